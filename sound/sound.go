@@ -1,0 +1,79 @@
+// Package sound says what a recording is to the other packages: a format and
+// samples that can be read in any order, any number of times.
+//
+// Samples are float32 with full scale at 1, interleaved by channel. Positions
+// and lengths count samples of one channel.
+package sound
+
+// Format describes the samples of a recording.
+type Format struct {
+	Rate     int    // samples a second
+	Channels int    // interleaved channels
+	Layout   uint32 // speaker positions as a WAV channel mask; 0 when not stated
+}
+
+// A Source is a recording. It is safe for concurrent use.
+type Source interface {
+	Format() Format
+	// Len returns the number of samples in each channel.
+	Len() int64
+	// ReadAt fills dst with the interleaved samples from position at on.
+	// The span must lie inside the recording.
+	ReadAt(dst []float32, at int64) error
+}
+
+// A Writer takes a recording block by block, in order.
+type Writer interface {
+	// Write appends interleaved samples. It does not keep the slice.
+	Write(samples []float32) error
+}
+
+// Seconds returns the duration of s.
+func Seconds(s Source) float64 {
+	return float64(s.Len()) / float64(s.Format().Rate)
+}
+
+// Buffer is a recording in memory: a Source and a Writer.
+type Buffer struct {
+	format  Format
+	Samples []float32
+}
+
+// NewBuffer returns a recording that holds, without a copy, the interleaved samples.
+func NewBuffer(f Format, samples []float32) *Buffer { return &Buffer{f, samples} }
+
+// Load reads all of s into memory.
+func Load(s Source) (*Buffer, error) {
+	b := NewBuffer(s.Format(), make([]float32, s.Len()*int64(s.Format().Channels)))
+	return b, s.ReadAt(b.Samples, 0)
+}
+
+// Format implements Source.
+func (b *Buffer) Format() Format { return b.format }
+
+// Len implements Source.
+func (b *Buffer) Len() int64 { return int64(len(b.Samples) / b.format.Channels) }
+
+// ReadAt implements Source.
+func (b *Buffer) ReadAt(dst []float32, at int64) error {
+	copy(dst, b.Samples[at*int64(b.format.Channels):][:len(dst)])
+	return nil
+}
+
+// Write implements Writer.
+func (b *Buffer) Write(samples []float32) error {
+	b.Samples = append(b.Samples, samples...)
+	return nil
+}
+
+// Passage returns the part of s from position from up to position to.
+func Passage(s Source, from, to int64) Source { return passage{s, from, to - from} }
+
+type passage struct {
+	Source
+	from, length int64
+}
+
+func (p passage) Len() int64 { return p.length }
+
+func (p passage) ReadAt(dst []float32, at int64) error { return p.Source.ReadAt(dst, p.from+at) }
