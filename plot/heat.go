@@ -1,0 +1,172 @@
+package plot
+
+import (
+	"cmp"
+	"image"
+	"math"
+
+	"separate/nmf"
+)
+
+// A Heat shows a matrix as colours: its columns along x, its rows along y, each
+// evenly spaced in value. A pixel that covers several cells shows the one
+// farthest from zero, so that no peak is lost. To put the first row on top, as
+// in a table, turn the Y axis round.
+type Heat struct {
+	Data     *nmf.Matrix
+	X, Y     Span    // the outer edges of the first and last cell; zero: cells centred on 1, 2, 3 and so on
+	LogRows  bool    // the rows are evenly spaced in log y
+	Decibels float64 // if not 0, a value v is shown as Decibels * log10(v): 20 for magnitudes
+	Levels   Span    // what is shown at the ends of the ramp; zero: from 0, or the least value if negative, to the greatest
+	Ramp     *Ramp   // nil: Magma
+	RowRamps []*Ramp // a ramp for each row, in place of Ramp
+	ColRamps []*Ramp // or for each column
+	Bar      string  // the label of a colour bar beside the chart; "" for no bar
+}
+
+// settled returns h with its defaults filled in.
+func (h Heat) settled() Heat {
+	h.X = cmp.Or(h.X, Span{0.5, float64(h.Data.Cols) + 0.5})
+	h.Y = cmp.Or(h.Y, Span{0.5, float64(h.Data.Rows) + 0.5})
+	h.Ramp = cmp.Or(h.Ramp, Magma)
+	if h.Levels == (Span{}) {
+		h.Levels = h.fittedLevels()
+	}
+	return h
+}
+
+// fittedLevels returns the data's range; in decibels, its top 80.
+func (h Heat) fittedLevels() (s Span) {
+	for _, v := range h.Data.Data {
+		if (Axis{}).shows(float64(v)) {
+			s = s.with(float64(v))
+		}
+	}
+	if s.Max == 0 {
+		s.Max = 1
+	}
+	if h.Decibels != 0 {
+		return Span{h.level(s.Max) - 80, h.level(s.Max)}
+	}
+	return s
+}
+
+func (h Heat) level(v float64) float64 {
+	if h.Decibels != 0 {
+		return h.Decibels * math.Log10(v)
+	}
+	return v
+}
+
+func (h Heat) extent(_ *Chart, x, y Span) (Span, Span) {
+	return x.with(h.X.Min).with(h.X.Max), y.with(h.Y.Min).with(h.Y.Max)
+}
+
+// cells is the indices from up to to.
+type cells struct{ from, to int }
+
+// cover returns the cells under each of n pixels along an axis, where count
+// cells fill the axis data: those whose centres the pixel holds, or else the
+// one under its own centre, or none outside the data.
+func cover(axis Axis, n int, data Axis, count int) []cells {
+	index := func(pixel float64) float64 {
+		return min(max(data.position(axis.value(pixel/float64(n))), -1), 2) * float64(count)
+	}
+	under := make([]cells, n)
+	for i := range under {
+		a, b := index(float64(i)), index(float64(i+1))
+		from, to := round(min(a, b)), round(max(a, b))
+		if from == to {
+			from = int(math.Floor((a + b) / 2))
+			to = from + 1
+		}
+		under[i] = cells{min(max(from, 0), count), min(max(to, 0), count)}
+	}
+	return under
+}
+
+func (h Heat) draw(p painter, v view) {
+	cols := cover(v.x, v.frame.Dx(), Axis{Min: h.X.Min, Max: h.X.Max}, h.Data.Cols)
+	rows := cover(v.y, v.frame.Dy(), Axis{Min: h.Y.Min, Max: h.Y.Max, Log: h.LogRows}, h.Data.Rows)
+	img := image.NewRGBA(v.frame)
+	column := make([]byte, 4*len(rows))
+	for x, c := range cols {
+		if x == 0 || c != cols[x-1] {
+			h.paintColumn(column, c, rows)
+		}
+		for y := range rows {
+			*(*[4]byte)(img.Pix[(len(rows)-1-y)*img.Stride+4*x:]) = [4]byte(column[4*y:])
+		}
+	}
+	p.image(img)
+}
+
+// paintColumn fills dst with the RGBA pixels, bottom first, that cover the given columns.
+func (h Heat) paintColumn(dst []byte, cols cells, rows []cells) {
+	c := paper
+	for y, r := range rows {
+		switch {
+		case cols.from == cols.to || r.from == r.to:
+			c = paper
+		case y == 0 || r != rows[y-1]:
+			i, j := h.peak(r, cols)
+			c = h.ramp(i, j).At((h.level(h.Data.At(i, j)) - h.Levels.Min) / (h.Levels.Max - h.Levels.Min))
+		}
+		*(*[4]byte)(dst[4*y:]) = [4]byte{c.R, c.G, c.B, c.A}
+	}
+}
+
+// peak returns the cell of a block that is farthest from zero.
+func (h Heat) peak(rows, cols cells) (row, col int) {
+	row, col = rows.from, cols.from
+	peak := 0.0
+	for j := cols.from; j < cols.to; j++ {
+		for i, v := range h.Data.Col(j)[rows.from:rows.to] {
+			if size := math.Abs(float64(v)); size > peak {
+				row, col, peak = rows.from+i, j, size
+			}
+		}
+	}
+	return row, col
+}
+
+func (h Heat) ramp(row, col int) *Ramp {
+	switch {
+	case h.RowRamps != nil:
+		return h.RowRamps[row]
+	case h.ColRamps != nil:
+		return h.ColRamps[col]
+	}
+	return h.Ramp
+}
+
+// A colorBar is a heat map's ramp with its scale.
+type colorBar struct {
+	ramp  *Ramp
+	scale ruler
+}
+
+// The gap before a colour bar and its width, in font sizes.
+const barGap, barWidth = 0.8, 0.8
+
+func newColorBar(h Heat, ticks float64) *colorBar {
+	axis := Axis{Min: h.Levels.Min, Max: h.Levels.Max}
+	return &colorBar{h.Ramp, ruler{right, axis, axis.ticks(max(ticks, 4)), h.Bar}}
+}
+
+func (b *colorBar) depth(p painter) float64 { return (barGap+barWidth)*p.em + b.scale.depth(p) }
+
+// draw puts the bar at the distance out to the right of a frame.
+func (b *colorBar) draw(p painter, frame image.Rectangle, out float64) {
+	x := frame.Max.X + round(out+barGap*p.em)
+	img := image.NewRGBA(image.Rect(x, frame.Min.Y, x+max(round(barWidth*p.em), 1), frame.Max.Y))
+	for y := range frame.Dy() {
+		c := b.ramp.At(1 - (float64(y)+0.5)/float64(frame.Dy()))
+		for x := img.Rect.Min.X; x < img.Rect.Max.X; x++ {
+			img.SetRGBA(x, frame.Min.Y+y, c)
+		}
+	}
+	p.image(img)
+	p.outline(img.Rect)
+	b.scale.draw(p, img.Rect)
+}
