@@ -14,14 +14,13 @@ import (
 // in a table, turn the Y axis round.
 type Heat struct {
 	Data     *nmf.Matrix
-	X, Y     Span    // the outer edges of the first and last cell; zero: cells centred on 1, 2, 3 and so on
-	LogRows  bool    // the rows are evenly spaced in log y
-	Decibels float64 // if not 0, a value v is shown as Decibels * log10(v): 20 for magnitudes
-	Levels   Span    // what is shown at the ends of the ramp; zero: from 0, or the least value if negative, to the greatest
-	Ramp     *Ramp   // nil: Magma
-	RowRamps []*Ramp // a ramp for each row, in place of Ramp
-	ColRamps []*Ramp // or for each column
-	Bar      string  // the label of a colour bar beside the chart; "" for no bar
+	X, Y     Span                     // the outer edges of the first and last cell; zero: cells centred on 1, 2, 3 and so on
+	LogRows  bool                     // the rows are evenly spaced in log y
+	Decibels float64                  // if not 0, a value v is shown as Decibels * log10(v): 20 for magnitudes
+	Levels   Span                     // what is shown at the ends of the ramp; zero: from 0, or the least value if negative, to the greatest
+	Ramp     *Ramp                    // nil: Magma
+	RampAt   func(row, col int) *Ramp // if not nil, a ramp for each cell in place of Ramp
+	Bar      string                   // the label of a colour bar beside the chart; "" for no bar
 }
 
 // settled returns h with its defaults filled in.
@@ -131,11 +130,8 @@ func (h Heat) peak(rows, cols cells) (row, col int) {
 }
 
 func (h Heat) ramp(row, col int) *Ramp {
-	switch {
-	case h.RowRamps != nil:
-		return h.RowRamps[row]
-	case h.ColRamps != nil:
-		return h.ColRamps[col]
+	if h.RampAt != nil {
+		return h.RampAt(row, col)
 	}
 	return h.Ramp
 }

@@ -1,0 +1,184 @@
+package plot
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"image"
+	"image/color"
+	"io"
+	"math"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"separate/nmf"
+)
+
+var red = rgb(0xff0000)
+
+// painted draws one layer over a whole image of the given size.
+func painted(l Layer, x, y Axis, width, height int) *image.RGBA {
+	c := &raster{img: image.NewRGBA(image.Rect(0, 0, width, height))}
+	c.clip(c.img.Rect)
+	c.rect(c.img.Rect, paper)
+	l.draw(newPainter(c, c.img.Rect, 18), view{x, y, c.img.Rect})
+	return c.img
+}
+
+// where returns the bounds of the pixels of a colour.
+func where(img *image.RGBA, c color.RGBA) (r image.Rectangle) {
+	for y := range img.Rect.Dy() {
+		for x := range img.Rect.Dx() {
+			if img.RGBAAt(x, y) == c {
+				r = r.Union(image.Rect(x, y, x+1, y+1))
+			}
+		}
+	}
+	return r
+}
+
+func TestHeatShowsOneCellAtItsPlaceAtAnyScale(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		m := nmf.NewMatrix(rapid.IntRange(1, 300).Draw(t, "rows"), rapid.IntRange(1, 300).Draw(t, "cols"))
+		i, j := rapid.IntRange(0, m.Rows-1).Draw(t, "i"), rapid.IntRange(0, m.Cols-1).Draw(t, "j")
+		m.Col(j)[i] = 1e-30
+		const size = 64
+		unit, span := Axis{Min: 0, Max: 1}, Span{0, 1}
+		img := painted(Heat{Data: m, X: span, Y: span, Ramp: NewRamp(paper, red)}.settled(), unit, unit, size, size)
+		got := where(img, red)
+		if got.Empty() {
+			t.Fatal("the cell is lost")
+		}
+		x, y := size*(float64(j)+0.5)/float64(m.Cols), size-size*(float64(i)+0.5)/float64(m.Rows)
+		if math.Abs(float64(got.Min.X+got.Max.X)/2-x) > 1 || math.Abs(float64(got.Min.Y+got.Max.Y)/2-y) > 1 {
+			t.Fatalf("the cell is at %v, want it around (%.1f, %.1f)", got, x, y)
+		}
+	})
+}
+
+func TestHeatOnOtherAxes(t *testing.T) {
+	m := &nmf.Matrix{Rows: 2, Cols: 1, Data: []float32{1, 0}}
+	for name, test := range map[string]struct {
+		logRows bool
+		y       Axis
+		want    image.Rectangle
+	}{
+		"turned round":           {false, Axis{Min: 100, Max: 1}, image.Rect(0, 0, 4, 50)},
+		"log axis":               {false, Axis{Min: 1, Max: 100, Log: true}, image.Rect(0, 15, 4, 100)}, // log10(50.5) / 2 = 0.85
+		"log rows on a log axis": {true, Axis{Min: 1, Max: 100, Log: true}, image.Rect(0, 50, 4, 100)},
+	} {
+		heat := Heat{Data: m, Y: Span{1, 100}, LogRows: test.logRows, Ramp: NewRamp(paper, red)}.settled()
+		if got := where(painted(heat, Axis{Min: 0.5, Max: 1.5}, test.y, 4, 100), red); got != test.want {
+			t.Errorf("%s: the first row is at %v, want %v", name, got, test.want)
+		}
+	}
+}
+
+func TestHeatInDecibels(t *testing.T) {
+	m := &nmf.Matrix{Rows: 1, Cols: 3, Data: []float32{1, 0.1, 0}}
+	heat := Heat{Data: m, Decibels: 20, Levels: Span{-80, 0}}.settled()
+	img := painted(heat, Axis{Min: 0.5, Max: 3.5}, Axis{Min: 0.5, Max: 1.5}, 3, 1)
+	for x, level := range []float64{1, 0.75, 0} {
+		if got := img.RGBAAt(x, 0); got != Magma.At(level) {
+			t.Errorf("cell %d is %v, want %v", x, got, Magma.At(level))
+		}
+	}
+}
+
+func TestLongLineKeepsItsSpike(t *testing.T) {
+	y := make([]float64, 200_000)
+	y[50_000] = 0.9
+	img := painted(Line{Y: y, Color: red, Width: 3}, Axis{Min: 0, Max: 200_000}, Axis{Min: -1, Max: 1}, 200, 200)
+	spike := where(img.SubImage(image.Rect(0, 0, 200, 30)).(*image.RGBA), red)
+	if spike.Empty() || spike.Min.X < 47 || spike.Max.X > 53 || spike.Min.Y > 12 {
+		t.Errorf("the spike is at %v, want it to reach (50, 10)", spike)
+	}
+}
+
+func TestLineHasAGapAtNaN(t *testing.T) {
+	line := Line{Y: []float64{0, 0, math.NaN(), 0, 0}, Color: red, Width: 4}
+	img := painted(line, Axis{Min: 0, Max: 4}, Axis{Min: -1, Max: 1}, 100, 20)
+	if got := []color.RGBA{img.RGBAAt(10, 10), img.RGBAAt(50, 10), img.RGBAAt(90, 10)}; !slices.Equal(got, []color.RGBA{red, paper, red}) {
+		t.Errorf("left, middle and right are %v", got)
+	}
+}
+
+func TestTicks(t *testing.T) {
+	for _, test := range []struct {
+		axis Axis
+		want []string
+	}{
+		{Axis{Min: -0.25, Max: 0.35}, []string{"−0.2", "−0.1", "0", "0.1", "0.2", "0.3"}},
+		{Axis{Min: 2.5, Max: 0.5, Whole: true}, []string{"1", "2"}},
+		{Axis{Min: 9, Max: 150, Log: true}, []string{"10", "100", "20", "50"}},
+		{Axis{Min: 1e-7, Max: 2e-2, Log: true}, []string{"1e−7", "1e−6", "1e−5", "0.0001", "0.001", "0.01"}},
+	} {
+		var got []string
+		for _, tick := range test.axis.ticks(7) {
+			got = append(got, tick.Label)
+		}
+		if !slices.Equal(got, test.want) {
+			t.Errorf("%v to %v: got %v, want %v", test.axis.Min, test.axis.Max, got, test.want)
+		}
+	}
+}
+
+// svgTexts parses an SVG file and returns its pieces of text.
+func svgTexts(file []byte) (texts []string, err error) {
+	for d := xml.NewDecoder(bytes.NewReader(file)); ; {
+		token, err := d.Token()
+		if errors.Is(err, io.EOF) {
+			return texts, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if text, ok := token.(xml.CharData); ok {
+			texts = append(texts, string(text))
+		}
+	}
+}
+
+func TestAnyDataMakesAWellFormedPicture(t *testing.T) {
+	values := rapid.OneOf(rapid.Float64Range(-1e30, 1e30), rapid.SampledFrom([]float64{0, 1, math.NaN(), math.Inf(1)}))
+	const title = `</text><script>"a" & 'b'`
+	rapid.Check(t, func(t *rapid.T) {
+		line := Line{Name: "line", Y: rapid.SliceOfN(values, 0, 8).Draw(t, "y"), Fill: true, Dots: true}
+		m := nmf.NewMatrix(1, len(line.Y))
+		for i, v := range line.Y {
+			m.Data[i] = float32(v)
+		}
+		figure := Figure{Title: title, Width: 320, Height: rapid.IntRange(1, 160).Draw(t, "height"), FontSize: 8, Charts: [][]*Chart{
+			{{Y: Axis{Log: rapid.Bool().Draw(t, "log")}, Layers: []Layer{line}}, nil, {Layers: []Layer{Heat{Data: m, Bar: "v"}}}},
+		}}
+		if !figure.Image().Opaque() {
+			t.Fatal("the image has holes")
+		}
+		var file bytes.Buffer
+		if err := figure.Write(&file, SVG); err != nil {
+			t.Fatal(err)
+		}
+		texts, err := svgTexts(file.Bytes())
+		if err != nil || !slices.Contains(texts, title) {
+			t.Fatalf("texts %q, error %v", texts, err)
+		}
+		if bytes.Contains(file.Bytes(), []byte("NaN,")) {
+			t.Fatal("a coordinate is NaN")
+		}
+	})
+}
+
+func TestFramesLineUpWhateverTheirLabels(t *testing.T) {
+	m := &nmf.Matrix{Rows: 1, Cols: 1, Data: []float32{1}}
+	blue := rgb(0x0000ff)
+	figure := Figure{Width: 500, Height: 400, Charts: [][]*Chart{
+		{{Y: Axis{Label: "label", Ticks: Numbered([]string{"a long name"})}, Layers: []Layer{Heat{Data: m, Ramp: NewRamp(paper, red)}}}},
+		{{Y: Axis{Bare: true}, Layers: []Layer{Heat{Data: m, Ramp: NewRamp(paper, blue)}}}},
+	}}
+	img := figure.Image()
+	upper, lower := where(img, red), where(img, blue)
+	if upper.Empty() || upper.Min.X != lower.Min.X || upper.Max.X != lower.Max.X || upper.Max.Y >= lower.Min.Y {
+		t.Errorf("the frames are %v and %v", upper, lower)
+	}
+}
