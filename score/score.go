@@ -1,0 +1,82 @@
+// Package score reads the notes of a piece, part by part, from a Standard MIDI
+// File or a note table, and writes them as a note table.
+//
+// Times are in seconds and pitches are MIDI note numbers: 60 is middle C.
+package score
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Score is a piece as written: the notes of each part.
+type Score struct {
+	Parts []Part
+}
+
+// A Part is what one instrument plays, and becomes one stem.
+type Part struct {
+	// Name differs from that of every other part, whatever the letter case.
+	// It is text from the file, and need not be fit for a file name.
+	Name  string
+	Notes []Note // in order of their starts
+}
+
+// A Note sounds from Start until End, sustain pedal included.
+type Note struct {
+	Start, End float64 // seconds
+	Pitch      int     // 0 to 127
+	Drum       bool    // Pitch is a General MIDI percussion key, not a frequency
+}
+
+// Len returns the number of notes in all parts.
+func (s *Score) Len() int {
+	n := 0
+	for _, p := range s.Parts {
+		n += len(p.Notes)
+	}
+	return n
+}
+
+// Span returns when the first note starts and when the last one ends.
+func (s *Score) Span() (start, end float64) {
+	first := true
+	for _, p := range s.Parts {
+		for _, n := range p.Notes {
+			if first {
+				start, end, first = n.Start, n.End, false
+			}
+			start, end = min(start, n.Start), max(end, n.End)
+		}
+	}
+	return start, end
+}
+
+// Names returns the names of the parts.
+func (s *Score) Names() []string {
+	names := make([]string, len(s.Parts))
+	for i, p := range s.Parts {
+		names[i] = p.Name
+	}
+	return names
+}
+
+// Map returns a copy of s with every note changed by change.
+func (s *Score) Map(change func(Note) Note) *Score {
+	mapped := &Score{Parts: make([]Part, len(s.Parts))}
+	for i, p := range s.Parts {
+		notes := make([]Note, len(p.Notes))
+		for j, n := range p.Notes {
+			notes[j] = change(n)
+		}
+		sortNotes(notes)
+		mapped.Parts[i] = Part{p.Name, notes}
+	}
+	return mapped
+}
+
+func sortNotes(notes []Note) {
+	slices.SortStableFunc(notes, func(a, b Note) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Pitch, b.Pitch))
+	})
+}
