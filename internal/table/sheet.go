@@ -1,0 +1,168 @@
+package table
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"unicode"
+
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+)
+
+// A Row is a row of a sheet that has something in it.
+type Row struct {
+	Line  int      // of the file, from 1
+	Cells []string // without the spaces around them, up to the last that is not empty
+}
+
+// Cell returns cell i, counted from 0, or "" past the end of the row.
+func (r Row) Cell(i int) string {
+	if i >= len(r.Cells) {
+		return ""
+	}
+	return r.Cells[i]
+}
+
+// A Sheet is text in rows and columns.
+type Sheet struct {
+	text      string
+	separator rune
+	marks     marks
+}
+
+// ParseSheet reads text whose cells are separated by commas, semicolons, tabs
+// or spaces. The text is UTF-8, or UTF-16 with a byte order mark.
+func ParseSheet(data []byte) (*Sheet, error) {
+	if len(data) > MaxBytes {
+		return nil, errTooLarge
+	}
+	if start := string(data[:min(4, len(data))]); start == "PK\x03\x04" || start == "\xd0\xcf\x11\xe0" {
+		return nil, errors.New("this is a workbook or an archive; save the table in it as CSV")
+	}
+	data, _, err := transform.Bytes(encoding.BOMOverride(encoding.UTF8.NewDecoder()), data)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sheet{text: strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")}
+	s.separator = findSeparator(s.text)
+	if err := s.checkSize(); err != nil {
+		return nil, err
+	}
+	for row := range s.Rows() {
+		for _, cell := range row.Cells {
+			s.marks |= decimalMark(cell)
+		}
+	}
+	return s, nil
+}
+
+var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB; use a part of it", MaxBytes>>20)
+
+func (s *Sheet) checkSize() error {
+	number := 0
+	for line := range strings.Lines(s.text) {
+		number++
+		if strings.Count(line, string(s.separator)) > MaxColumns {
+			return fmt.Errorf("line %d has more than the limit of %d columns; save the table as .npy", number, MaxColumns)
+		}
+	}
+	return nil
+}
+
+// Rows yields the rows from the top, titles and header included. It leaves out
+// empty rows, and lines that hold only a "# comment", a code fence or Excel's
+// "sep=" hint. Text is in Unicode's composed form, without the apostrophe that
+// keeps a spreadsheet from taking it for a formula.
+func (s *Sheet) Rows() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		r := csv.NewReader(strings.NewReader(s.text))
+		r.Comma, r.FieldsPerRecord, r.LazyQuotes = s.separator, -1, true
+		r.TrimLeadingSpace = s.separator != '\t' // it would swallow empty cells between tabs
+		for {
+			cells, err := r.Read()
+			if err != nil { // with these settings, only at the end
+				return
+			}
+			line, _ := r.FieldPos(0)
+			if cells = tidy(cells); !isAside(cells) && !yield(Row{line, cells}) {
+				return
+			}
+		}
+	}
+}
+
+func tidy(cells []string) []string {
+	used := 0
+	for i, cell := range cells {
+		if !isPlain(cell) {
+			cells[i] = unguard(norm.NFC.String(strings.TrimFunc(cell, isBlank)))
+		}
+		if cells[i] != "" {
+			used = i + 1
+		}
+	}
+	return cells[:used]
+}
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == 0 }
+
+func isAside(cells []string) bool {
+	if len(cells) != 1 {
+		return len(cells) == 0
+	}
+	cell := cells[0]
+	return strings.HasPrefix(cell, "# ") || strings.HasPrefix(cell, "```") || strings.HasPrefix(cell, "sep=") && len(cell) <= 5
+}
+
+// findSeparator returns the separator that splits most lines at the top of the
+// text, and uncovers most numbers. Commas lose a tie since they may be decimal
+// marks, and spaces count only where nothing else splits the lines.
+func findSeparator(text string) rune {
+	top := text[:min(len(text), 1<<18)]
+	best, most := ',', 0
+	for _, separator := range "\t;, " {
+		if separator == ' ' && most > 0 {
+			break
+		}
+		if score := (&Sheet{text: top, separator: separator}).score(); score > most {
+			best, most = separator, score
+		}
+	}
+	return best
+}
+
+// score counts the split rows and their numbers. It is 0 where the separator
+// splits few rows, and none into numbers.
+func (s *Sheet) score() int {
+	rows, split, numbers := 0, 0, 0
+	for row := range s.Rows() {
+		if rows++; rows > sampleRows {
+			break
+		}
+		if len(row.Cells) > 1 {
+			split++
+			numbers += count(row.Cells, isNumber)
+		}
+	}
+	if numbers == 0 && 2*split <= rows {
+		return 0
+	}
+	return split + numbers
+}
+
+// sampleRows is how many rows from the top decide how a sheet is laid out.
+const sampleRows = 200
+
+func count(cells []string, is func(string) bool) int {
+	n := 0
+	for _, cell := range cells {
+		if is(cell) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,186 @@
+package table
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"separate/nmf"
+)
+
+// Labels name the rows and columns of a matrix.
+type Labels struct {
+	Corner  string   // the name of the column of row labels
+	Rows    []string // nil if there are none
+	Columns []string // nil if there are none
+}
+
+// Numbers returns n labels that count up from first.
+func Numbers(first, n int) []string {
+	labels := make([]string, n)
+	for i := range labels {
+		labels[i] = strconv.Itoa(first + i)
+	}
+	return labels
+}
+
+// A Table is a matrix of finite, non-negative numbers, as the file has it.
+type Table struct {
+	Labels
+	Values   *nmf.Matrix
+	Warnings []string // what was left out
+}
+
+// ReadFile reads a table from a file of text or a NumPy file. The content
+// decides which, and the layout matters only for text.
+func ReadFile(path string, layout Layout) (*Table, error) {
+	t, err := readFile(path, layout)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return t, err
+}
+
+func readFile(path string, layout Layout) (*Table, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	if info, err := f.Stat(); err == nil && info.Size() > MaxBytes {
+		return nil, errTooLarge
+	}
+	return Read(f, layout)
+}
+
+// Read is ReadFile for an open file.
+func Read(r io.Reader, layout Layout) (*Table, error) {
+	in := bufio.NewReader(io.LimitReader(r, MaxBytes+1))
+	if start, _ := in.Peek(len(npyMagic)); string(start) == npyMagic {
+		values, err := readNPY(in)
+		if err != nil {
+			return nil, err
+		}
+		return &Table{Values: values}, nil
+	}
+	data, err := io.ReadAll(in)
+	if err != nil {
+		return nil, err
+	}
+	sheet, err := ParseSheet(data)
+	if err != nil {
+		return nil, err
+	}
+	return sheet.table(layout)
+}
+
+var errTooManyCells = fmt.Errorf("the table has more than the limit of %d cells; use a part of it", MaxCells)
+
+func (s *Sheet) table(layout Layout) (*Table, error) {
+	p, err := s.plan(layout)
+	if err != nil {
+		return nil, err
+	}
+	t := p.emptyTable()
+	byRow := &nmf.Matrix{Rows: len(p.values)} // the transpose, which grows at its end
+	for row := range s.Rows() {
+		if row.Line < p.first {
+			continue
+		}
+		if len(byRow.Data)+byRow.Rows > MaxCells {
+			return nil, errTooManyCells
+		}
+		if byRow.Data, err = s.appendValues(byRow.Data, row, p); err != nil {
+			return nil, err
+		}
+		byRow.Cols++
+		if p.label >= 0 {
+			t.Rows = append(t.Rows, strings.Clone(row.Cell(p.label))) // not a slice of the whole line
+		}
+	}
+	if last := byRow.Cols - 1; p.label >= 0 && total.MatchString(t.Rows[last]) && endsInSum(byRow) {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("the last row, %s, is the sum of the others and is left out", quote(t.Rows[last])))
+		t.Rows, byRow = t.Rows[:last], byRow.Slice(0, last)
+	}
+	t.Values = transposed(byRow)
+	return t, nil
+}
+
+// emptyTable returns what the header says of the table.
+func (p *plan) emptyTable() *Table {
+	t := &Table{}
+	if p.label >= 0 {
+		t.Corner = p.header.Cell(p.label)
+	}
+	if p.header.Cells != nil {
+		for _, j := range p.values {
+			t.Columns = append(t.Columns, p.header.Cell(j))
+		}
+	}
+	for _, j := range p.ignored {
+		t.Warnings = append(t.Warnings, p.columnName(j)+" holds text and is left out")
+	}
+	return t
+}
+
+func (p *plan) columnName(j int) string {
+	if name := p.header.Cell(j); name != "" {
+		return fmt.Sprintf("column %d (%s)", j+1, quote(name))
+	}
+	return fmt.Sprintf("column %d", j+1)
+}
+
+// appendValues appends the values of a row. Errors count rows and columns as a
+// spreadsheet does, header and labels included.
+func (s *Sheet) appendValues(values []float32, row Row, p *plan) ([]float32, error) {
+	if len(row.Cells) > p.width {
+		return nil, fmt.Errorf("row %d has %d cells where the others have %d; look for a stray separator", row.Line, len(row.Cells), p.width)
+	}
+	for _, j := range p.values {
+		v, err := s.number(row.Cell(j), 32)
+		if err == nil && v < 0 {
+			err = fmt.Errorf("%s is negative", quote(row.Cell(j)))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("row %d, %s: %w; %s", row.Line, p.columnName(j), err, everyCell)
+		}
+		values = append(values, float32(math.Abs(v))) // -0 is 0
+	}
+	return values, nil
+}
+
+const everyCell = "every cell needs a number of 0 or more"
+
+var total = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
+
+// endsInSum reports whether the last column is the sum of two or more others,
+// allowing for cells that were rounded.
+func endsInSum(m *nmf.Matrix) bool {
+	for i := range m.Rows {
+		sum := 0.0
+		for j := range m.Cols - 1 {
+			sum += m.At(i, j)
+		}
+		if math.Abs(sum-m.At(i, m.Cols-1)) > 0.02*sum {
+			return false
+		}
+	}
+	return m.Cols > 2
+}
+
+func transposed(m *nmf.Matrix) *nmf.Matrix {
+	t := nmf.NewMatrix(m.Cols, m.Rows)
+	for j := range m.Cols {
+		for i, v := range m.Col(j) {
+			t.Data[i*t.Rows+j] = v
+		}
+	}
+	return t
+}
