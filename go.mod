@@ -37,9 +37,10 @@ require (
 	github.com/spf13/pflag v1.0.9 // indirect
 	gitlab.com/gomidi/midi/v2 v2.3.24 // indirect
 	golang.org/x/image v0.39.0 // indirect
+	golang.org/x/net v0.65.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/term v0.48.0 // indirect
+	golang.org/x/term v0.49.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
 	gonum.org/v1/gonum v0.18.0 // indirect
 	gonum.org/v1/plot v0.17.0 // indirect
