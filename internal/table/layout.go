@@ -154,8 +154,9 @@ func (p *plan) alignHeader(body []Row) {
 	p.header.Cells, p.width = names, max(p.width, len(names))
 }
 
-// amount matches a number with a unit: a mistake to point at, not text.
-var amount = regexp.MustCompile(`^\p{Sc}? ?[-\d.,]*\d ?[\pL\p{Sc}%°/]*$`)
+// amount matches a number with a unit, or what programs write for a missing
+// one. A column of these is a mistake to point at, not text.
+var amount = regexp.MustCompile(`(?i)^(\p{Sc}? ?[-\d.,]*\d ?[\pL\p{Sc}%°/]*|#?n/?a|nan|null|-?inf|#.*[!?])$`)
 
 // sortColumns decides which columns are values, labels and other text.
 func (p *plan) sortColumns(body []Row, labels Choice) {

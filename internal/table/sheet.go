@@ -31,12 +31,26 @@ func (r Row) Cell(i int) string {
 type Sheet struct {
 	text      string
 	separator rune
-	marks     marks
+	marks     marks // the decimal marks that some cell proves
 }
 
 // ParseSheet reads text whose cells are separated by commas, semicolons, tabs
 // or spaces. The text is UTF-8, or UTF-16 with a byte order mark.
 func ParseSheet(data []byte) (*Sheet, error) {
+	s, err := newSheet(data)
+	if err != nil {
+		return nil, err
+	}
+	for row := range s.Rows() {
+		for _, cell := range row.Cells {
+			s.marks |= decimalMark(cell)
+		}
+	}
+	return s, nil
+}
+
+// newSheet leaves the decimal marks to be found.
+func newSheet(data []byte) (*Sheet, error) {
 	if len(data) > MaxBytes {
 		return nil, errTooLarge
 	}
@@ -49,15 +63,7 @@ func ParseSheet(data []byte) (*Sheet, error) {
 	}
 	s := &Sheet{text: strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")}
 	s.separator = findSeparator(s.text)
-	if err := s.checkSize(); err != nil {
-		return nil, err
-	}
-	for row := range s.Rows() {
-		for _, cell := range row.Cells {
-			s.marks |= decimalMark(cell)
-		}
-	}
-	return s, nil
+	return s, s.checkSize()
 }
 
 var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB; use a part of it", MaxBytes>>20)

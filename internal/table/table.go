@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -74,7 +75,7 @@ func Read(r io.Reader, layout Layout) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	sheet, err := ParseSheet(data)
+	sheet, err := newSheet(data)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +90,9 @@ func (s *Sheet) table(layout Layout) (*Table, error) {
 		return nil, err
 	}
 	t := p.emptyTable()
+	if doubtful := s.findMarks(p); doubtful != "" {
+		t.Warnings = append(t.Warnings, quote(doubtful)+" and its like are read with a decimal point; remove the points if they mark thousands")
+	}
 	byRow := &nmf.Matrix{Rows: len(p.values)} // the transpose, which grows at its end
 	for row := range s.Rows() {
 		if row.Line < p.first {
@@ -111,6 +115,30 @@ func (s *Sheet) table(layout Layout) (*Table, error) {
 	}
 	t.Values = transposed(byRow)
 	return t, nil
+}
+
+// findMarks learns the decimal marks from the values, since a label may look
+// like a number. It returns a cell whose point might just as well mark
+// thousands, if the sheet seems to be from where it does.
+func (s *Sheet) findMarks(p *plan) (doubtful string) {
+	if s.separator == ',' && !strings.Contains(s.text, `"`) {
+		return "" // no cell has a comma
+	}
+	for row := range s.Rows() {
+		if row.Line < p.first {
+			continue
+		}
+		for _, j := range p.values[:sort.SearchInts(p.values, len(row.Cells))] {
+			s.marks |= decimalMark(row.Cells[j])
+			if s.marks == 0 && strings.Contains(row.Cells[j], ".") {
+				doubtful = row.Cells[j]
+			}
+		}
+	}
+	if s.marks != 0 || s.separator != ';' {
+		return ""
+	}
+	return doubtful
 }
 
 // emptyTable returns what the header says of the table.
