@@ -1,0 +1,148 @@
+package stft
+
+import (
+	"fmt"
+
+	algofft "github.com/cwbudde/algo-fft"
+
+	"separate/internal/kernel"
+	"separate/internal/parallel"
+	"separate/nmf"
+	"separate/sound"
+)
+
+// A Spectrogram is the transform of a recording. It stores no frames: each is
+// computed when asked for. It is safe for concurrent use.
+type Spectrogram struct {
+	src      sound.Source
+	settings Settings
+	window   []float32
+	fft      *algofft.PlanReal[float32, complex64]
+}
+
+// New returns the spectrogram of src. Zeros in s stand for the defaults.
+func New(src sound.Source, s Settings) (*Spectrogram, error) {
+	s = s.WithDefaults(src.Format().Rate)
+	if err := s.Check(); err != nil {
+		return nil, err
+	}
+	window, err := s.Window.samples(s.Size)
+	if err != nil {
+		return nil, err
+	}
+	fft, err := algofft.NewPlanReal32(s.Size)
+	if err != nil {
+		return nil, fmt.Errorf("an FFT of %d samples: %w", s.Size, err)
+	}
+	return &Spectrogram{src, s, window, fft}, nil
+}
+
+// Source returns the recording.
+func (s *Spectrogram) Source() sound.Source { return s.src }
+
+// Settings returns the settings, with the defaults filled in.
+func (s *Spectrogram) Settings() Settings { return s.settings }
+
+// Bins returns the number of frequencies in a frame.
+func (s *Spectrogram) Bins() int { return s.settings.Bins() }
+
+// Frames returns the number of frames.
+func (s *Spectrogram) Frames() int { return s.settings.Frames(s.src.Len()) }
+
+// Channels returns the recording's number of channels.
+func (s *Spectrogram) Channels() int { return s.src.Format().Channels }
+
+// Rate returns the recording's samples a second.
+func (s *Spectrogram) Rate() int { return s.src.Format().Rate }
+
+// Hz returns the frequency of a bin.
+func (s *Spectrogram) Hz(bin int) float64 {
+	return float64(bin) * float64(s.Rate()) / float64(s.settings.Size)
+}
+
+// Seconds returns the time of a frame's centre.
+func (s *Spectrogram) Seconds(frame int) float64 {
+	return float64(frame) * float64(s.settings.Hop) / float64(s.Rate())
+}
+
+// start returns the position of a frame's first sample.
+func (s *Spectrogram) start(frame int) int64 {
+	return int64(frame)*int64(s.settings.Hop) - int64(s.settings.Size/2)
+}
+
+// Spectra returns X at the given frames: for each channel, bins × len(frames)
+// values, one frame after another.
+func (s *Spectrogram) Spectra(frames []int) ([][]complex64, error) {
+	bins := s.Bins()
+	spectra := make([][]complex64, s.Channels())
+	for c := range spectra {
+		spectra[c] = make([]complex64, bins*len(frames))
+	}
+	return spectra, s.inParallel(frames, func(_ *Reader, t int, x [][]complex64) {
+		for c := range x {
+			copy(spectra[c][t*bins:], x[c])
+		}
+	})
+}
+
+// Magnitude returns Y at the given frames, bins × len(frames): the mean of |X|
+// over the channels, in which opposite channels do not cancel.
+func (s *Spectrogram) Magnitude(frames []int) (*nmf.Matrix, error) {
+	y := nmf.NewMatrix(s.Bins(), len(frames))
+	return y, s.inParallel(frames, func(r *Reader, t int, x [][]complex64) {
+		magnitude := r.frame[:y.Rows]
+		for c := range x {
+			kernel.Magnitude(magnitude, x[c])
+			kernel.Axpy(y.Col(t), magnitude, 1/float32(len(x)))
+		}
+	})
+}
+
+// Magnitudes returns |X| of every channel at the given frames, the first
+// channel on top: (channels·bins) × len(frames).
+func (s *Spectrogram) Magnitudes(frames []int) (*nmf.Matrix, error) {
+	bins := s.Bins()
+	y := nmf.NewMatrix(s.Channels()*bins, len(frames))
+	return y, s.inParallel(frames, func(_ *Reader, t int, x [][]complex64) {
+		for c := range x {
+			kernel.Magnitude(y.Col(t)[c*bins:][:bins], x[c])
+		}
+	})
+}
+
+// inParallel calls use with the spectra x of frames[t], for every t.
+func (s *Spectrogram) inParallel(frames []int, use func(r *Reader, t int, x [][]complex64)) error {
+	const run = 64 // frames for one worker at a time
+	return parallel.For((len(frames)+run-1)/run, func(i int) error {
+		r := s.NewReader()
+		for t := i * run; t < min((i+1)*run, len(frames)); t++ {
+			x, err := r.Frame(frames[t])
+			if err != nil {
+				return err
+			}
+			use(r, t, x)
+		}
+		return nil
+	})
+}
+
+// Range returns the frames from up to to.
+func Range(from, to int) []int {
+	frames := make([]int, max(to-from, 0))
+	for i := range frames {
+		frames[i] = from + i
+	}
+	return frames
+}
+
+// Spread returns all of total frames, or most of them, evenly spread.
+func Spread(total, most int) []int {
+	if total <= most {
+		return Range(0, total)
+	}
+	frames := make([]int, most)
+	for i := range frames {
+		frames[i] = int(int64(2*i+1) * int64(total) / int64(2*most))
+	}
+	return frames
+}
