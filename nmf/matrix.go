@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"separate/internal/kernel"
 )
 
 // Matrix is a float32 matrix stored column by column, so that a column of the
@@ -37,3 +39,104 @@ func (m *Matrix) Slice(from, to int) *Matrix {
 
 // Clone returns a copy.
 func (m *Matrix) Clone() *Matrix { return &Matrix{m.Rows, m.Cols, slices.Clone(m.Data)} }
+
+// From returns a as a *Matrix: a itself if it is one, and otherwise a copy.
+func From(a mat.Matrix) *Matrix {
+	if m, ok := a.(*Matrix); ok {
+		return m
+	}
+	m := NewMatrix(a.Dims())
+	for i := range m.Rows {
+		for j := range m.Cols {
+			m.Data[j*m.Rows+i] = float32(a.At(i, j))
+		}
+	}
+	return m
+}
+
+// Dense returns a copy as a gonum matrix.
+func (m *Matrix) Dense() *mat.Dense {
+	if len(m.Data) == 0 {
+		return &mat.Dense{}
+	}
+	return mat.DenseCopyOf(m)
+}
+
+// Transposed returns the transpose, as a copy.
+func (m *Matrix) Transposed() *Matrix {
+	t := NewMatrix(m.Cols, m.Rows)
+	if len(m.Data) > 0 {
+		kernel.Copy(t.block(), m.block().T(), t.Rows, t.Cols)
+	}
+	return t
+}
+
+// PickCols returns a copy of the given columns, in the given order.
+func (m *Matrix) PickCols(cols []int) *Matrix {
+	p := NewMatrix(m.Rows, len(cols))
+	for to, from := range cols {
+		copy(p.Col(to), m.Col(from))
+	}
+	return p
+}
+
+// PickRows returns a copy of the given rows, in the given order.
+func (m *Matrix) PickRows(rows []int) *Matrix {
+	p := NewMatrix(len(rows), m.Cols)
+	for j := range m.Cols {
+		dst, src := p.Col(j), m.Col(j)
+		for to, from := range rows {
+			dst[to] = src[from]
+		}
+	}
+	return p
+}
+
+func (m *Matrix) block() kernel.Block { return kernel.Columns(m.Data, m.Rows) }
+
+func (m *Matrix) colSums() []float32 {
+	sums := make([]float32, m.Cols)
+	for j := range sums {
+		sums[j] = kernel.Sum(m.Col(j))
+	}
+	return sums
+}
+
+func (m *Matrix) rowSums() []float32 {
+	exact := make([]float64, m.Rows)
+	for j := range m.Cols {
+		for i, x := range m.Col(j) {
+			exact[i] += float64(x)
+		}
+	}
+	sums := make([]float32, m.Rows)
+	for i, x := range exact {
+		sums[i] = float32(x)
+	}
+	return sums
+}
+
+func (m *Matrix) scaleCols(by []float32) {
+	for j, s := range by {
+		kernel.Scale(m.Col(j), m.Col(j), s)
+	}
+}
+
+func (m *Matrix) scaleRows(by []float32) {
+	for j := range m.Cols {
+		kernel.Mul(m.Col(j), m.Col(j), by)
+	}
+}
+
+// normalise scales each column to sum to 1, and returns the sums that they had.
+// A column of zeros stays, and counts as summing to 1.
+func (m *Matrix) normalise() []float32 {
+	sums := m.colSums()
+	for j, sum := range sums {
+		if sum < 0x1p-126 {
+			sums[j] = 1
+		}
+		kernel.Scale(m.Col(j), m.Col(j), 1/sums[j])
+	}
+	return sums
+}

@@ -1,0 +1,272 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mmcloughlin/avo/attr"
+	asm "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// x86 writes the AVX2 tier or the AVX-512 tier.
+type x86 struct {
+	tier
+	constants map[uint32]operand.Mem
+	orders    map[string]operand.Mem
+}
+
+func (x *x86) wide() bool { return x.lanes == 16 }
+
+// v returns vector register i, and low its first four lanes.
+func (x *x86) v(i int) reg.Physical {
+	if x.wide() {
+		return reg.Vector.Lookup(reg.Index(i), reg.S512)
+	}
+	return reg.Vector.Lookup(reg.Index(i), reg.S256)
+}
+
+func low(i int) reg.Physical { return reg.Vector.Lookup(reg.Index(i), reg.S128) }
+
+func (x *x86) zero(i int) { asm.VXORPS(low(i), low(i), low(i)) }
+
+func (x *x86) constant(bits uint32) operand.Mem {
+	if _, ok := x.constants[bits]; !ok {
+		x.constants[bits] = asm.ConstData(fmt.Sprintf("c%08x", bits), operand.U32(bits))
+	}
+	return x.constants[bits]
+}
+
+// order returns a table of lane numbers for a permutation of two vectors.
+func (x *x86) order(name string, source func(lane int) int) operand.Mem {
+	if _, ok := x.orders[name]; !ok {
+		x.orders[name] = asm.GLOBL(name, attr.RODATA|attr.NOPTR)
+		for lane := range x.lanes {
+			asm.DATA(4*lane, operand.U32(source(lane)))
+		}
+	}
+	return x.orders[name]
+}
+
+func integer(name string) reg.Register { return asm.Load(asm.Param(name), asm.GP64()) }
+func base(name string) reg.Register    { return asm.Load(asm.Param(name).Base(), asm.GP64()) }
+
+// stride loads a number of floats as bytes.
+func stride(name string) reg.Register {
+	r := integer(name)
+	asm.SHLQ(operand.U8(2), r)
+	return r
+}
+
+// x86Loop is the state of one kernel's loops.
+type x86Loop struct {
+	*x86
+	*kernel
+	arrays  [3]reg.Register
+	at      reg.Register // elements done in this column
+	scalars operand.Mem
+}
+
+func (x *x86) elementwise(k *kernel) {
+	// To avo one pointer is as good as another.
+	asm.TEXT(x.symbol(k.name), attr.NOSPLIT, strings.Replace(k.signature(), "*Terms", "*float32", 1))
+	l := &x86Loop{x86: x, kernel: k, at: asm.GP64()}
+	for i, name := range k.arrayNames() {
+		if k.width(i) > 0 {
+			l.arrays[i] = base(name)
+		}
+	}
+	copies := k.widest(x.registers)
+	for r := range totals {
+		x.zero(r)
+	}
+	if k.tiled {
+		l.columns(copies)
+	} else {
+		s, _ := asm.Param("s").Resolve()
+		l.scalars = s.Addr
+		l.column(integer("n"), copies)
+	}
+	if k.sums() {
+		x.sumLanes()
+	} else {
+		x.zero(0)
+	}
+	asm.Store(low(0), asm.ReturnIndex(0))
+	asm.VZEROUPPER()
+	asm.RET()
+}
+
+func (l *x86Loop) columns(copies int) {
+	l.scalars = operand.Mem{Base: integer("terms")}
+	rows, cols, tile, source := integer("rows"), integer("cols"), stride("stride"), stride("strideY")
+	asm.Label("column")
+	l.column(rows, copies)
+	for i, step := range []reg.Register{tile, tile, source} {
+		if l.arrays[i] != nil {
+			asm.ADDQ(step, l.arrays[i])
+		}
+	}
+	asm.DECQ(cols)
+	asm.JNZ(operand.LabelRef("column"))
+}
+
+// column covers n elements: several vectors at a time, then one, then one lane.
+func (l *x86Loop) column(n reg.Register, copies int) {
+	asm.XORQ(l.at, l.at)
+	l.loop("vectors", n, copies, l.lanes)
+	l.loop("vector", n, 1, l.lanes)
+	l.loop("lane", n, 1, 1)
+}
+
+func (l *x86Loop) loop(label string, n reg.Register, copies, lanes int) {
+	last := asm.GP64()
+	asm.LEAQ(operand.Mem{Base: n, Disp: -copies * lanes}, last)
+	asm.JMP(operand.LabelRef(label + "Test"))
+	asm.Label(label)
+	if l.tiled && lanes > 1 {
+		for at := 0; at < 4*copies*lanes; at += 64 {
+			asm.PREFETCHT1(l.element(data, 0).Offset(at + 4*tileRows))
+		}
+	}
+	code, _ := l.schedule(copies, l.registers)
+	for _, in := range code {
+		l.emit(in, lanes == 1)
+	}
+	asm.ADDQ(operand.U8(copies*lanes), l.at)
+	asm.Label(label + "Test")
+	asm.CMPQ(l.at, last)
+	asm.JLE(operand.LabelRef(label))
+}
+
+func (l *x86Loop) element(array, copy int) operand.Mem {
+	size := 4 * l.width(array)
+	return operand.Mem{Base: l.arrays[array], Index: l.at, Scale: uint8(size), Disp: copy * l.lanes * size}
+}
+
+var x86Binary = map[op]func(...operand.Op){
+	opAdd: asm.VADDPS, opSub: asm.VSUBPS, opMul: asm.VMULPS, opDiv: asm.VDIVPS,
+	opMin: asm.VMINPS, opMax: asm.VMAXPS, opSubBits: asm.VPSUBD,
+}
+
+// emit writes one instruction. A single element is worked on in every lane, so
+// that it gets the same bits wherever it lies in its array.
+func (l *x86Loop) emit(in instruction, single bool) {
+	switch in.op {
+	case opConstant:
+		asm.VBROADCASTSS(l.constant(in.bits), l.v(in.to))
+	case opScalar:
+		asm.VBROADCASTSS(l.scalars.Offset(4*in.index), l.v(in.to))
+	case opLoad, opLoadEven, opLoadOdd, opStore, opStorePairs, opTotal:
+		if single {
+			l.moveLane(in)
+		} else {
+			l.move(in)
+		}
+	case opSqrt:
+		asm.VSQRTPS(l.v(in.from[0]), l.v(in.to))
+	case opToFloat:
+		asm.VCVTDQ2PS(l.v(in.from[0]), l.v(in.to))
+	case opShiftLeft:
+		asm.VPSLLD(operand.U8(mantissaBits), l.v(in.from[0]), l.v(in.to))
+	case opShiftRight:
+		asm.VPSRAD(operand.U8(mantissaBits), l.v(in.from[0]), l.v(in.to))
+	case opMulAdd:
+		fusedMulAdd(l.v(in.to), l.v(in.from[0]), l.v(in.from[1]), l.v(in.from[2]))
+	default:
+		x86Binary[in.op](l.v(in.from[1]), l.v(in.from[0]), l.v(in.to))
+	}
+}
+
+func fusedMulAdd(to, a, b, c reg.Physical) {
+	switch to {
+	case a:
+		asm.VFMADD213PS(c, b, to)
+	case b:
+		asm.VFMADD213PS(c, a, to)
+	case c:
+		asm.VFMADD231PS(a, b, to)
+	default:
+		asm.VMOVAPS(c, to)
+		asm.VFMADD231PS(a, b, to)
+	}
+}
+
+func (l *x86Loop) move(in instruction) {
+	switch in.op {
+	case opLoad:
+		asm.VMOVUPS(l.element(in.index, in.copy), l.v(in.to))
+	case opLoadEven, opLoadOdd:
+		l.deinterleave(in, l.element(in.index, in.copy), int(in.op-opLoadEven))
+	case opStore:
+		asm.VMOVUPS(l.v(in.from[0]), l.element(in.index, in.copy))
+	case opStorePairs:
+		l.interleave(in, l.element(in.index, in.copy))
+	default:
+		asm.VADDPS(l.v(in.from[0]), l.v(in.copy%totals), l.v(in.copy%totals))
+	}
+}
+
+func (l *x86Loop) moveLane(in instruction) {
+	switch in.op {
+	case opLoad, opLoadEven:
+		asm.VBROADCASTSS(l.element(in.index, 0), l.v(in.to))
+	case opLoadOdd:
+		asm.VBROADCASTSS(l.element(in.index, 0).Offset(4), l.v(in.to))
+	case opStore, opStorePairs:
+		for i, r := range in.from {
+			asm.VMOVSS(low(r), l.element(in.index, 0).Offset(4*i))
+		}
+	default:
+		const clearOtherLanes = 0b1110
+		r := in.from[0]
+		asm.VINSERTPS(operand.U8(clearOtherLanes), low(r), low(r), low(r))
+		asm.VADDPS(l.v(r), l.v(0), l.v(0))
+	}
+}
+
+func (x *x86) deinterleave(in instruction, from operand.Mem, parity int) {
+	to, first, second := x.v(in.to), x.v(in.spare[0]), from.Offset(4*x.lanes)
+	asm.VMOVUPS(from, first)
+	if x.wide() {
+		asm.VMOVUPS(x.order(fmt.Sprint("alternate", parity), func(lane int) int { return 2*lane + parity }), to)
+		asm.VPERMI2PS(second, first, to)
+		return
+	}
+	asm.VSHUFPS([]operand.U8{0b10_00_10_00, 0b11_01_11_01}[parity], second, first, to)
+	asm.VPERMPD(operand.U8(0b11_01_10_00), to, to)
+}
+
+func (x *x86) interleave(in instruction, to operand.Mem) {
+	even, odd, s, t := x.v(in.from[0]), x.v(in.from[1]), x.v(in.spare[0]), x.v(in.spare[1])
+	if x.wide() {
+		for half := range 2 {
+			asm.VMOVUPS(x.order(fmt.Sprint("zip", half), func(lane int) int { return 8*half + lane/2 + 16*(lane%2) }), s)
+			asm.VPERMI2PS(odd, even, s)
+			asm.VMOVUPS(s, to.Offset(64*half))
+		}
+		return
+	}
+	asm.VUNPCKLPS(odd, even, s)
+	asm.VUNPCKHPS(odd, even, t)
+	asm.VMOVUPS(low(in.spare[0]), to)
+	asm.VMOVUPS(low(in.spare[1]), to.Offset(16))
+	asm.VEXTRACTF128(operand.U8(1), s, to.Offset(32))
+	asm.VEXTRACTF128(operand.U8(1), t, to.Offset(48))
+}
+
+// sumLanes leaves the sum of the totals in lane 0 of register 0.
+func (x *x86) sumLanes() {
+	for c := 1; c < totals; c++ {
+		asm.VADDPS(x.v(c), x.v(0), x.v(0))
+	}
+	if x.wide() {
+		asm.VEXTRACTF64X4(operand.U8(1), reg.Z0, reg.Y1)
+		asm.VADDPS(reg.Y1, reg.Y0, reg.Y0)
+	}
+	asm.VEXTRACTF128(operand.U8(1), reg.Y0, reg.X1)
+	asm.VADDPS(reg.X1, reg.X0, reg.X0)
+	asm.VHADDPS(reg.X0, reg.X0, reg.X0)
+	asm.VHADDPS(reg.X0, reg.X0, reg.X0)
+}

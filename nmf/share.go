@@ -1,0 +1,110 @@
+package nmf
+
+import (
+	"context"
+
+	"separate/internal/kernel"
+)
+
+// A share is one core's part of a sweep: a run of frames, taken tile by tile.
+// WH is never stored: a tile of it is made, turned into weights and multiplied
+// out while it is in the cache.
+type share struct {
+	*sweeper
+	from, to int
+
+	over, under   kernel.Block // the weights of one tile
+	overH, underH kernel.Block // their sums for one strip of H, its columns padded
+	forH          fraction     // the same without the padding
+	overW, underW []float32    // their sums for W, packed as W is
+	loss          float64
+}
+
+func newShare(s *sweeper, from, to int) *share {
+	cols := min(stripCols, to-from)
+	strip := func(rows int) kernel.Block {
+		return kernel.Columns(make([]float32, kernel.Pad(rows)*cols), kernel.Pad(rows))
+	}
+	sh := &share{sweeper: s, from: from, to: to, overH: strip(s.rank), underH: strip(s.rank), forH: newFraction(s.rank, cols)}
+	sh.over = strip(min(tileRows, s.y.Rows))
+	sh.under = sh.over
+	if s.weighsUnder() {
+		sh.under = strip(min(tileRows, s.y.Rows))
+	}
+	return sh
+}
+
+func (s *share) run(ctx context.Context, job sweep) error {
+	s.loss = 0
+	if job.forW && s.overW == nil {
+		s.overW = make([]float32, len(s.packed))
+		if s.weighsUnder() {
+			s.underW = make([]float32, len(s.packed))
+		}
+	}
+	for frame := s.from; frame < s.to; frame += stripCols {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		h := job.h.Slice(frame, min(frame+stripCols, s.to))
+		if job.forH != nil {
+			job.forH(frame, s.sumForH(h, frame))
+		}
+		if job.forW || job.loss {
+			s.sumForW(h, frame, job)
+		}
+	}
+	return nil
+}
+
+// weigh makes the weights of the tile whose corner is (top, frame), given its
+// columns of H, and returns its height.
+func (s *share) weigh(h *Matrix, top, frame int, loss bool) int {
+	w, rows := s.band(s.packed, top)
+	if s.rule != kernel.Euclidean || loss {
+		kernel.Product(s.over, w, h.block(), kernel.Pad(rows), s.rank, h.Cols, false)
+	}
+	s.loss += s.rule.Weigh(s.over, s.under.Data, s.y.block().From(top, frame), rows, h.Cols, s.terms, loss)
+	return rows
+}
+
+// sumForH returns Wᵀ·over and Wᵀ·under for a strip.
+func (s *share) sumForH(h *Matrix, frame int) fraction {
+	padded := kernel.Pad(s.rank)
+	for top := 0; top < s.y.Rows; top += tileRows {
+		rows := s.weigh(h, top, frame, false)
+		wt := kernel.Columns(s.transposed, padded).From(0, top)
+		kernel.Product(s.overH, wt, s.over, padded, rows, h.Cols, top > 0)
+		if s.weighsUnder() {
+			kernel.Product(s.underH, wt, s.under, padded, rows, h.Cols, top > 0)
+		}
+	}
+	under := s.underH
+	switch s.rule {
+	case kernel.KL: // Wᵀ1, the same in every column
+		under = kernel.Columns(s.wSums, 0)
+	case kernel.Euclidean: // (WᵀW)H
+		kernel.Product(under, kernel.Columns(s.gram, padded), h.block(), padded, s.rank, h.Cols, false)
+	default:
+	}
+	f := s.forH.slice(0, h.Cols)
+	kernel.Copy(f.over.block(), s.overH, s.rank, h.Cols)
+	kernel.Copy(f.under.block(), under, s.rank, h.Cols)
+	return f
+}
+
+// sumForW adds a strip's part of over·Hᵀ and under·Hᵀ, and of the loss.
+func (s *share) sumForW(h *Matrix, frame int, job sweep) {
+	for top := 0; top < s.y.Rows; top += tileRows {
+		padded := kernel.Pad(s.weigh(h, top, frame, job.loss))
+		if !job.forW {
+			continue
+		}
+		sum, _ := s.band(s.overW, top)
+		kernel.Product(sum, s.over, h.block().T(), padded, h.Cols, s.rank, frame > s.from)
+		if s.weighsUnder() {
+			sum, _ = s.band(s.underW, top)
+			kernel.Product(sum, s.under, h.block().T(), padded, h.Cols, s.rank, frame > s.from)
+		}
+	}
+}
