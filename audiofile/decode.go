@@ -1,0 +1,83 @@
+package audiofile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"separate/sound"
+	"separate/wavio"
+)
+
+// A decoder reads a compressed file into out: it calls start once, then Write.
+type decoder func(in *io.SectionReader, out *decoded) error
+
+// decoded is the temporary WAV file that a decoder fills.
+type decoded struct {
+	ctx      context.Context
+	temp     *tempFile
+	writer   *wavio.Writer
+	format   sound.Format
+	length   int64
+	warnings []string
+	err      error // a failure that is no fault of the file's data
+}
+
+// start declares the samples, and the length that the file states, or 0.
+func (d *decoded) start(f sound.Format, stated int64, e wavio.Encoding) error {
+	if d.err = checkLimits(f, stated); d.err == nil {
+		d.format = f
+		d.writer, d.err = wavio.NewWriter(d.temp, f, wavio.UnknownLength, e)
+	}
+	return d.err
+}
+
+// Write implements sound.Writer.
+func (d *decoded) Write(samples []float32) error {
+	d.length += int64(len(samples) / d.format.Channels)
+	if d.err = errors.Join(d.ctx.Err(), checkLimits(d.format, d.length)); d.err != nil {
+		return d.err
+	}
+	err := d.writer.Write(samples)
+	d.err = d.temp.err
+	return err
+}
+
+func (d *decoded) seconds() float64 { return float64(d.length) / float64(d.format.Rate) }
+
+func (d *decoded) warnCutShort() {
+	d.warnings = append(d.warnings, fmt.Sprintf("the file is cut short: it ends after %.2f s", d.seconds()))
+}
+
+// decode makes what a decoder gives the source of samples.
+func (f *File) decode(ctx context.Context, format string, run decoder, in *io.SectionReader) error {
+	temp, err := f.newTemp()
+	if err != nil {
+		return err
+	}
+	out := &decoded{ctx: ctx, temp: temp}
+	err = recovered(func() error { return run(in, out) })
+	if _, isForeign := errors.AsType[foreign](err); isForeign || out.err != nil {
+		return err
+	}
+	if err != nil {
+		where := ""
+		if out.length > 0 {
+			where = fmt.Sprintf(" at %.2f s", out.seconds())
+		}
+		return fmt.Errorf("damaged %s file%s (%w); export or copy it again", format, where, err)
+	}
+	f.Warnings = out.warnings
+	return f.openWAV(temp.file, temp.size)
+}
+
+// recovered turns a panic of a decoding library into an error.
+func recovered(run func() error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("the decoder failed: %v", p)
+		}
+	}()
+	return run()
+}

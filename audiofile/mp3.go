@@ -1,0 +1,146 @@
+package audiofile
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/hajimehoshi/go-mp3"
+
+	"separate/sound"
+	"separate/wavio"
+)
+
+// decoderDelay is the samples by which every Layer III decoder's output is late.
+const decoderDelay = 529
+
+// An mp3Survey is what the headers of all frames say.
+type mp3Survey struct {
+	mp3Summary
+	format sound.Format
+	found  int64 // frames of sound
+	length int64 // their samples in each channel
+	gaps   int
+}
+
+func decodeMP3(in *io.SectionReader, out *decoded) error {
+	survey, err := surveyMP3(in)
+	if err != nil {
+		return err
+	}
+	from, to := survey.span()
+	if err := out.start(survey.format, to-from, wavio.Int16); err != nil {
+		return err
+	}
+	var d mp3Decoder
+	var at int64
+	channels := int64(survey.format.Channels)
+	_, err = eachMP3Frame(in, func(h mp3Header, frame []byte) error {
+		if _, isSummary := parseMP3Summary(h, frame); isSummary {
+			return nil
+		}
+		samples, n := d.decode(h, frame, int(channels)), int64(h.length())
+		first, last := min(max(from-at, 0), n), min(max(to-at, 0), n)
+		at += n
+		return out.Write(samples[first*channels : last*channels])
+	})
+	if survey.found < survey.frames && survey.gaps == 0 {
+		out.warnCutShort()
+	}
+	if survey.gaps > 0 || d.failed > 0 {
+		out.warnings = append(out.warnings, fmt.Sprintf(
+			"the file is damaged: %d gaps between frames were skipped, and %d frames are read as silence", survey.gaps, d.failed))
+	}
+	return err
+}
+
+func eachMP3Frame(in *io.SectionReader, visit func(mp3Header, []byte) error) (gaps int, err error) {
+	s := mp3Scanner{r: bufio.NewReaderSize(io.NewSectionReader(in, 0, in.Size()), 64<<10)}
+	for {
+		h, frame, err := s.next()
+		if errors.Is(err, io.EOF) {
+			return s.gaps, nil
+		}
+		if err == nil {
+			err = visit(h, frame)
+		}
+		if err != nil {
+			return s.gaps, err
+		}
+	}
+}
+
+func surveyMP3(in *io.SectionReader) (s mp3Survey, err error) {
+	s.gaps, err = eachMP3Frame(in, func(h mp3Header, frame []byte) error {
+		if summary, ok := parseMP3Summary(h, frame); ok {
+			if s.found == 0 {
+				s.mp3Summary = summary
+			}
+			return nil
+		}
+		switch {
+		case s.found > 0 && h.rate() != s.format.Rate:
+			return foreign("MP3 whose sample rate changes")
+		case h.version() == mpeg25:
+			return foreign("MP3 below 16 kHz")
+		}
+		s.format = sound.Format{Rate: h.rate(), Channels: max(s.format.Channels, h.channels())}
+		s.found++
+		s.length += int64(h.length())
+		return nil
+	})
+	if err == nil && s.found == 0 {
+		err = errors.New("no frame holds sound")
+	}
+	return s, err
+}
+
+// span returns which of the decoded samples the encoder was given.
+func (s mp3Survey) span() (from, to int64) {
+	if !s.gapless {
+		return 0, s.length
+	}
+	from, to = min(s.delay+decoderDelay, s.length), s.length
+	if s.found == s.frames {
+		to -= max(0, s.padding-decoderDelay)
+	}
+	return from, max(from, to)
+}
+
+// An mp3Decoder hands package mp3 one frame at a time, so that a damaged frame costs only itself.
+type mp3Decoder struct {
+	decoder *mp3.Decoder
+	feed    bytes.Buffer
+	pcm     [1152 * 4]byte // always two channels of 16 bits
+	samples []float32
+	failed  int
+}
+
+// decode returns the interleaved samples of a frame, valid until the next call.
+func (d *mp3Decoder) decode(h mp3Header, frame []byte, channels int) []float32 {
+	d.feed.Reset()
+	d.feed.Write(frame)
+	pcm := d.pcm[:4*h.length()]
+	err := recovered(func() (err error) {
+		if d.decoder == nil {
+			if d.decoder, err = mp3.NewDecoder(&d.feed); err != nil {
+				return err
+			}
+		}
+		_, err = io.ReadFull(d.decoder, pcm)
+		return err
+	})
+	if err != nil {
+		d.decoder = nil
+		d.failed++
+		clear(pcm)
+	}
+	d.samples = d.samples[:0]
+	for i := 0; i < len(pcm); i += 4 / channels {
+		d.samples = append(d.samples, float32(int16(binary.LittleEndian.Uint16(pcm[i:])))*0x1p-15)
+	}
+	return d.samples
+}

@@ -1,0 +1,160 @@
+package outdir
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+const (
+	pollInterval = 20 * time.Millisecond
+	// maxVanished is how often a folder may vanish under a claim, as it does when another run fails.
+	maxVanished = 100
+)
+
+// errTaken says that a folder is another input's.
+var errTaken = errors.New("the folder belongs to another input")
+
+// Claim locks the folder in root for the results of in, and cleans up after a
+// run that was killed there. It waits while another run has the same input.
+// The caller must Close the folder.
+func Claim(ctx context.Context, root string, in Input) (*Folder, error) {
+	names := folderNames(in)
+	// A folder that the input already has comes before a better name that has become free.
+	owned := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		dir := filepath.Join(root, name)
+		m, err := ReadManifest(dir)
+		return err != nil || !in.succeeds(m.Input, dir)
+	})
+	for _, name := range append(owned, names...) {
+		f, err := claim(ctx, filepath.Join(root, name), in)
+		if errors.Is(err, errTaken) {
+			continue
+		}
+		if err != nil {
+			return nil, explain(root, err)
+		}
+		if name != names[0] && len(owned) == 0 {
+			f.note("%s is taken by something else, so the results are in %s", filepath.Join(root, names[0]), f.dir)
+		}
+		if f.earlier.Version != 0 && f.earlier.Input.Hash != in.Hash {
+			f.note("the input has changed since the last run, whose results in %s were replaced", f.dir)
+		}
+		return f, nil
+	}
+	return nil, fmt.Errorf("every name for its folder in %s is taken; choose another output folder", root)
+}
+
+// Reopen locks a folder that holds results, to change them. The caller must Close it.
+func Reopen(ctx context.Context, dir string) (*Folder, error) {
+	if _, err := ReadManifest(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is not a folder of results: it has no %s; name the folder that holds the stems", dir, ManifestName)
+	} else if err != nil {
+		return nil, err
+	}
+	f := &Folder{dir: dir}
+	err := f.acquire(ctx, func() bool { return false })
+	if err == nil {
+		f.earlier, err = ReadManifest(dir)
+	}
+	if err == nil {
+		f.input = f.earlier.Input
+		err = f.begin()
+	}
+	if err != nil {
+		_ = f.Close()
+		return nil, explain(dir, err)
+	}
+	return f, nil
+}
+
+func claim(ctx context.Context, dir string, in Input) (*Folder, error) {
+	if _, err := manifestFor(in, dir); err != nil {
+		return nil, err
+	}
+	f := &Folder{dir: dir, input: in}
+	err := f.acquire(ctx, func() bool {
+		var holder Input
+		return readRecord(f.staged(holderName), &holder) == nil && !in.succeeds(holder, dir)
+	})
+	if err == nil {
+		f.earlier, err = manifestFor(in, dir)
+	}
+	if err == nil {
+		err = f.begin()
+	}
+	if err != nil {
+		_ = f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+// manifestFor returns the manifest of dir, which may be empty, or errTaken.
+// A folder whose manifest cannot be read may be anybody's.
+func manifestFor(in Input, dir string) (Manifest, error) {
+	if _, err := os.Lstat(dir); err != nil {
+		return Manifest{}, nil //nolint:nilerr // making the folder will say what is wrong
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return Manifest{}, errTaken
+	}
+	m, err := ReadManifest(dir)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && in.succeeds(m.Input, dir) {
+		return m, nil
+	}
+	return Manifest{}, errTaken
+}
+
+// acquire makes and locks the folder. While it is busy, acquire waits, unless
+// taken says that the holder has another input.
+func (f *Folder) acquire(ctx context.Context, taken func() bool) error {
+	for vanished := 0; ; {
+		err := f.makeFolder()
+		if err == nil {
+			f.lock, err = tryLock(f.dir)
+		}
+		switch {
+		case f.lock != nil:
+			return f.cleanUp()
+		case (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist)) && vanished < maxVanished:
+			vanished++
+			continue
+		case err != nil:
+			return err
+		case taken():
+			return errTaken
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+// makeFolder makes the folder and notes which of its parents it had to make too.
+func (f *Folder) makeFolder() error {
+	for dir := f.dir; !exists(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		f.made = append(f.made, dir)
+	}
+	if len(f.made) == 0 && exists(f.path(stagingName)) && !exists(f.path(ManifestName)) {
+		f.made = []string{f.dir} // by a first run that was killed
+	}
+	return os.MkdirAll(f.dir, 0o777)
+}
+
+// begin makes the staging folder and tells other runs whose it is.
+func (f *Folder) begin() error {
+	f.files = map[string]*File{}
+	f.kept = map[string]string{}
+	if err := os.Mkdir(f.path(stagingName), 0o777); err != nil {
+		return err
+	}
+	return writeRecord(f.staged(holderName), f.input.seenFrom(f.dir))
+}

@@ -1,0 +1,104 @@
+package outdir
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash"
+	"io"
+	"os"
+)
+
+// A File is a staged result. It is buffered, and hashed as it is written.
+type File struct {
+	path   string // where it will be
+	part   string // its name in the staging folder
+	file   *os.File
+	buffer *bufio.Writer
+	hasher hash.Hash // nil after a seek, which makes Close read the file again
+	closed bool
+	hash   string
+	err    error // the first failure, which also fails the commit
+}
+
+// Create stages the file of that name, such as "analysis/loss.csv". A file
+// staged before under the same name is discarded.
+func (f *Folder) Create(name string) (*File, error) {
+	if !validName(name) {
+		return nil, fmt.Errorf("%q cannot be the name of a result", name)
+	}
+	if f.isInput(name) {
+		return nil, fmt.Errorf("a result would replace the input, %s; choose another output folder", f.path(name))
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if old := f.files[name]; old != nil {
+		_ = old.file.Close()
+		_ = os.Remove(old.file.Name())
+		delete(f.files, name)
+	}
+	f.created++
+	part := fmt.Sprint(f.created, partSuffix)
+	file, err := os.Create(f.staged(part))
+	if err != nil {
+		return nil, explain(f.path(name), err)
+	}
+	f.files[name] = &File{
+		path: f.path(name), part: part, file: file,
+		buffer: bufio.NewWriterSize(file, 32<<10), hasher: sha256.New(),
+	}
+	return f.files[name], nil
+}
+
+// Write stages the file of that name with what write gives it.
+func (f *Folder) Write(name string, write func(io.Writer) error) error {
+	file, err := f.Create(name)
+	if err != nil {
+		return err
+	}
+	file.err = cmp.Or(write(file), file.err)
+	return file.Close()
+}
+
+// Write implements io.Writer.
+func (f *File) Write(p []byte) (int, error) {
+	n, err := f.buffer.Write(p)
+	if f.hasher != nil {
+		f.hasher.Write(p[:n])
+	}
+	return n, f.fail(err)
+}
+
+// Seek implements io.Seeker.
+func (f *File) Seek(offset int64, whence int) (int64, error) {
+	f.hasher = nil
+	if err := f.fail(f.buffer.Flush()); err != nil {
+		return 0, err
+	}
+	at, err := f.file.Seek(offset, whence)
+	return at, f.fail(err)
+}
+
+// Close ends the file. It may be called again.
+func (f *File) Close() error {
+	if f.closed {
+		return f.err
+	}
+	f.closed = true
+	err := cmp.Or(f.buffer.Flush(), f.file.Close())
+	if f.hasher != nil {
+		f.hash = hex.EncodeToString(f.hasher.Sum(nil))
+	} else if err == nil {
+		f.hash, err = HashFile(f.file.Name())
+	}
+	return f.fail(err)
+}
+
+func (f *File) fail(err error) error {
+	if f.err == nil && err != nil {
+		f.err = explain(f.path, err)
+	}
+	return f.err
+}

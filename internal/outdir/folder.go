@@ -1,0 +1,144 @@
+package outdir
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+)
+
+// The staging folder and what it holds.
+const (
+	stagingName  = ".separate.staging"
+	holderName   = "input.json"
+	journalName  = "journal.json"
+	proposalName = "manifest.json"
+	partSuffix   = ".part"
+)
+
+// A Folder is the locked folder of results of one input. Create, Write and
+// Keep are safe for concurrent use.
+type Folder struct {
+	dir     string
+	input   Input
+	earlier Manifest
+	lock    *lock
+	made    []string // folders to remove if they stay empty, innermost first
+	guides  []string
+	notes   []string
+
+	mu      sync.Mutex
+	files   map[string]*File
+	kept    map[string]string
+	created int
+}
+
+// Path returns the folder's path.
+func (f *Folder) Path() string { return f.dir }
+
+// Earlier returns the manifest of the results that the folder held when it was
+// locked. Its Version is 0 where there were none.
+func (f *Folder) Earlier() Manifest { return f.earlier }
+
+// Complete reports whether the folder already holds, unchanged, every result
+// of the same content with the same settings.
+func (f *Folder) Complete(settings string) bool {
+	if f.earlier.Input.Hash != f.input.Hash || f.earlier.Settings != settings {
+		return false
+	}
+	return len(f.untouched()) == len(f.earlier.Files)
+}
+
+// FindInput returns the path of the input of a reopened folder: where it was,
+// or where it is if it was moved along with the folder. It does not check the content.
+func (f *Folder) FindInput() (path string, found bool) {
+	for _, path := range []string{f.input.beside(f.dir), f.input.Path} {
+		if exists(path) {
+			return path, true
+		}
+	}
+	return f.input.Path, false
+}
+
+// SetInput records that the input of a reopened folder is now in. It fails if
+// that is not the content from which the results were made.
+func (f *Folder) SetInput(in Input) error {
+	if in.Hash != f.earlier.Input.Hash {
+		return fmt.Errorf("it is not the recording from which %s was made, or has changed since", f.dir)
+	}
+	f.input = in
+	return nil
+}
+
+// Protect names further files that the run reads, such as examples. One that
+// is an earlier result is never deleted: it stays, or is set aside if it is in the way.
+func (f *Folder) Protect(paths ...string) { f.guides = append(f.guides, paths...) }
+
+// Keep carries over to the next commit each earlier result for whose name keep
+// is true, unless a new file has that name.
+func (f *Folder) Keep(keep func(name string) bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for name, hash := range f.earlier.Files {
+		if keep(name) && exists(f.path(name)) {
+			f.kept[name] = hash
+		}
+	}
+}
+
+// Close discards what was not committed and unlocks the folder. A folder that
+// was made for the run and holds nothing is removed.
+func (f *Folder) Close() error {
+	var err error
+	if f.lock != nil {
+		for _, file := range f.files {
+			_ = file.file.Close()
+		}
+		err = errors.Join(f.cleanUp(), f.lock.release())
+		f.lock = nil
+	}
+	for _, dir := range f.made {
+		_ = syscall.Rmdir(dir)
+	}
+	f.made = nil
+	return err
+}
+
+// cleanUp undoes a commit that did not finish and removes the staging folder.
+func (f *Folder) cleanUp() error {
+	if err := f.rollBack(); err != nil {
+		return err
+	}
+	return os.RemoveAll(f.path(stagingName))
+}
+
+func (f *Folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
+
+func (f *Folder) staged(name string) string { return filepath.Join(f.dir, stagingName, name) }
+
+func (f *Folder) isInput(name string) bool { return sameFile(f.path(name), f.input.Path) }
+
+func (f *Folder) note(format string, args ...any) {
+	f.notes = append(f.notes, fmt.Sprintf(format, args...))
+}
+
+// explain words a failure of the file system in terms of the path that the user knows.
+func explain(path string, err error) error {
+	var pathError *fs.PathError
+	var linkError *os.LinkError
+	switch {
+	case errors.As(err, &pathError):
+		err = pathError.Err
+	case errors.As(err, &linkError):
+		err = linkError.Err
+	default:
+		return err
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fmt.Errorf("cannot write %s: %w; free some space or choose another output folder", path, err)
+	}
+	return fmt.Errorf("cannot write %s: %w; choose another output folder", path, err)
+}
