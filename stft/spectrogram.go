@@ -93,7 +93,7 @@ func (s *Spectrogram) Magnitude(frames []int) (*nmf.Matrix, error) {
 		magnitude := r.frame[:y.Rows]
 		for c := range x {
 			kernel.Magnitude(magnitude, x[c])
-			kernel.Axpy(y.Col(t), magnitude, 1/float32(len(x)))
+			kernel.Axpy(1/float32(len(x)), magnitude, y.Col(t))
 		}
 	})
 }

@@ -1,0 +1,91 @@
+package separate
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"separate/internal/kernel"
+	"separate/mask"
+	"separate/nmf"
+	"separate/pitch"
+)
+
+// A Component is what can be said of one component in a line.
+type Component struct {
+	Stem     int     // or Dropped
+	Share    float64 // of the energy of all components, from 0 to 1
+	Centroid float64 // the template's centre of mass, in Hz
+	Pitched  bool
+	Pitch    float64 // a MIDI note number, if Pitched
+	Note     string  // such as "F#3", or "unpitched"
+}
+
+// Describe describes each component.
+func (m *Model) Describe() []Component {
+	components := make([]Component, m.Rank())
+	centroids, energies := m.centroids(), make([]float64, m.Rank())
+	for c := range energies {
+		energies[c] = m.energy(c)
+	}
+	total := floats.Sum(energies)
+	for c := range components {
+		d := Component{Stem: m.Stem[c], Centroid: centroids[c], Note: "unpitched"}
+		if total > 0 {
+			d.Share = energies[c] / total
+		}
+		template := m.Template(c)
+		mask.Raise(template, 1/m.Power)
+		if midi, pitched := pitch.Of(template, m.Hz(1)); pitched {
+			d.Pitched, d.Pitch, d.Note = true, midi, pitch.Name(midi)
+		}
+		components[c] = d
+	}
+	return components
+}
+
+// centroids returns the centre of mass of each template, in Hz.
+func (m *Model) centroids() []float64 {
+	centroids := make([]float64, m.Rank())
+	for c := range centroids {
+		for bin, w := range m.Template(c) {
+			centroids[c] += float64(w) * m.Hz(bin)
+		}
+	}
+	return centroids
+}
+
+// levels returns the sum of each activation.
+func (m *Model) levels() []float64 {
+	levels := make([]float64, m.Rank())
+	for t := range m.Frames() {
+		for c, h := range m.H.Col(t) {
+			levels[c] += float64(h)
+		}
+	}
+	return levels
+}
+
+// energy returns Σ|X|² of a component alone: with wₗ its template at lag l, and
+// h its activation, Σₗ Σₖ ⟨wₗ, wₖ⟩ Σₜ h[t − l] h[t − k].
+func (m *Model) energy(component int) float64 {
+	magnitudes := func(factor *nmf.Matrix) []float32 {
+		mask.Raise(factor.Data, 1/m.Power)
+		return factor.Data
+	}
+	one := []int{component}
+	lags := slices.Collect(slices.Chunk(magnitudes(m.W.PickCols(one)), m.Bins()))
+	h := magnitudes(m.H.PickRows(one))
+	var energy float64
+	for apart := range min(m.Lags, len(h)) {
+		together := kernel.Dot64(h[apart:], h[:len(h)-apart]) * float64(min(apart+1, 2))
+		for l := apart; l < m.Lags; l++ {
+			energy += together * kernel.Dot64(lags[l], lags[l-apart])
+		}
+	}
+	if m.Gains != nil {
+		gains := magnitudes(m.Gains.PickCols(one))
+		energy *= kernel.Dot64(gains, gains)
+	}
+	return energy
+}

@@ -1,0 +1,100 @@
+package separate
+
+import (
+	"separate/nmf"
+	"separate/sound"
+	"separate/stft"
+)
+
+// allChannels asks for the mean over the channels.
+const allChannels = -1
+
+// A part is some of a model's components.
+type part struct {
+	model      *Model
+	components []int
+	w          *nmf.Matrix // bins × (components·lags): a column for each lag of each template
+}
+
+func (m *Model) part(components []int) part {
+	w := m.W.PickCols(components)
+	return part{m, components, &nmf.Matrix{Rows: m.Bins(), Cols: w.Cols * m.Lags, Data: w.Data}}
+}
+
+// estimate sets v, bins × len(frames), to the part's WH in one channel:
+//
+//	V[f, t] = Σ_c gain[c] Σ_lag W[lag, f, c] H[c, t − lag]
+func (p part) estimate(v *nmf.Matrix, frames []int, channel int) {
+	m := p.model
+	if len(p.components) == 0 {
+		clear(v.Data)
+		return
+	}
+	h := nmf.NewMatrix(p.w.Cols, len(frames))
+	for i, c := range p.components {
+		gain := m.gain(c, channel)
+		for j, t := range frames {
+			for lag := range min(m.Lags, t+1) {
+				h.Col(j)[i*m.Lags+lag] = gain * m.H.Col(t - lag)[c]
+			}
+		}
+	}
+	nmf.ProductInto(v, p.w, h)
+}
+
+// gain returns a component's gain in a channel.
+func (m *Model) gain(component, channel int) float32 {
+	if m.Gains == nil {
+		return 1
+	}
+	gains := m.Gains.Col(component)
+	if channel != allChannels {
+		return gains[channel]
+	}
+	var sum float32
+	for _, g := range gains {
+		sum += g
+	}
+	return sum / float32(len(gains))
+}
+
+// Estimate returns the part of WH that some components make, at the given
+// frames: bins × len(frames), in the units of Y.
+func (m *Model) Estimate(components, frames []int) *nmf.Matrix {
+	v := nmf.NewMatrix(m.Bins(), len(frames))
+	m.part(components).estimate(v, frames, allChannels)
+	return v
+}
+
+// WH returns the model's approximation of Y at the given frames, bins × len(frames).
+func (m *Model) WH(frames []int) *nmf.Matrix { return m.Estimate(stft.Range(0, m.Rank()), frames) }
+
+// Y returns what WH approximates at the given frames, bins × len(frames):
+// |X|^Power, with the mean of |X| over the channels.
+func (m *Model) Y(mix sound.Source, frames []int) (*nmf.Matrix, error) {
+	spec, err := m.Spectrogram(mix)
+	if err != nil {
+		return nil, err
+	}
+	return Options{Power: m.Power}.magnitude(spec, frames)
+}
+
+// Masks returns each stem's mask at the given frames, bins × len(frames). For a
+// tensor it is that of the channels' mean, and for a stereo filter its start.
+func (m *Model) Masks(frames []int) []*nmf.Matrix {
+	tracks := make([]Track, len(m.Names))
+	for stem := range tracks {
+		tracks[stem].Components = m.Components(stem)
+	}
+	shares := m.newPlan(tracks).newShares(len(frames))
+	shares.compute(frames, allChannels)
+	masks := make([]*nmf.Matrix, len(tracks))
+	for stem := range masks {
+		masks[stem] = nmf.NewMatrix(m.Bins(), len(frames))
+		for t := range frames {
+			column := masks[stem].Col(t)
+			copy(column, shares.mask(column, stem, t))
+		}
+	}
+	return masks
+}

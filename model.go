@@ -1,0 +1,183 @@
+package separate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"separate/nmf"
+	"separate/score"
+	"separate/sound"
+	"separate/stft"
+)
+
+// A Recipe is a way to learn a model.
+type Recipe string
+
+// The recipes. ByScore may have had examples too.
+const (
+	Textbook  Recipe = "textbook"
+	Blind     Recipe = "blind"
+	ByExample Recipe = "example"
+	ByScore   Recipe = "score"
+)
+
+// Dropped is the stem of a component that is in no stem.
+const Dropped = -1
+
+// A Model explains a mix as components, and says which stem each belongs to.
+// The mix and the model determine the stems.
+type Model struct {
+	STFT  stft.Settings
+	Rate  int     // the mix's samples a second
+	Gain  float64 // X is the STFT of the mix times Gain: 1 but at extreme levels
+	Power float64 // WH ≈ |X|^Power
+
+	W     *nmf.Matrix // (Lags·bins) × rank, lag 0 first; each template sums to 1
+	H     *nmf.Matrix // rank × frames
+	Lags  int         // the frames that a template lasts; at least 1
+	Gains *nmf.Matrix // channels × rank for a tensor, else nil
+
+	Stem      []int    // each component's stem, or Dropped
+	Names     []string // of each stem
+	MaskPower float64
+
+	// Origin is nil until the model is regrouped. Then it holds the stem that
+	// each component was learned in. Masks are made for those stems, so that a
+	// component sounds the same wherever it is moved.
+	Origin []int
+
+	// What follows tells how the model came about, and does not change the stems.
+
+	Recipe    Recipe
+	Estimated bool         // the number of stems was not given
+	Loss      []Stage      // of each fit, in order
+	Score     *score.Score // the score as aligned with the mix, if there was one
+	Warnings  []string
+}
+
+// A Stage is one fit on the way to a model.
+type Stage struct {
+	Name     string
+	Loss     []float64 // as nmf.Result has it
+	Restarts []float64 // the last loss of each start, if there were several
+}
+
+// Rank returns the number of components.
+func (m *Model) Rank() int { return m.W.Cols }
+
+// Bins returns the number of frequencies.
+func (m *Model) Bins() int { return m.STFT.Bins() }
+
+// Frames returns the number of frames.
+func (m *Model) Frames() int { return m.H.Cols }
+
+// Hz returns the frequency of a bin.
+func (m *Model) Hz(bin int) float64 { return float64(bin) * float64(m.Rate) / float64(m.STFT.Size) }
+
+// Seconds returns the time of a frame's centre.
+func (m *Model) Seconds(frame int) float64 {
+	return float64(frame) * float64(m.STFT.Hop) / float64(m.Rate)
+}
+
+// Template returns the spectrum of a component, summed over its lags.
+func (m *Model) Template(component int) []float32 {
+	spectrum := make([]float32, m.Bins())
+	for i, w := range m.W.Col(component) {
+		spectrum[i%len(spectrum)] += w
+	}
+	return spectrum
+}
+
+// Components returns the components of a stem.
+func (m *Model) Components(stem int) []int { return members(m.Stem, stem) }
+
+// Without returns the components of the mix minus a stem, dropped ones included.
+func (m *Model) Without(stem int) []int {
+	return slices.DeleteFunc(stft.Range(0, m.Rank()), func(c int) bool { return m.Stem[c] == stem })
+}
+
+// origins returns the stem that each component was learned in.
+func (m *Model) origins() []int {
+	if m.Origin != nil {
+		return m.Origin
+	}
+	return m.Stem
+}
+
+// members returns the components that have the given owner.
+func members(owners []int, owner int) []int {
+	var components []int
+	for c, o := range owners {
+		if o == owner {
+			components = append(components, c)
+		}
+	}
+	return components
+}
+
+// Check reports what is wrong with a model that was put together or read from
+// files: shapes that disagree, or values out of range.
+func (m *Model) Check() error {
+	if err := m.checkShape(); err != nil {
+		return err
+	}
+	for _, factor := range []*nmf.Matrix{m.W, m.H, m.Gains} {
+		if factor != nil && !nonNegative(factor.Data) {
+			return errors.New("the model's templates, activations and gains must be finite and not negative")
+		}
+	}
+	return nil
+}
+
+func (m *Model) checkShape() error {
+	if m.W == nil || m.H == nil {
+		return errors.New("the model lacks templates or activations")
+	}
+	rank := m.Rank()
+	if err := cmp.Or(
+		m.STFT.Check(),
+		within("the model's rate", m.Rate, 1, MaxRate),
+		within("the model's gain", m.Gain, 0x1p-126, 0x1p126),
+		within("the model's power", m.Power, leastPower, MaxPower),
+		within("the model's mask power", m.MaskPower, leastPower, MaxMaskPower),
+		within("the model's lags", m.Lags, 1, MaxLags),
+	); err != nil {
+		return err
+	}
+	switch {
+	case rank < 1 || m.H.Rows != rank || len(m.Stem) != rank || len(m.origins()) != rank:
+		return fmt.Errorf("the model has %d templates, %d activations and stems for %d components", rank, m.H.Rows, len(m.Stem))
+	case m.W.Rows != m.Lags*m.Bins():
+		return fmt.Errorf("the model's templates have %d rows, where its FFT size and lags need %d", m.W.Rows, m.Lags*m.Bins())
+	case m.Gains != nil && m.Gains.Cols != rank:
+		return fmt.Errorf("the model has %d components and gains for %d", rank, m.Gains.Cols)
+	case slices.Min(m.Stem) < Dropped || slices.Max(m.Stem) >= len(m.Names):
+		return fmt.Errorf("a component belongs to none of the model's %d stems", len(m.Names))
+	case slices.Min(m.origins()) < 0 || slices.Max(m.origins()) >= max(rank, MaxStems, len(m.Names)):
+		return errors.New("a component of the model lacks the stem that it was learned in")
+	}
+	return nil
+}
+
+// Spectrogram returns X, the transform of the mix that the model explains.
+func (m *Model) Spectrogram(mix sound.Source) (*stft.Spectrogram, error) {
+	if err := m.checkShape(); err != nil {
+		return nil, err
+	}
+	f, frames := mix.Format(), m.STFT.Frames(mix.Len())
+	switch {
+	case f.Rate != m.Rate || frames != m.Frames():
+		return nil, fmt.Errorf("the model is of another recording: it has %d frames at %d Hz, and this one %d at %d Hz",
+			m.Frames(), m.Rate, frames, f.Rate)
+	case m.Gains != nil && m.Gains.Rows != f.Channels:
+		return nil, fmt.Errorf("the model is of another recording: it has %d channels, and this one %d", m.Gains.Rows, f.Channels)
+	}
+	return stft.New(amplified(mix, m.Gain), m.STFT)
+}
+
+func nonNegative(values []float32) bool {
+	return !slices.ContainsFunc(values, func(v float32) bool { return !(v >= 0 && v <= math.MaxFloat32) })
+}
