@@ -13,7 +13,7 @@ type Chart struct {
 	Layers []Layer
 }
 
-// A Layer is a Heat, a Line or a Label.
+// A Layer is a Heat, a Line, a Label, Points or an Arrow.
 type Layer interface {
 	// extent returns x and y widened to hold the layer.
 	extent(c *Chart, x, y Span) (Span, Span)

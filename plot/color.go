@@ -18,13 +18,16 @@ var (
 // palette is Okabe and Ito's, less the yellow that vanishes on white, and then
 // the darker colours of Paul Tol's "muted" scheme. Both were made to be told
 // apart with any common colour blindness.
-var palette = []uint32{
+var palette = [...]uint32{
 	0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x333333,
 	0x882255, 0x999933, 0x332288, 0x44aa99, 0xaa4499,
 }
 
-// Color returns colour i of the palette, which repeats after twelve.
-func Color(i int) color.RGBA { return rgb(palette[i%len(palette)]) }
+// Colors is the number of colours in the palette.
+const Colors = len(palette)
+
+// Color returns colour i of the palette, which repeats.
+func Color(i int) color.RGBA { return rgb(palette[i%Colors]) }
 
 // Hex returns c as CSS writes it: #rrggbb.
 func Hex(c color.RGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }

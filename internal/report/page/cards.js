@@ -1,0 +1,118 @@
+/* global element, elements, recording, clock */
+/* exported connectCards */
+
+/** The height of a template's drawing counts steps of this many dB. */
+const DECIBEL_STEP = 0.5;
+const NOTE_NAMES = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
+
+/** @param {number} hz @returns {string} */
+function noteName(hz) {
+  const midi = Math.round(69 + 12 * Math.log2(hz / 440));
+  return NOTE_NAMES[midi % 12] + (Math.floor(midi / 12) - 1);
+}
+
+/**
+ * Returns, for each x of a drawing, how far its curve lies below the top.
+ * @param {SVGSVGElement} svg
+ * @returns {number[]}
+ */
+function depths(svg) {
+  const path = element(svg, "path", SVGPathElement).getAttribute("d") ?? "";
+  const points = path.slice(path.indexOf("L") + 1, path.indexOf("V")).trim().split(" ");
+  return points.map((point) => Number(point.split(",")[1]));
+}
+
+/**
+ * Returns the x of a drawing that is nearest to the pointer.
+ * @param {SVGSVGElement} svg
+ * @param {MouseEvent} event
+ * @returns {number}
+ */
+function pointedAt(svg, event) {
+  const { left, width } = svg.getBoundingClientRect();
+  return Math.round(Math.min(Math.max((event.clientX - left) / width, 0), 1) * svg.viewBox.baseVal.width);
+}
+
+/** @param {SVGSVGElement} svg @param {number} x */
+function moveCursor(svg, x) {
+  element(svg, "line", SVGLineElement).setAttribute("transform", `translate(${x})`);
+}
+
+/**
+ * Makes a template tell the frequency, note and level under the pointer, or at
+ * the peak that the arrow keys have reached.
+ * @param {SVGSVGElement} svg
+ * @param {HTMLOutputElement} readout
+ */
+function connectTemplate(svg, readout) {
+  const depth = depths(svg);
+  const peaks = [...depth.keys()].filter((x) => !(depth[x - 1] <= depth[x]) && !(depth[x + 1] < depth[x]));
+  let cursor = depth.indexOf(Math.min(...depth));
+
+  /** @param {number} x */
+  const show = (x) => {
+    const hz = recording.lowHz * (recording.highHz / recording.lowHz) ** ((x + 0.5) / depth.length);
+    const level = Math.round(-depth[x] * DECIBEL_STEP);
+    const bound = depth[x] === svg.viewBox.baseVal.height ? "≤ " : "";
+    readout.value = `${Math.round(hz)} Hz · ${noteName(hz)} · ${bound}${level} dB`.replace("-", "−");
+    cursor = x;
+    moveCursor(svg, x);
+  };
+  svg.addEventListener("pointermove", (event) => show(pointedAt(svg, event)));
+  svg.addEventListener("focus", () => show(cursor));
+  svg.addEventListener("keydown", (event) => {
+    if (event.key === "ArrowRight") show(peaks.find((x) => x > cursor) ?? cursor);
+    if (event.key === "ArrowLeft") show(peaks.filter((x) => x < cursor).at(-1) ?? cursor);
+  });
+}
+
+/**
+ * Makes an activation tell the time under the pointer, and seek there on a click.
+ * @param {SVGSVGElement} svg
+ * @param {HTMLOutputElement} readout
+ * @param {Player} player
+ */
+function connectActivation(svg, readout, player) {
+  /** @param {MouseEvent} event */
+  const seconds = (event) => (pointedAt(svg, event) / svg.viewBox.baseVal.width) * (recording.end - recording.start);
+  svg.addEventListener("pointermove", (event) => {
+    readout.value = clock(recording.start + seconds(event));
+    moveCursor(svg, pointedAt(svg, event));
+  });
+  svg.addEventListener("click", (event) => player.seek(seconds(event)));
+}
+
+/**
+ * Makes each preview button play its sound, alone.
+ * @param {Player} player
+ */
+function connectPreviews(player) {
+  const audio = new Audio();
+  audio.id = "preview";
+  document.body.append(audio);
+  const buttons = elements(document, ".preview");
+  /** @param {HTMLElement} [pressed] */
+  const mark = (pressed) => buttons.forEach((b) => b.setAttribute("aria-pressed", String(b === pressed)));
+  audio.addEventListener("ended", () => mark());
+  for (const button of buttons) {
+    button.addEventListener("click", () => {
+      player.setPlaying(false);
+      audio.pause();
+      if (button.getAttribute("aria-pressed") === "true") return mark();
+      mark(button);
+      audio.src = `data:audio/wav;base64,${button.dataset.wav}`;
+      // play() is rejected when another preview overtakes it.
+      audio.play().catch(() => {});
+    });
+  }
+}
+
+/** @param {Player} player */
+function connectCards(player) {
+  for (const card of elements(document, ".card")) {
+    const readout = element(card, "output", HTMLOutputElement);
+    connectTemplate(element(card, ".template", SVGSVGElement), readout);
+    connectActivation(element(card, ".activation", SVGSVGElement), readout, player);
+  }
+  connectPreviews(player);
+}

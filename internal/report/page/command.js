@@ -1,0 +1,46 @@
+/* global element, elements */
+/* exported commandLine, reportFolder, connectCommands */
+
+/**
+ * Returns words as a command that a shell splits into the same words: a POSIX
+ * shell, or PowerShell, which also takes curly quotes for quotes and commas for lists.
+ * @param {string[]} words
+ * @param {boolean} [powerShell]
+ * @returns {string}
+ */
+function commandLine(words, powerShell = navigator.userAgent.includes("Windows")) {
+  const plain = powerShell ? /^[\w.:/\\-]+$/ : /^[\w.:/,+-][\w.:/,+=-]*$/;
+  /** @param {string} word */
+  const escaped = (word) => (powerShell ? word.replace(/['‘-‛]/g, "$&$&") : word.replaceAll("'", "'\\''"));
+  return words.map((word) => (plain.test(word) ? word : `'${escaped(word)}'`)).join(" ");
+}
+
+/**
+ * Returns the folder that the page lies in now, wherever it was written.
+ * @returns {string}
+ */
+function reportFolder() {
+  if (location.protocol !== "file:") return ".";
+  const path = decodeURIComponent(location.pathname.slice(0, location.pathname.lastIndexOf("/")));
+  return location.host ? `//${location.host}${path}` : path.replace(/^\/([A-Za-z]:)/, "$1");
+}
+
+/** Quotes the command that repeats the run, and makes the copy buttons work. */
+function connectCommands() {
+  const repeat = element(document, "#repeat-command", HTMLElement);
+  repeat.textContent = commandLine(elements(repeat, "span").map((word) => word.textContent ?? ""));
+  for (const box of elements(document, ".command")) {
+    const code = element(box, "code", HTMLElement);
+    const button = element(box, ".copy", HTMLButtonElement);
+    button.addEventListener("click", async () => {
+      getSelection()?.selectAllChildren(code);
+      try {
+        await navigator.clipboard.writeText(code.textContent ?? "");
+        button.textContent = "Copied";
+      } catch {
+        button.textContent = "Selected";
+      }
+      setTimeout(() => (button.textContent = "Copy"), 1500);
+    });
+  }
+}

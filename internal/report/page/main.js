@@ -1,0 +1,5 @@
+/* global Player, Regrouping, connectCards, connectCommands */
+
+connectCards(new Player());
+connectCommands();
+new Regrouping();
