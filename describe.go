@@ -77,10 +77,13 @@ func (m *Model) energy(component int) float64 {
 	lags := slices.Collect(slices.Chunk(magnitudes(m.W.PickCols(one)), m.Bins()))
 	h := magnitudes(m.H.PickRows(one))
 	var energy float64
-	for apart := range min(m.Lags, len(h)) {
-		together := kernel.Dot64(h[apart:], h[:len(h)-apart]) * float64(min(apart+1, 2))
-		for l := apart; l < m.Lags; l++ {
-			energy += together * kernel.Dot64(lags[l], lags[l-apart])
+	for l := range min(m.Lags, len(h)) {
+		for k := range l + 1 {
+			term := kernel.Dot64(lags[l], lags[k]) * kernel.Dot64(h[:len(h)-l], h[l-k:len(h)-k])
+			if k < l {
+				term *= 2
+			}
+			energy += term
 		}
 	}
 	if m.Gains != nil {
