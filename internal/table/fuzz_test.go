@@ -8,9 +8,9 @@ import (
 	"testing"
 )
 
-// FuzzRead checks that any bytes give a one-line error, or a sound table whose
+// FuzzParse checks that any bytes give a one-line error, or a sound table whose
 // values survive being written and read again.
-func FuzzRead(f *testing.F) {
+func FuzzParse(f *testing.F) {
 	for _, c := range sheets {
 		f.Add([]byte(c.text), uint8(0))
 	}
@@ -18,7 +18,7 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(c[0]), uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, choices uint8) {
-		got, err := Read(bytes.NewReader(data), Layout{Choice(choices % 3), Choice(choices / 3 % 3)})
+		got, err := Parse(data, Layout{Choice(choices % 3), Choice(choices / 3 % 3)})
 		if err != nil {
 			if strings.Contains(err.Error(), "\n") {
 				t.Fatalf("more than a line: %q", err)
@@ -38,7 +38,7 @@ func FuzzRead(f *testing.F) {
 		if err := WriteCSV(&file, Labels{Corner: "row", Rows: got.Rows}, m); err != nil {
 			t.Fatal(err)
 		}
-		again, err := Read(bytes.NewReader(file.Bytes()), Layout{})
+		again, err := Parse(file.Bytes(), Layout{})
 		if err != nil || again.Warnings == nil && !reflect.DeepEqual(again.Values, m) {
 			t.Fatalf("%q read as %+v, %v", &file, again, err)
 		}

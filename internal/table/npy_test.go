@@ -29,7 +29,7 @@ func TestWritesWhatNumPyWrites(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	table, err := Read(bytes.NewReader(want), Layout{})
+	table, err := Parse(want, Layout{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +54,7 @@ func TestNPYInBlocks(t *testing.T) {
 		if w.Write(m.Slice(cut, m.Cols)) != nil || w.Close() != nil || w.Write(m) == nil {
 			t.Fatal("the file does not end with its last column")
 		}
-		if got, err := Read(&file, Layout{}); err != nil || !reflect.DeepEqual(got.Values, m) {
+		if got, err := Parse(file.Bytes(), Layout{}); err != nil || !reflect.DeepEqual(got.Values, m) {
 			t.Fatalf("got %+v, %v", got, err)
 		}
 	})
@@ -82,7 +82,7 @@ var npyFaults = [][2]string{
 
 func TestNPYFaultsAreNamed(t *testing.T) {
 	for _, c := range npyFaults {
-		if _, err := Read(strings.NewReader(c[0]), Layout{}); err == nil || !strings.Contains(err.Error(), c[1]) {
+		if _, err := Parse([]byte(c[0]), Layout{}); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%q: got %v, want %q", c[0], err, c[1])
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"regexp"
 	"strconv"
@@ -18,7 +17,6 @@ import (
 const (
 	npyMagic     = "\x93NUMPY"
 	npyMaxHeader = 1 << 16
-	npyChunk     = 1 << 15 // elements converted at a time
 )
 
 var (
@@ -36,49 +34,43 @@ type npyHeader struct {
 	rows, cols         int
 }
 
-func readNPY(r io.Reader) (*nmf.Matrix, error) {
-	h, err := readNPYHeader(r)
+func parseNPY(file []byte) (*nmf.Matrix, error) {
+	dict, elements, ok := splitNPY(file)
+	if !ok {
+		return nil, errNPYHeader
+	}
+	h, err := parseNPYHeader(dict)
 	if err != nil {
 		return nil, err
 	}
-	var data []float32 // grows with what the file holds, not with what it claims
-	buf := make([]byte, npyChunk*h.size)
-	for cells := h.rows * h.cols; len(data) < cells; {
-		chunk := buf[:min(npyChunk, cells-len(data))*h.size]
-		if _, err := io.ReadFull(r, chunk); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil, fmt.Errorf("the file ends before its %d × %d values do; save or copy it again", h.rows, h.cols)
-		} else if err != nil {
-			return nil, err
-		}
-		for ; len(chunk) > 0; chunk = chunk[h.size:] {
-			v := h.value(chunk)
-			if !(v >= 0 && v <= math.MaxFloat32) {
-				return nil, h.badValue(len(data), v)
-			}
-			data = append(data, float32(math.Abs(v)))
-		}
+	if len(elements) < h.rows*h.cols*h.size {
+		return nil, fmt.Errorf("the file ends before its %d × %d values do; save or copy it again", h.rows, h.cols)
 	}
-	if h.fortran {
-		return &nmf.Matrix{Rows: h.rows, Cols: h.cols, Data: data}, nil
+	m := nmf.NewMatrix(h.rows, h.cols)
+	for at := range m.Data {
+		v := h.value(elements[at*h.size:])
+		i, j := h.index(at)
+		if !(v >= 0 && v <= math.MaxFloat32) {
+			return nil, badElement(i, j, v)
+		}
+		m.Data[j*h.rows+i] = float32(math.Abs(v)) // -0 is 0
 	}
-	return transposed(&nmf.Matrix{Rows: h.cols, Cols: h.rows, Data: data}), nil
+	return m, nil
 }
 
-func readNPYHeader(r io.Reader) (*npyHeader, error) {
-	var start [len(npyMagic) + 2]byte
-	if _, err := io.ReadFull(r, start[:]); err != nil {
-		return nil, errNPYHeader
+func splitNPY(file []byte) (dict string, elements []byte, ok bool) {
+	rest := file[len(npyMagic):]
+	if len(rest) < 6 || rest[0] < 1 || rest[0] > 3 {
+		return "", nil, false
 	}
-	var length [4]byte // two bytes of it in version 1
-	version := start[len(npyMagic)]
-	if _, err := io.ReadFull(r, length[:2*min(version, 2)]); err != nil || version > 3 {
-		return nil, errNPYHeader
+	start, length := 6, binary.LittleEndian.Uint32(rest[2:])
+	if rest[0] == 1 {
+		start, length = 4, length&0xffff
 	}
-	dict := make([]byte, min(binary.LittleEndian.Uint32(length[:]), npyMaxHeader))
-	if _, err := io.ReadFull(r, dict); err != nil || len(dict) == npyMaxHeader {
-		return nil, errNPYHeader
+	if rest = rest[start:]; length > npyMaxHeader || int(length) > len(rest) {
+		return "", nil, false
 	}
-	return parseNPYHeader(string(dict))
+	return string(rest[:length]), rest[length:], true
 }
 
 func parseNPYHeader(dict string) (*npyHeader, error) {
@@ -143,11 +135,15 @@ func float16(bits uint64) float64 {
 	return sign * math.Ldexp(float64(1024+fraction), exponent-25)
 }
 
-func (h *npyHeader) badValue(at int, v float64) error {
-	i, j := at/h.cols, at%h.cols
+// index returns the row and column of the element at a place in the file.
+func (h *npyHeader) index(at int) (i, j int) {
 	if h.fortran {
-		i, j = at%h.rows, at/h.rows
+		return at % h.rows, at / h.rows
 	}
+	return at / h.cols, at % h.cols
+}
+
+func badElement(i, j int, v float64) error {
 	fault := "is too large"
 	if v < 0 {
 		fault = "is negative"

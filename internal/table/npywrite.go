@@ -11,6 +11,9 @@ import (
 	"separate/nmf"
 )
 
+// npyChunk is the number of elements converted at a time.
+const npyChunk = 1 << 15
+
 // An NPYWriter writes a float32 matrix as a NumPy file, some columns at a time.
 type NPYWriter struct {
 	w          io.Writer

@@ -65,7 +65,7 @@ var sheets = []struct {
 
 func TestSheets(t *testing.T) {
 	for _, c := range sheets {
-		got, err := Read(strings.NewReader(c.text), c.layout)
+		got, err := Parse([]byte(c.text), c.layout)
 		if err != nil {
 			t.Errorf("%s: %v", c.name, err)
 			continue
@@ -109,7 +109,7 @@ var faults = [][2]string{
 
 func TestFaultsAreNamed(t *testing.T) {
 	for _, c := range faults {
-		if got, err := Read(strings.NewReader(c[0]), Layout{}); err == nil {
+		if got, err := Parse([]byte(c[0]), Layout{}); err == nil {
 			t.Errorf("%.40q: read as %s", c[0], show(got))
 		} else if !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.40q: got %q, want %q", c[0], err, c[1])

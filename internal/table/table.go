@@ -1,7 +1,7 @@
 package table
 
 import (
-	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +23,12 @@ type Labels struct {
 	Columns []string // nil if there are none
 }
 
+// Recognised reports whether the row labels, once written, are read back as
+// labels and not as a column of values.
+func (l Labels) Recognised() bool {
+	return namesIndex(l.Corner) || isText(l.Rows[:min(len(l.Rows), sampleRows)])
+}
+
 // Numbers returns n labels that count up from first.
 func Numbers(first, n int) []string {
 	labels := make([]string, n)
@@ -39,41 +45,58 @@ type Table struct {
 	Warnings []string // what was left out
 }
 
-// ReadFile reads a table from a file of text or a NumPy file. The content
-// decides which, and the layout matters only for text.
+// ReadFile is Load and then Parse.
 func ReadFile(path string, layout Layout) (*Table, error) {
-	t, err := readFile(path, layout)
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return t, err
-}
-
-func readFile(path string, layout Layout) (*Table, error) {
-	f, err := os.Open(path)
+	data, err := Load(path)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = f.Close() }()
-	if info, err := f.Stat(); err == nil && info.Size() > MaxBytes {
-		return nil, errTooLarge
-	}
-	return Read(f, layout)
+	return Parse(data, layout)
 }
 
-// Read is ReadFile for an open file.
-func Read(r io.Reader, layout Layout) (*Table, error) {
-	in := bufio.NewReader(io.LimitReader(r, MaxBytes+1))
-	if start, _ := in.Peek(len(npyMagic)); string(start) == npyMagic {
-		values, err := readNPY(in)
+// Load returns the bytes of a file, or of standard input for "-", unless they
+// are more than MaxBytes.
+func Load(path string) ([]byte, error) {
+	data, err := load(path)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return data, err
+}
+
+func load(path string) (_ []byte, err error) {
+	f := os.Stdin
+	if path != "-" {
+		if f, err = os.Open(path); err != nil {
+			return nil, err
+		}
+		defer func() { _ = f.Close() }()
+	}
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("this is a folder; give a CSV, TSV or .npy file")
+	case info.Size() > MaxBytes:
+		return nil, errTooLarge
+	}
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err = data.ReadFrom(io.LimitReader(f, MaxBytes+1)); data.Len() > MaxBytes {
+		return nil, errTooLarge
+	}
+	return data.Bytes(), err
+}
+
+// Parse reads a table from text or from a NumPy file. The content decides
+// which, and the layout matters only for text.
+func Parse(data []byte, layout Layout) (*Table, error) {
+	if bytes.HasPrefix(data, []byte(npyMagic)) {
+		values, err := parseNPY(data)
 		if err != nil {
 			return nil, err
 		}
 		return &Table{Values: values}, nil
-	}
-	data, err := io.ReadAll(in)
-	if err != nil {
-		return nil, err
 	}
 	sheet, err := newSheet(data)
 	if err != nil {
@@ -113,7 +136,7 @@ func (s *Sheet) table(layout Layout) (*Table, error) {
 		t.Warnings = append(t.Warnings, fmt.Sprintf("the last row, %s, is the sum of the others and is left out", quote(t.Rows[last])))
 		t.Rows, byRow = t.Rows[:last], byRow.Slice(0, last)
 	}
-	t.Values = transposed(byRow)
+	t.Values = byRow.Transposed()
 	return t, nil
 }
 
@@ -201,14 +224,4 @@ func endsInSum(m *nmf.Matrix) bool {
 		}
 	}
 	return m.Cols > 2
-}
-
-func transposed(m *nmf.Matrix) *nmf.Matrix {
-	t := nmf.NewMatrix(m.Cols, m.Rows)
-	for j := range m.Cols {
-		for i, v := range m.Col(j) {
-			t.Data[i*t.Rows+j] = v
-		}
-	}
-	return t
 }

@@ -40,7 +40,7 @@ func TestCSVReadsBackExactly(t *testing.T) {
 		if err := WriteCSV(&file, labels, m); err != nil {
 			t.Fatal(err)
 		}
-		got, err := Read(bytes.NewReader(file.Bytes()), Layout{})
+		got, err := Parse(file.Bytes(), Layout{})
 		if err != nil || !reflect.DeepEqual(got, &Table{Labels: labels, Values: m}) {
 			t.Fatalf("%q read as %+v, %v", &file, got, err)
 		}
@@ -93,7 +93,7 @@ func BenchmarkActivations(b *testing.B) {
 	b.Run("read", func(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {
-			if _, err := Read(bytes.NewReader(file.Bytes()), Layout{}); err != nil {
+			if _, err := Parse(file.Bytes(), Layout{}); err != nil {
 				b.Fatal(err)
 			}
 		}
