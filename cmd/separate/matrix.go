@@ -1,0 +1,152 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"separate"
+	"separate/internal/table"
+	"separate/internal/tablejob"
+	"separate/nmf"
+)
+
+// matrixFlags are the flags of separate matrix.
+type matrixFlags struct {
+	settings tablejob.Settings
+	solver   solverFlags
+	layout   table.Layout
+	rank     int
+	dump     dumpFormat
+	json     bool
+}
+
+func newMatrixCommand() *cobra.Command {
+	var m matrixFlags
+	cmd := &cobra.Command{
+		Use:   "matrix --rank R FILE",
+		Short: "Factorise any non-negative table",
+		Long: `Factorise a table Y of non-negative numbers (CSV, TSV or NumPy .npy) as
+Y ≈ WH. Writes W.csv (rows × R), H.csv (R × columns), loss.csv and pictures.`,
+		Example: `  separate matrix --rank 3 table.csv
+  separate matrix --rank 2 --divergence euclidean --animate points.csv
+  separate matrix --init H=separated/table/H.csv --fix H more-rows.csv`,
+		Args: oneArgument("one table"),
+		RunE: func(cmd *cobra.Command, args []string) error { return m.run(cmd, args[0]) },
+	}
+	addGroup(cmd, "Flags", func(f *pflag.FlagSet) {
+		f.Var(count(&m.rank, nmf.MaxRank), "rank", "`R` components")
+		f.StringVarP(&m.settings.Root, "out", "o", "separated", "write to `DIR`/<FILE's name>/")
+		f.BoolVar(&m.settings.Animate, "animate", false, "also write a GIF of the iterations")
+		f.Var(choice(&m.dump, dumpCSV, dumpNPY), "dump", "`FORMAT` npy also writes Y, W and H for NumPy")
+		f.Var(pictureFormat(&m.settings.Pictures), "pictures", "`FORMAT`: png or svg")
+		f.BoolVar(&m.json, "json", false, "print the summary as JSON")
+	})
+	addGroup(cmd, "The table", func(f *pflag.FlagSet) {
+		f.Var(parsedBy(&m.layout.Header, parseChoice, "auto"), "header", "the first row names the columns: `yes|no`")
+		f.Var(parsedBy(&m.layout.Labels, parseChoice, "auto"), "labels", "the first column names the rows: `yes|no`")
+	})
+	addGroup(cmd, "The fit", m.solver.define)
+	return cmd
+}
+
+func parseChoice(text string) (table.Choice, error) {
+	c, ok := map[string]table.Choice{"auto": table.Auto, "yes": table.Yes, "no": table.No}[strings.ToLower(text)]
+	if !ok {
+		return c, errors.New("give yes, no or auto")
+	}
+	return c, nil
+}
+
+// jobSettings returns the settings but for Progress.
+func (m *matrixFlags) jobSettings() (s tablejob.Settings, err error) {
+	s = m.settings
+	if s.Fit, err = m.solver.settings(); err != nil {
+		return s, err
+	}
+	if m.rank == 0 && s.Fit.W == nil && s.Fit.H == nil {
+		return s, usagef("give the number of components with --rank")
+	}
+	s.Fit.Rank, s.NumPy = m.rank, m.dump == dumpNPY
+	s.Reads = slices.DeleteFunc([]string{m.solver.wFile, m.solver.hFile}, func(path string) bool { return path == "" })
+	return s, nil
+}
+
+func (m *matrixFlags) run(cmd *cobra.Command, path string) error {
+	s, err := m.jobSettings()
+	if err != nil {
+		return err
+	}
+	job, err := tablejob.Open(path, m.layout)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	c := newConsole(cmd, m.solver.verbose)
+	s.Fit.Progress = func(step nmf.Step) {
+		stage := "fit"
+		if s.Fit.Restarts > 1 {
+			stage = fmt.Sprint("start ", step.Restart+1)
+		}
+		c.progress(path, separate.Progress{Stage: stage, Done: step.Iteration, Total: step.Iterations, Step: &step})
+	}
+	result, err := job.Run(cmd.Context(), s)
+	c.clear()
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	summary := newMatrixSummary(path, job.Table, s.Fit, result)
+	for _, warning := range summary.Warnings {
+		c.warn(path, warning)
+	}
+	if m.json {
+		return printJSON(cmd.OutOrStdout(), summary)
+	}
+	summary.print(cmd.OutOrStdout())
+	return nil
+}
+
+// A matrixSummary is what separate matrix prints.
+type matrixSummary struct {
+	Input      string    `json:"input"`
+	Rows       int       `json:"rows"`
+	Columns    int       `json:"columns"`
+	Header     bool      `json:"header"`
+	Labels     bool      `json:"labels"`
+	Rank       int       `json:"rank"`
+	Divergence string    `json:"divergence"`
+	Iterations int       `json:"iterations"`
+	Stop       string    `json:"stop"`
+	Loss       float64   `json:"loss"`
+	Error      float64   `json:"relative_error"`
+	Restarts   []float64 `json:"restarts"`
+	Folder     string    `json:"folder"`
+	Files      []string  `json:"files"`
+	Warnings   []string  `json:"warnings,omitempty"`
+}
+
+func newMatrixSummary(path string, t *table.Table, s nmf.Settings, r *tablejob.Result) matrixSummary {
+	return matrixSummary{
+		Input: path, Rows: t.Values.Rows, Columns: t.Values.Cols, Header: t.Columns != nil, Labels: t.Rows != nil,
+		Rank: r.W.Cols, Divergence: s.Divergence.String(), Iterations: r.Iterations, Stop: r.Stop.String(),
+		Loss: r.Loss[r.Iterations], Error: r.Error, Restarts: r.Restarts,
+		Folder: r.Folder, Files: r.Files, Warnings: slices.Concat(t.Warnings, r.Notes),
+	}
+}
+
+func (s matrixSummary) print(w io.Writer) {
+	has := map[bool]string{true: "with", false: "without"}
+	say(w, "%s: %d × %d values, %s a header, %s row labels", s.Input, s.Rows, s.Columns, has[s.Header], has[s.Labels])
+	say(w, "  rank %d, %s: loss %.6g at iteration %d (%s)", s.Rank, s.Divergence, s.Loss, s.Iterations, s.Stop)
+	if n := len(s.Restarts); n > 1 {
+		sorted := slices.Sorted(slices.Values(s.Restarts))
+		say(w, "  best of %d starts, whose losses run from %.6g to %.6g, median %.6g",
+			n, sorted[0], sorted[n-1], (sorted[n/2]+sorted[(n-1)/2])/2)
+	}
+	say(w, "  WH misses Y by %.3g%%", 100*s.Error)
+	say(w, "%s: %s", s.Folder, strings.Join(s.Files, " "))
+}
