@@ -1,0 +1,140 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"separate"
+	"separate/internal/job"
+	"separate/nmf"
+)
+
+// The most that one plot can show.
+const (
+	maxComparedRanks       = 32
+	maxComparedDivergences = 8
+)
+
+type compareFlags struct {
+	mixFlags
+	solver      solverFlags
+	ranks       []int
+	divergences []nmf.Divergence
+}
+
+func newCompareCommand() *cobra.Command {
+	var f compareFlags
+	cmd := &cobra.Command{
+		Use:   "compare [flags] --rank LIST FILE",
+		Short: "Tabulate and plot fits at several ranks or divergences",
+		Long: `Fit a recording by the textbook recipe at each rank under each divergence, and
+say how near WH comes to Y. The table and the plot go to DIR/NAME-compare/.`,
+		Example: `  separate compare --rank 1-6 melody.wav
+  separate compare --rank 4,8,16 --divergence kl,is --divergence 0.5,0.5 mix.wav`,
+		Args: oneArgument("one recording"),
+		RunE: f.run,
+	}
+	addGroup(cmd, "Everyday flags", func(set *pflag.FlagSet) {
+		set.Var(each(f.addRanks), "rank", "a `LIST` of ranks: 2-4,8")
+		set.Var(each(f.addDivergences), "divergence", "a `LIST` of kl, is, euclidean, or one ALPHA,BETA; repeat")
+		f.defineOut(set)
+		f.definePassage(set)
+		f.definePictures(set)
+		defineJSON(set, &f.json)
+	})
+	addGroup(cmd, "The model", f.defineSpectrogram)
+	addGroup(cmd, "The fit", f.solver.defineSearch)
+	return cmd
+}
+
+func (f *compareFlags) addRanks(list string) error {
+	ranks, err := job.ParseNumbers(list, separate.MaxRank)
+	f.ranks = slices.Compact(slices.Sorted(slices.Values(append(f.ranks, ranks...))))
+	if len(f.ranks) > maxComparedRanks {
+		return fmt.Errorf("give at most %d ranks", maxComparedRanks)
+	}
+	return err
+}
+
+func (f *compareFlags) addDivergences(list string) error {
+	names := []string{list}
+	if !strings.ContainsAny(list, "0123456789") {
+		names = strings.Split(list, ",")
+	}
+	for _, name := range names {
+		d, err := nmf.ParseDivergence(name)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(f.divergences, d) {
+			f.divergences = append(f.divergences, d)
+		}
+	}
+	if len(f.divergences) > maxComparedDivergences {
+		return fmt.Errorf("give at most %d divergences", maxComparedDivergences)
+	}
+	return nil
+}
+
+// settings returns the job's settings, checked at every rank.
+func (f *compareFlags) settings(cmd *cobra.Command) (s *job.Settings, err error) {
+	if len(f.ranks) == 0 {
+		return nil, usagef("say which ranks to fit, as in --rank 2,4,8")
+	}
+	if len(f.divergences) == 0 {
+		f.divergences = []nmf.Divergence{nmf.KL}
+	}
+	s = &f.job
+	s.Output.PictureFormat, s.Reads = f.pictures.String(), []string{f.solver.wFile, f.solver.hFile}
+	s.Options.Fit, err = f.solver.settings()
+	for _, s.Options.Rank = range f.ranks {
+		err = cmp.Or(err, s.Check())
+	}
+	return s, cmp.Or(f.check(cmd), err)
+}
+
+func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
+	settings, err := f.settings(cmd)
+	if err != nil {
+		return err
+	}
+	path, c := args[0], newConsole(cmd, f.solver.verbose)
+	j, err := job.OpenComparison(cmd.Context(), path, settings)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	j.Progress = func(p separate.Progress) { c.progress(path, p) }
+	comparison, err := j.Compare(cmd.Context(), f.ranks, f.divergences)
+	c.clear()
+	if err := errors.Join(err, j.Close()); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	for _, note := range comparison.Notes {
+		c.warn(path, note)
+	}
+	if f.json {
+		return printJSON(cmd.OutOrStdout(), comparison)
+	}
+	return printComparison(cmd.OutOrStdout(), comparison)
+}
+
+func printComparison(w io.Writer, c *job.Comparison) error {
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
+	say(columns, "divergence\trank\titerations\tloss\tSNR of WH\tlog distance\t")
+	for _, t := range c.Trials {
+		say(columns, "%v\t%d\t%d\t%.5g\t%.1f dB\t%.1f dB\t", t.Divergence, t.Rank, t.Iterations, t.Loss, t.SNR, t.LogDistance)
+	}
+	err := columns.Flush()
+	say(w, "Table: %s", filepath.Join(c.Folder, c.Files[0]))
+	say(w, "Plot: %s", filepath.Join(c.Folder, c.Files[1]))
+	return err
+}

@@ -1,0 +1,209 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"separate"
+	"separate/audiofile"
+	"separate/internal/job"
+	"separate/plot"
+	"separate/stft"
+)
+
+// separateFlags are the flags of the root command.
+type separateFlags struct {
+	mixFlags
+	guideFlags
+	solver solverFlags
+
+	components, format string
+	bits               int
+	dump               dumpFormat
+}
+
+// mixFlags are those that separate and compare have in common.
+type mixFlags struct {
+	job      job.Settings
+	pictures plot.Format
+	json     bool
+}
+
+func (f *separateFlags) define(cmd *cobra.Command) {
+	o, out := &f.job.Options, &f.job.Output
+	addGroup(cmd, "Everyday flags", func(set *pflag.FlagSet) {
+		set.VarP(count(&o.Stems, separate.MaxRank), "stems", "k", "write `N` stems; estimated if left out")
+		f.defineOut(set)
+		f.guideFlags.define(set)
+		f.definePassage(set)
+		defineComponents(set, &f.components)
+		set.BoolVar(&out.StemsOnly, "stems-only", false, "write no analysis and no report")
+	})
+	addGroup(cmd, "Output", func(set *pflag.FlagSet) {
+		set.Var(choice(&f.format, "wav", "flac"), "format", "`FORMAT`: wav or flac")
+		set.Var(parsedBy(&f.bits, parseBits, ""), "bits", "`N`: 16, 24 (default for FLAC) or 32 (float, for WAV)")
+		defineResynthesis(set, &out.Resynthesis)
+		set.Var(choice(&f.dump, dumpCSV, dumpNPY), "dump", "`FORMAT`: npy adds Y, W and H for NumPy")
+		f.definePictures(set)
+		set.BoolVar(&out.Animate, "animate", false, "write a GIF of the fit")
+		set.BoolVar(&f.job.SkipDone, "skip-done", false, "skip a FILE already done with these settings")
+		defineJSON(set, &f.json)
+	})
+	addGroup(cmd, "The model", func(set *pflag.FlagSet) {
+		set.Var(count(&o.Rank, separate.MaxRank), "rank", "`R`: components; without -k, each is a stem")
+		f.defineSpectrogram(set)
+		set.Var(positive(&o.MaskPower), "mask-power", "`P`: the masks' exponent; higher cuts harder")
+	})
+	addGroup(cmd, "The fit", f.solver.define)
+}
+
+func (f *mixFlags) defineOut(set *pflag.FlagSet) {
+	set.StringVarP(&f.job.Root, "out", "o", "separated", "results go to `DIR`/NAME/")
+}
+
+func (f *mixFlags) definePassage(set *pflag.FlagSet) {
+	set.Var(parsedBy(&f.job.Passage.From, job.ParseTime, ""), "from", "start at `TIME`, such as 75 or 1:15")
+	set.Var(parsedBy(&f.job.Passage.To, job.ParseTime, ""), "to", "end at `TIME`")
+}
+
+func (f *mixFlags) definePictures(set *pflag.FlagSet) {
+	set.Var(pictureFormat(&f.pictures), "pictures", "`FORMAT`: png or svg")
+}
+
+func (f *mixFlags) defineSpectrogram(set *pflag.FlagSet) {
+	o := &f.job.Options
+	set.Var(count(&o.STFT.Size, stft.MaxSize), "fft", "`N`: samples in a frame (default about 90 ms)")
+	set.Var(count(&o.STFT.Hop, stft.MaxSize), "hop", "`N`: samples between frames (default a quarter)")
+	set.Var(choice(&o.STFT.Window, stft.Hann, stft.Hamming, stft.Blackman, stft.Rectangular),
+		"window", "`NAME`: or hamming, blackman, rectangular")
+	set.Var(positive(&o.Power), "power", "factorise Y = |X|^`P` (default 1)")
+	set.BoolVar(&o.Tensor, "tensor", false, "give each component a gain in each channel")
+}
+
+func parseBits(text string) (int, error) {
+	if !slices.Contains([]string{"16", "24", "32"}, text) {
+		return 0, errors.New("give 16, 24 or 32")
+	}
+	return strconv.Atoi(text)
+}
+
+func defineComponents(set *pflag.FlagSet, list *string) {
+	set.StringVar(list, "components", "", "`LIST`: also write each component, or some: =1,4-6")
+	set.Lookup("components").NoOptDefVal = "all"
+}
+
+func defineResynthesis(set *pflag.FlagSet, on *bool) {
+	set.BoolVar(on, "resynthesis", false, "also write WH with the mix's phase, unmasked")
+}
+
+func defineJSON(set *pflag.FlagSet, on *bool) {
+	set.BoolVar(on, "json", false, "print the summary as JSON")
+}
+
+// check refuses what needs no file to be seen as wrong.
+func (f *separateFlags) check(cmd *cobra.Command, args []string) error {
+	given := cmd.Flags().Changed
+	for _, name := range []string{"dump", "pictures", "animate"} {
+		if given(name) && f.job.Output.StemsOnly {
+			return usagef("--%s is for the analysis, and --stems-only writes none: leave one out", name)
+		}
+	}
+	switch {
+	case len(args) == 0:
+		return usagef("name a recording, as in: separate -k 3 mix.wav")
+	case slices.Contains(args, "-") && f.readsStdin():
+		return usagef("standard input cannot be both the mix and an example: save one as a file")
+	}
+	return cmp.Or(checkComponentsList(f.components, args), f.mixFlags.check(cmd), f.guideFlags.check())
+}
+
+// checkComponentsList notices a list after --components without the equals sign.
+func checkComponentsList(list string, args []string) error {
+	for _, arg := range args {
+		_, notList := job.ParseNumbers(arg, separate.MaxRank)
+		if _, err := os.Stat(arg); list == "all" && notList == nil && errors.Is(err, os.ErrNotExist) {
+			return usagef("a list of components needs an equals sign: --components=%s", arg)
+		}
+	}
+	return nil
+}
+
+func (f *mixFlags) check(cmd *cobra.Command) error {
+	switch p := f.job.Passage; {
+	case cmd.Flags().Changed("to") && p.To <= p.From:
+		return usagef("--to %s is not after --from %s", job.Clock(p.To), job.Clock(p.From))
+	case f.job.Root == "":
+		return usagef("-o is empty: name a folder, or . for this one")
+	}
+	return nil
+}
+
+// settings reads the files that the flags name, and returns the jobs' settings.
+func (f *separateFlags) settings(cmd *cobra.Command, c *console) (_ *job.Settings, err error) {
+	s := &f.job
+	// With saved templates as examples, --fix W is about those.
+	fixExamples := f.solver.fit.FixW && len(f.examples) > 0
+	f.solver.fit.FixW = f.solver.fit.FixW && !fixExamples
+	if s.Options.Fit, err = f.solver.settings(); err != nil {
+		return nil, err
+	}
+	s.Reads = []string{f.solver.wFile, f.solver.hFile}
+	if err := f.readGuides(cmd.Context(), s, fixExamples, c); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(s.Check(), f.setOutput()); err != nil {
+		return nil, err
+	}
+	s.Version, s.Command = version(), commandLine(cmd)
+	return s, nil
+}
+
+func (f *separateFlags) setOutput() error {
+	encoding, err := audiofile.ParseOutput(f.format, f.bits)
+	if err != nil {
+		return usageError{err}
+	}
+	out := &f.job.Output
+	out.Format, out.Bits = encoding.String(), encoding.Bits()
+	out.NumPy, out.PictureFormat = f.dump == dumpNPY, f.pictures.String()
+	if out.AllComponents = strings.EqualFold(f.components, "all"); f.components != "" && !out.AllComponents {
+		if out.Components, err = job.ParseNumbers(f.components, cmp.Or(f.job.Options.Rank, separate.MaxRank)); err != nil {
+			return usagef("--components: %w", err)
+		}
+	}
+	return nil
+}
+
+// commandLine returns the command with the flags that were given, less those
+// that leave the results as they are.
+func commandLine(cmd *cobra.Command) []string {
+	words := []string{cmd.Name()}
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		name, text := "--"+f.Name, f.Value.String()
+		if f.Name == "stems" {
+			name = "-k"
+		}
+		switch values, isRepeated := f.Value.(*repeated); {
+		case slices.Contains([]string{"out", "json", "verbose", "skip-done"}, f.Name):
+		case isRepeated:
+			for _, text := range values.texts {
+				words = append(words, name, text)
+			}
+		case f.NoOptDefVal == "":
+			words = append(words, name, text)
+		case f.NoOptDefVal == text:
+			words = append(words, name)
+		default:
+			words = append(words, fmt.Sprintf("%s=%s", name, text))
+		}
+	})
+	return words
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"separate/internal/job"
+	"separate/score"
+)
+
+// guideFlags say what the user knows of the mix.
+type guideFlags struct {
+	examples []named
+	score    string
+	splits   []split
+	opened   []*job.Example
+}
+
+// A named is NAME=VALUE.
+type named struct{ name, value string }
+
+func parseExample(text string) (named, error) {
+	name, value, _ := strings.Cut(text, "=")
+	if name = strings.TrimSpace(name); name == "" || value == "" {
+		return named{}, errors.New("give the stem's name, = and a file, as in violin=violin.wav")
+	}
+	return named{name, value}, nil
+}
+
+// A split divides a part of the score, or all of it, at a pitch.
+type split struct {
+	part  string
+	pitch int
+}
+
+func parseSplit(text string) (split, error) {
+	at := strings.LastIndex(text, "=")
+	pitch, err := score.ParsePitch(text[at+1:])
+	return split{text[:max(at, 0)], pitch}, err
+}
+
+func (g *guideFlags) define(set *pflag.FlagSet) {
+	set.Var(list(&g.examples, parseExample), "example", "`NAME=FILE`: an instrument alone; @FROM-TO takes a part")
+	set.Var(parsedBy(&g.score, parsePath, ""), "score", "`FILE`: MIDI, or a table of notes")
+	set.Var(list(&g.splits, parseSplit), "split", "`[PART=]PITCH`: divide a score into left and right hand: C4")
+}
+
+func parsePath(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("name a file")
+	}
+	return text, nil
+}
+
+func (g *guideFlags) check() error {
+	if len(g.splits) > 0 && g.score == "" {
+		return usagef("--split divides the notes of a score: give one with --score")
+	}
+	for i, a := range g.examples {
+		for _, b := range g.examples[:i] {
+			if a.name != b.name && strings.EqualFold(a.name, b.name) {
+				return usagef("the examples %q and %q differ only in letter case: spell them alike for one stem, or rename one", b.name, a.name)
+			}
+		}
+	}
+	return nil
+}
+
+func (g *guideFlags) readsStdin() bool {
+	return slices.ContainsFunc(g.examples, func(e named) bool { return e.value == "-" })
+}
+
+// readGuides puts the score and the examples into the settings.
+func (g *guideFlags) readGuides(ctx context.Context, s *job.Settings, fixed bool, c *console) error {
+	for _, flag := range g.examples {
+		e, err := job.OpenExample(ctx, flag.name, flag.value, fixed)
+		if err != nil {
+			return fmt.Errorf("--example %s: %w", flag.name, err)
+		}
+		for _, warning := range e.Warnings {
+			c.warn(e.Path, warning)
+		}
+		g.opened, s.Reads = append(g.opened, e), append(s.Reads, e.Path)
+	}
+	if fixed && !slices.ContainsFunc(g.opened, (*job.Example).Saved) {
+		return usagef("--fix W holds saved templates, and every example is a recording: leave it out, or give the folder of an earlier run")
+	}
+	s.Examples = g.opened
+	return g.readScore(s)
+}
+
+func (g *guideFlags) readScore(s *job.Settings) error {
+	if g.score == "" {
+		return nil
+	}
+	notes, err := score.ReadFile(g.score)
+	if err != nil {
+		return err
+	}
+	for _, split := range g.splits {
+		if notes, err = notes.Split(split.part, split.pitch); err != nil {
+			return usagef("%s: --split: %w", g.score, err)
+		}
+	}
+	s.Options.Score, s.Reads = notes, append(s.Reads, g.score)
+	return nil
+}
+
+func (g *guideFlags) closeExamples() {
+	for _, e := range g.opened {
+		_ = e.Close() // only read from
+	}
+}

@@ -1,0 +1,109 @@
+// Separate splits recordings into stems by non-negative matrix factorisation.
+//
+//	separate -k 3 mix.wav
+//
+// Run "separate --help" for the flags and the other commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"separate"
+	"separate/internal/job"
+)
+
+// The exit statuses, besides 0.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// memoryLimit makes the collector work harder before garbage takes the process
+// past 1 GB. A job that needs more still gets it.
+const memoryLimit = 750 << 20
+
+func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryLimit)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	os.Exit(exitStatus(newRootCommand().ExecuteContextC(ctx)))
+}
+
+// exitStatus prints a command's error, in one line.
+func exitStatus(cmd *cobra.Command, err error) int {
+	stderr := cmd.ErrOrStderr()
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		say(stderr, "separate: interrupted; earlier results are as they were")
+	case isUsage(err):
+		say(stderr, "separate: %v (see %s --help)", err, cmd.CommandPath())
+		return exitUsage
+	case !errors.Is(err, errReported):
+		say(stderr, "separate: %v", err)
+	}
+	return exitFailed
+}
+
+// errReported is a failure that the user has been told of.
+var errReported = errors.New("failed")
+
+// A usageError is a fault in the command line.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// isUsage reports whether the command line is to blame for an error.
+func isUsage(err error) bool {
+	return errors.As(err, &usageError{}) || errors.As(err, &separate.OptionError{}) || errors.As(err, &job.UsageError{})
+}
+
+// flagError words the flag parser's errors as ours.
+func flagError(_ *cobra.Command, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		name := "--" + invalid.GetFlag().Name
+		if short := invalid.GetFlag().Shorthand; short != "" {
+			name = "-" + short
+		}
+		return usagef("%s %q: %w", name, invalid.GetValue(), invalid.Unwrap())
+	}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && len(unknown.GetSpecifiedShortnames()) > 1 {
+		return usagef("%w; a long flag takes two dashes, and a file's name ./ before a dash", err)
+	}
+	return usageError{err}
+}
+
+// oneArgument checks that a command got one argument, which what describes.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return usagef("give %s, not %d arguments", what, len(args))
+		}
+		return nil
+	}
+}
+
+// release is set by the linker in a release build.
+var release string
+
+// version returns the release, or else what the Go tools know of the source.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
+		return info.Main.Version
+	}
+	return release
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"separate"
+	"separate/internal/batch"
+	"separate/internal/job"
+)
+
+type regroupFlags struct {
+	job.Regrouping
+	json bool
+}
+
+func newRegroupCommand() *cobra.Command {
+	var f regroupFlags
+	cmd := &cobra.Command{
+		Use:   "regroup [flags] DIR",
+		Short: "Move components between stems, without a new fit",
+		Long: `Move components between the stems in a folder of results, without a new fit.
+
+A LIST is numbers of components, ranges, and names of stems: 1,2,5-9,stem3.
+Components that no list names stay where they are. A stem left empty disappears.`,
+		Example: `  separate regroup separated/mix --stem stem1=7,12-14     move, or split off
+  separate regroup separated/mix --stem bass=stem1        rename
+  separate regroup separated/mix --stem keys=stem2,stem3  merge
+  separate regroup separated/mix --minus bass             to play along with
+  separate regroup separated/mix --components=7           hear one component`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			return cmp.Or(checkComponentsList(f.Components, args), oneArgument("one folder of results, such as separated/mix")(cmd, args))
+		},
+		RunE: f.run,
+	}
+	addGroup(cmd, "Flags", func(set *pflag.FlagSet) {
+		set.Var(list(&f.Stems, parseAssignment), "stem", "`NAME=LIST`: put these into the stem NAME; repeat")
+		set.StringArrayVar(&f.Drop, "drop", nil, "leave a `LIST` out of every stem")
+		set.StringArrayVar(&f.Minus, "minus", nil, "also write the mix without the stem `NAME`")
+		defineComponents(set, &f.Components)
+		defineResynthesis(set, &f.Resynthesis)
+		set.StringVar(&f.Mix, "mix", "", "`FILE`: the recording, if it has moved")
+		defineJSON(set, &f.json)
+	})
+	return cmd
+}
+
+// parseAssignment splits at the last =, as a part of a score may have one in its name.
+func parseAssignment(text string) (job.Assignment, error) {
+	at := strings.LastIndex(text, "=")
+	a := job.Assignment{Stem: strings.TrimSpace(text[:max(at, 0)]), List: text[at+1:]}
+	if a.Stem == "" || a.List == "" {
+		return a, errors.New("give the stem's name, = and a list, as in bass=1,2,5-9")
+	}
+	return a, nil
+}
+
+func (f *regroupFlags) run(cmd *cobra.Command, args []string) error {
+	dir, c := args[0], newConsole(cmd, false)
+	defer c.clear()
+	f.Version, f.Progress = version(), func(p separate.Progress) { c.progress(dir, p) }
+	result, err := job.Regroup(cmd.Context(), dir, f.Regrouping)
+	if err != nil {
+		return err
+	}
+	c.tell(cmd, dir, result, f.json, true)
+	if !f.json {
+		return nil
+	}
+	c.clear()
+	return printJSON(cmd.OutOrStdout(), summarise([]batch.Outcome{{Path: dir, Result: result}}))
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"separate"
+	"separate/internal/dump"
+	"separate/nmf"
+)
+
+const maxIterations = 1_000_000
+
+// solverFlags are the flags of a fit, which every command that fits shares.
+type solverFlags struct {
+	fit          nmf.Settings
+	wFile, hFile string
+	verbose      bool
+}
+
+// define defines all the flags of the fit but --rank.
+func (s *solverFlags) define(f *pflag.FlagSet) {
+	f.Var(parsedBy(&s.fit.Divergence, nmf.ParseDivergence, "kl"), "divergence", "`D`: kl, is, euclidean or ALPHA,BETA")
+	s.defineSearch(f)
+}
+
+// defineSearch defines the flags that say how a given loss is lowered.
+func (s *solverFlags) defineSearch(f *pflag.FlagSet) {
+	s.fit.Tolerance = separate.DefaultTolerance
+	f.Var(count(&s.fit.Iterations, maxIterations), "iterations", "at most `N` iterations")
+	f.Var(number(&s.fit.Tolerance, 0, 1), "tolerance", "`X`: stop when the loss falls by less")
+	f.Var(each(s.setInit), "init", "`START`: nndsvd (default), random, W=FILE or H=FILE")
+	f.Var(each(s.setFix), "fix", "`W|H`: hold given templates or activations fixed")
+	f.Uint64Var(&s.fit.Seed, "seed", 0, "`N`: for a random start")
+	f.Var(count(&s.fit.Restarts, nmf.MaxRestarts), "restarts", "keep the best of `N` starts")
+	f.Var(number(&s.fit.Sparsity, 0, nmf.MaxPenalty), "sparsity", "`X`: favour activations near zero; try 0.1 to 10")
+	f.Var(number(&s.fit.Smoothness, 0, nmf.MaxPenalty), "smoothness", "`X`: favour slow activations; try 0.1 to 10")
+	f.Var(count(&s.fit.Lags, separate.MaxLags), "lags", "templates last `N` frames (deconvolution)")
+	f.BoolVar(&s.fit.Accelerate, "accelerate", false, "extrapolate between updates: fewer iterations")
+	f.BoolVarP(&s.verbose, "verbose", "v", false, "print the loss as it falls")
+}
+
+func (s *solverFlags) setInit(text string) error {
+	switch word, file, _ := strings.Cut(text, "="); {
+	case strings.EqualFold(text, "nndsvd"):
+		s.fit.Init = nmf.NNDSVD
+	case strings.EqualFold(text, "random"):
+		s.fit.Init = nmf.Random
+	case strings.EqualFold(word, "W") && file != "":
+		s.wFile = file
+	case strings.EqualFold(word, "H") && file != "":
+		s.hFile = file
+	default:
+		return errors.New("give nndsvd, random, W=FILE or H=FILE")
+	}
+	return nil
+}
+
+func (s *solverFlags) setFix(text string) error {
+	for factor := range strings.SplitSeq(strings.ToUpper(text), ",") {
+		switch factor {
+		case "W":
+			s.fit.FixW = true
+		case "H":
+			s.fit.FixH = true
+		default:
+			return errors.New("give W or H")
+		}
+	}
+	return nil
+}
+
+// settings returns the solver's settings but for Rank and Progress, with the
+// files of --init read. Iterations is 0 unless it was given.
+func (s *solverFlags) settings() (fit nmf.Settings, err error) {
+	fit = s.fit
+	switch {
+	case fit.FixW && s.wFile == "":
+		return fit, usagef("--fix W has nothing to hold: give the templates with --init W=FILE")
+	case fit.FixH && s.hFile == "":
+		return fit, usagef("--fix H has nothing to hold: give the activations with --init H=FILE")
+	case fit.Restarts > 1 && s.wFile != "" && s.hFile != "":
+		return fit, usagef("with both W and H given, all --restarts would be the same: leave one of the three out")
+	}
+	if s.wFile != "" {
+		if fit.W, err = dump.ReadFactor(s.wFile); err != nil {
+			return fit, fmt.Errorf("--init W: %w", err)
+		}
+	}
+	if s.hFile != "" {
+		if fit.H, err = dump.ReadFactor(s.hFile); err != nil {
+			return fit, fmt.Errorf("--init H: %w", err)
+		}
+	}
+	return fit, nil
+}

@@ -1,0 +1,142 @@
+package dump
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"separate"
+	"separate/internal/table"
+	"separate/nmf"
+	"separate/score"
+	"separate/stft"
+)
+
+// Load reads an analysis folder back. An error starts with a path.
+func Load(dir string) (*Run, *separate.Model, error) {
+	r, err := ReadRun(filepath.Join(dir, RunFile))
+	if err != nil {
+		return nil, nil, err
+	}
+	m := r.model()
+	if m.W, err = ReadFactor(filepath.Join(dir, TemplatesFile)); err != nil {
+		return nil, nil, err
+	}
+	if m.H, err = ReadFactor(filepath.Join(dir, ActivationsFile)); err != nil {
+		return nil, nil, err
+	}
+	if r.Model.Tensor {
+		if m.Gains, err = ReadFactor(filepath.Join(dir, gainsFile)); err != nil {
+			return nil, nil, err
+		}
+	}
+	if err := m.Check(); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w; separate the recording again", dir, err)
+	}
+	// The stems do not depend on the loss or the notes, so these may be lost.
+	if m.Loss, err = readLoss(filepath.Join(dir, lossFile), r.Fit.Stages); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	if notes, err := score.ReadFile(filepath.Join(dir, notesFile)); err == nil {
+		m.Score = delayed(notes, -r.Input.Start())
+	}
+	return r, m, nil
+}
+
+// check reports what no run can have written. The model checks its own values.
+func (r *Run) check() error {
+	in := r.Input
+	switch {
+	case in.Rate < 1 || in.Channels < 1 || in.From < 0 || in.Samples < 1:
+		return errors.New("its input has no rate, channels or length")
+	case len(r.Components) != r.Model.Rank || r.Model.Rank < 1 || r.Model.Rank > separate.MaxRank:
+		return fmt.Errorf("it lists %d components for a rank of %d", len(r.Components), r.Model.Rank)
+	case len(r.Stems) < 1 || len(r.Stems) > separate.MaxRank:
+		return fmt.Errorf("it lists %d stems", len(r.Stems))
+	}
+	for i, s := range r.Stems {
+		if s.Name == "" || r.stemNamed(s.Name) != i {
+			return fmt.Errorf("its stem %d has no name of its own", i+1)
+		}
+	}
+	for i, c := range r.Components {
+		if c.Number != i+1 || (c.Stem != "" && r.stemNamed(c.Stem) == separate.Dropped) {
+			return fmt.Errorf("its component %d is out of place, or in none of its stems", i+1)
+		}
+	}
+	for _, number := range r.Output.Components {
+		if number < 1 || number > r.Model.Rank {
+			return fmt.Errorf("it names a component %d, at a rank of %d", number, r.Model.Rank)
+		}
+	}
+	return nil
+}
+
+func (r *Run) stemNamed(name string) int {
+	return slices.IndexFunc(r.Stems, func(s Stem) bool { return strings.EqualFold(s.Name, name) })
+}
+
+// model returns the model without its matrices.
+func (r *Run) model() *separate.Model {
+	d := r.Model
+	m := &separate.Model{
+		STFT: stft.Settings{Size: d.FFT, Hop: d.Hop, Window: d.Window}, Rate: r.Input.Rate,
+		Gain: d.Gain, Power: d.Power, MaskPower: d.MaskPower, Lags: d.Lags,
+		Recipe: d.Recipe, Estimated: d.Estimated, Warnings: r.Warnings,
+	}
+	for _, s := range r.Stems {
+		m.Names = append(m.Names, s.Name)
+	}
+	for _, c := range r.Components {
+		m.Stem = append(m.Stem, r.stemNamed(c.Stem))
+		if d.Regrouped {
+			m.Origin = append(m.Origin, c.LearnedIn-1)
+		}
+	}
+	return m
+}
+
+// ReadFactor reads W or H from a table or a NumPy file. A table with a row for
+// each time, as activations.csv has, is turned to rank × frames. An error
+// starts with the path.
+func ReadFactor(path string) (*nmf.Matrix, error) {
+	t, err := table.ReadFile(path, table.Layout{})
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	if strings.EqualFold(t.Corner, "seconds") {
+		return t.Values.Transposed(), nil
+	}
+	return t.Values, nil
+}
+
+// readLoss reads the stages' losses, which follow one another in the file.
+func readLoss(path string, stages []Stage) ([]separate.Stage, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	sheet, err := table.ParseSheet(data)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	var losses []float64
+	for row := range sheet.Rows() {
+		if loss, err := sheet.Number(row.Cell(1)); err == nil {
+			losses = append(losses, loss)
+		}
+	}
+	var out []separate.Stage
+	for _, s := range stages {
+		if s.Iterations < 0 || s.Iterations >= len(losses) {
+			return nil, fmt.Errorf("%s: it has fewer iterations than %s lists: delete it", path, RunFile)
+		}
+		out = append(out, separate.Stage{Name: s.Name, Loss: losses[:s.Iterations+1], Restarts: s.Restarts})
+		losses = losses[s.Iterations+1:]
+	}
+	return out, nil
+}

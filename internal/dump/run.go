@@ -1,0 +1,189 @@
+// Package dump writes a model, and how it came about, as the files of an
+// analysis folder, and reads them back to the same float32 values.
+//
+// The files count components from 1. docs/output.md describes them.
+package dump
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"separate"
+	"separate/stft"
+)
+
+// Format is the version of the stored files. It rises with any change after
+// which an earlier release would make other stems of them.
+const Format = 1
+
+// The files of an analysis folder.
+const (
+	RunFile         = "run.json"
+	TemplatesFile   = "templates.csv"
+	ActivationsFile = "activations.csv"
+	gainsFile       = "gains.csv"
+	lossFile        = "loss.csv"
+	notesFile       = "notes.csv"
+)
+
+// maxRunBytes is many times the run.json of the highest rank.
+const maxRunBytes = 8 << 20
+
+// A Run is the content of run.json.
+type Run struct {
+	Format     int         `json:"format"`
+	Version    string      `json:"version"`
+	Command    []string    `json:"command"` // repeats the fit
+	Input      Input       `json:"input"`
+	Fit        Fit         `json:"fit"`
+	Model      Model       `json:"model"`
+	Output     Output      `json:"output"`
+	Stems      []Stem      `json:"stems"`
+	Components []Component `json:"components"`
+	Warnings   []string    `json:"warnings,omitempty"`
+}
+
+// Input says which recording, and which part of it, was the mix.
+type Input struct {
+	Path     string `json:"path"` // absolute; "" for a pipe
+	SHA256   string `json:"sha256"`
+	Rate     int    `json:"rate"`
+	Channels int    `json:"channels"`
+	From     int64  `json:"from_sample"`
+	Samples  int64  `json:"samples"`
+}
+
+// Start returns the time in the file at which the mix begins, in seconds.
+func (in Input) Start() float64 { return float64(in.From) / float64(in.Rate) }
+
+// Seconds returns the duration of the mix.
+func (in Input) Seconds() float64 { return float64(in.Samples) / float64(in.Rate) }
+
+// Fit holds the solver's settings, and how each stage ended.
+type Fit struct {
+	Divergence string  `json:"divergence"`
+	Iterations int     `json:"iterations,omitempty"` // the most that was asked for
+	Tolerance  float64 `json:"tolerance"`
+	Seed       uint64  `json:"seed"`
+	Sparsity   float64 `json:"sparsity,omitempty"`
+	Smoothness float64 `json:"smoothness,omitempty"`
+	Stages     []Stage `json:"stages,omitempty"`
+}
+
+// A Stage is one fit on the way to the model.
+type Stage struct {
+	Name       string    `json:"name"`
+	Iterations int       `json:"iterations"`
+	Loss       float64   `json:"loss"`
+	Restarts   []float64 `json:"restarts,omitempty"` // the last loss of each start
+}
+
+// Model is what a separate.Model holds besides its matrices and its stems.
+type Model struct {
+	Recipe    separate.Recipe `json:"recipe"`
+	Estimated bool            `json:"stems_estimated"`
+	Regrouped bool            `json:"regrouped"`
+	Rank      int             `json:"rank"`
+	FFT       int             `json:"fft"`
+	Hop       int             `json:"hop"`
+	Window    stft.Window     `json:"window"`
+	Gain      float64         `json:"gain"`
+	Power     float64         `json:"power"`
+	MaskPower float64         `json:"mask_power"`
+	Lags      int             `json:"lags"`
+	Tensor    bool            `json:"tensor"`
+}
+
+// Output says which files were written, and in what form.
+type Output struct {
+	Format        string   `json:"format"`               // wav or flac
+	Bits          int      `json:"bits"`                 // 16, 24, or 32 for float
+	GainDB        float64  `json:"gain_db"`              // of all audio, so that none clips
+	Components    []int    `json:"components,omitempty"` // written alone
+	Minus         []string `json:"minus,omitempty"`      // stems that the mix was written without
+	Resynthesis   bool     `json:"resynthesis,omitempty"`
+	StemsOnly     bool     `json:"stems_only,omitempty"`
+	NumPy         bool     `json:"numpy,omitempty"`
+	PictureFormat string   `json:"pictures"`
+}
+
+// A Stem describes one stem.
+type Stem struct {
+	Name       string  `json:"name"`
+	File       string  `json:"file"`
+	LevelDB    float64 `json:"level_db"` // RMS, with full scale at 0
+	PeakDB     float64 `json:"peak_db"`
+	Share      float64 `json:"share"` // of the energy of all components
+	Holds      string  `json:"holds"`
+	Components []int   `json:"components"`
+}
+
+// A Component describes one component.
+type Component struct {
+	Number    int     `json:"number"`
+	Stem      string  `json:"stem"`       // "" if it was dropped
+	LearnedIn int     `json:"learned_in"` // its stem before any regrouping, from 1
+	Share     float64 `json:"share"`
+	Note      string  `json:"note"`
+	Centroid  float64 `json:"centroid_hz"`
+}
+
+func (r *Run) write(w io.Writer) error {
+	e := json.NewEncoder(w)
+	e.SetIndent("", "  ")
+	e.SetEscapeHTML(false)
+	return e.Encode(r)
+}
+
+// ReadRun reads a run.json. An error starts with the path.
+func ReadRun(path string) (*Run, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	defer f.Close()
+	r, err := decodeRun(f)
+	return r, fileError(path, err)
+}
+
+func decodeRun(in io.Reader) (*Run, error) {
+	data, err := io.ReadAll(io.LimitReader(in, maxRunBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxRunBytes {
+		return nil, fmt.Errorf("it is larger than the limit of %d MB, so it is not the record of a run", maxRunBytes>>20)
+	}
+	var r Run
+	// Some editors save a byte order mark. A later format may have other types
+	// too, and Unmarshal fills in what it can.
+	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &r)
+	switch {
+	case r.Format > Format:
+		return nil, fmt.Errorf("it has format %d and this release reads up to %d: use a newer release", r.Format, Format)
+	case err != nil:
+		return nil, fmt.Errorf("it is damaged (%w): separate the recording again", err)
+	case r.Format < 1:
+		return nil, errors.New("it has no format version, so it is not the record of a run")
+	}
+	if err := r.check(); err != nil {
+		return nil, fmt.Errorf("%w: separate the recording again", err)
+	}
+	return &r, nil
+}
+
+// fileError puts the path before an error, once.
+func fileError(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}

@@ -1,0 +1,159 @@
+package job
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"separate"
+	"separate/stft"
+)
+
+// An Assignment puts components into a stem, which may be new.
+type Assignment struct {
+	Stem string
+	// List is numbers from 1, ranges such as 5-9, and names of stems, between
+	// commas. A name stands for the components that the stem has before the
+	// regrouping, less those that any list has by number.
+	List string
+}
+
+var rangePattern = regexp.MustCompile(`^(\d+)(?: *[-–] *(\d+))?$`)
+
+// ParseNumbers reads "all", or a list such as 1,2,5-9 of numbers from 1 to
+// most. It returns them in order, each once.
+func ParseNumbers(list string, most int) ([]int, error) {
+	if strings.EqualFold(list, "all") {
+		return stft.Range(1, most+1), nil
+	}
+	var numbers []int
+	for item := range strings.SplitSeq(list, ",") {
+		more, err := parseRange(strings.TrimSpace(item), most)
+		if err != nil {
+			return nil, err
+		}
+		numbers = slices.Compact(slices.Sorted(slices.Values(append(numbers, more...))))
+	}
+	return numbers, nil
+}
+
+func parseRange(item string, most int) ([]int, error) {
+	ends := rangePattern.FindStringSubmatch(item)
+	if ends == nil {
+		return nil, fmt.Errorf("%q is not a number or a range: write a list such as 1,2,5-9", item)
+	}
+	// Too many digits give the greatest int, which is refused.
+	first, _ := strconv.Atoi(ends[1])
+	last, _ := strconv.Atoi(cmp.Or(ends[2], ends[1]))
+	switch {
+	case first > last:
+		return nil, fmt.Errorf("the range %s runs backwards: put the lower number first", item)
+	case first < 1 || last > most:
+		return nil, fmt.Errorf("%s is out of range: the numbers go from 1 to %d", item, most)
+	}
+	return stft.Range(first, last+1), nil
+}
+
+// A grouping gathers where the lists send things. A target is the name of a
+// stem, or "" for none.
+type grouping struct {
+	model      *separate.Model
+	components map[int]string
+	stems      map[int]string
+}
+
+// changes returns the steps of the regrouping of a model.
+func (g Regrouping) changes(m *separate.Model) ([]separate.Change, error) {
+	all := slices.Clone(g.Stems)
+	for _, list := range g.Drop {
+		all = append(all, Assignment{List: list})
+	}
+	to := grouping{m, map[int]string{}, map[int]string{}}
+	for _, a := range all {
+		if err := to.read(a); err != nil {
+			return nil, err
+		}
+	}
+	changes := to.renamings(all)
+	for _, a := range all {
+		if a.Stem == "" {
+			changes = append(changes, separate.Drop(to.members("")))
+		} else {
+			changes = append(changes, separate.Move(to.members(a.Stem), a.Stem))
+		}
+	}
+	return changes, nil
+}
+
+func (g grouping) read(a Assignment) error {
+	items := strings.Split(a.List, ",")
+	if _, err := g.model.StemNamed(a.List); err == nil {
+		items = []string{a.List} // a name may hold commas
+	}
+	for _, item := range items {
+		if err := g.readItem(strings.TrimSpace(item), a.Stem); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g grouping) readItem(item, target string) error {
+	if item == "" {
+		return errors.New("a list has an empty item: write one such as 1,2,5-9")
+	}
+	if !rangePattern.MatchString(item) {
+		stem, err := g.model.StemNamed(item)
+		if err != nil {
+			return err
+		}
+		return send(g.stems, stem, target, item)
+	}
+	numbers, err := parseRange(item, g.model.Rank())
+	for _, n := range numbers {
+		err = cmp.Or(err, send(g.components, n-1, target, fmt.Sprint("component ", n)))
+	}
+	return err
+}
+
+func send(targets map[int]string, key int, target, what string) error {
+	if other, sent := targets[key]; sent && !strings.EqualFold(other, target) {
+		return fmt.Errorf("%s is sent to two places: keep it in one list", what)
+	}
+	targets[key] = target
+	return nil
+}
+
+// members returns the components that are sent to a target.
+func (g grouping) members(target string) (components []int) {
+	for c, stem := range g.model.Stem {
+		to, sent := g.components[c]
+		if !sent {
+			to, sent = g.stems[stem]
+		}
+		if sent && strings.EqualFold(to, target) {
+			components = append(components, c)
+		}
+	}
+	return components
+}
+
+// renamings gives a stem that moves whole to a new name that name, so that it
+// keeps its place and its colour.
+func (g grouping) renamings(all []Assignment) (changes []separate.Change) {
+	names := slices.Clone(g.model.Names)
+	for stem, old := range g.model.Names {
+		name := g.stems[stem]
+		isName := func(other string) bool { return strings.EqualFold(other, name) }
+		stillUsed := slices.ContainsFunc(all, func(a Assignment) bool { return strings.EqualFold(a.Stem, old) })
+		if name != "" && (isName(old) || !stillUsed && !slices.ContainsFunc(names, isName)) {
+			names[stem] = name
+			changes = append(changes, separate.Rename(old, name))
+		}
+	}
+	return changes
+}

@@ -1,0 +1,80 @@
+// Package job takes one recording to one folder of results: it opens the mix,
+// learns its model, and writes stems, analysis and report, all or none of them.
+//
+// [Open] and [Job.Separate] make a folder, [Regroup] changes one without a new
+// fit, and [Job.Compare] tabulates several fits.
+package job
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+
+	"separate"
+	"separate/internal/dump"
+	"separate/nmf"
+)
+
+// Settings say what to make of each recording. Jobs may share them.
+type Settings struct {
+	Root     string           // the folder in which each recording gets its own
+	Options  separate.Options // without Examples and Progress
+	Examples []*Example
+	Passage  Span
+	Output   Output
+	SkipDone bool // leave a folder alone that holds the same results already
+
+	// Command is the words that give these settings, to be recorded. Reads are
+	// the files that they name, which a job must not replace.
+	Command []string
+	Reads   []string
+	Version string
+}
+
+// Output says which files to write.
+type Output struct {
+	dump.Output
+	AllComponents bool // in place of Components, as the rank may be unknown
+	Animate       bool
+}
+
+// A UsageError says that the settings do not suit the recording or the folder.
+type UsageError struct{ error }
+
+// Unwrap returns the cause.
+func (e UsageError) Unwrap() error { return e.error }
+
+// fingerprint returns text that differs whenever the results would. Guides
+// count by their content, not by their paths.
+func (s *Settings) fingerprint() string {
+	h := sha256.New()
+	add := func(values ...any) { _, _ = fmt.Fprintf(h, "%+v\n", values) }
+	addMatrix := func(m *nmf.Matrix) {
+		add(m != nil)
+		if m != nil {
+			_ = binary.Write(h, binary.LittleEndian, m.Data)
+		}
+	}
+	o := s.Options
+	addMatrix(o.Fit.W)
+	addMatrix(o.Fit.H)
+	if o.Score != nil {
+		add(*o.Score)
+	}
+	o.Fit.W, o.Fit.H, o.Score = nil, nil, nil
+	add(o, s.Passage, s.Output)
+	for _, e := range s.Examples {
+		add(e.guide.Name, e.guide.Fixed, e.guide.Hz, e.span, e.hash)
+		addMatrix(e.guide.W)
+	}
+	return fmt.Sprintf("%x", h.Sum(nil))
+}
+
+// Check reports what is wrong with the options whatever the recording.
+func (s *Settings) Check() error {
+	o := s.Options
+	for _, e := range s.Examples {
+		o.Examples = append(o.Examples, e.standIn())
+	}
+	return o.Check()
+}
