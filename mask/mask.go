@@ -24,7 +24,7 @@ const (
 // into their masks of the given power, in place. Where all the estimates
 // vanish, the masks are equal.
 func Share(estimates [][]float32, power float64) {
-	var scratch [run]float32
+	var scratch, root [run]float32
 	for from := 0; from < len(estimates[0]); from += run {
 		to := min(from+run, len(estimates[0]))
 		top := scratch[:to-from]
@@ -35,9 +35,15 @@ func Share(estimates [][]float32, power float64) {
 		}
 		// Relative to the largest, estimates of any level bear any power.
 		for _, v := range estimates {
-			kernel.Div(v[from:to], v[from:to], top)
-			Raise(v[from:to], power)
-			kernel.AddConst(v[from:to], v[from:to], floor)
+			v = v[from:to]
+			kernel.Div(v, v, top)
+			if power == 1.5 { // the usual power needs no logarithm
+				kernel.Sqrt(root[:len(v)], v)
+				kernel.Mul(v, v, root[:len(v)])
+			} else {
+				Raise(v, power)
+			}
+			kernel.AddConst(v, v, floor)
 		}
 		total := top
 		clear(total)
@@ -58,13 +64,6 @@ func Raise(v []float32, power float64) {
 		kernel.Mul(v, v, v)
 	case 0.5:
 		kernel.Sqrt(v, v)
-	case 1.5:
-		var scratch [run]float32
-		for ; len(v) > 0; v = v[min(run, len(v)):] {
-			part := v[:min(run, len(v))]
-			kernel.Sqrt(scratch[:len(part)], part)
-			kernel.Mul(part, part, scratch[:len(part)])
-		}
 	default:
 		kernel.Pow(v, v, float32(power))
 	}

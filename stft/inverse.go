@@ -102,9 +102,10 @@ func (v *Inverse) span(sum []float32) []float32 {
 func hartley(h []float32, x []complex64) {
 	size := len(h)
 	h[0], h[size/2] = real(x[0]), real(x[size/2])
-	for f := 1; f < (size+1)/2; f++ {
-		re, im := real(x[f]), imag(x[f])
-		h[f], h[size-f] = re-im, re+im
+	x = x[1 : (size+1)/2]
+	low, high := h[1:][:len(x)], h[size-len(x):]
+	for f, z := range x {
+		low[f], high[len(high)-1-f] = real(z)-imag(z), real(z)+imag(z)
 	}
 }
 
