@@ -13,10 +13,11 @@ type share struct {
 	*sweeper
 	from, to int
 
-	over, under   kernel.Block // the weights of one tile
-	overH, underH kernel.Block // their sums for one strip of H, its columns padded
-	forH          fraction     // the same without the padding
-	overW, underW []float32    // their sums for W, packed as W is
+	fused         *kernel.Narrow // if not nil, it does without the next two
+	over, under   kernel.Block   // the weights of one tile
+	overH, underH kernel.Block   // their sums for one strip of H, its columns padded
+	forH          fraction       // the same without the padding
+	overW, underW []float32      // their sums for W, packed as W is
 	loss          float64
 }
 
@@ -26,22 +27,28 @@ func newShare(s *sweeper, from, to int) *share {
 		return kernel.Columns(make([]float32, kernel.Pad(rows)*cols), kernel.Pad(rows))
 	}
 	sh := &share{sweeper: s, from: from, to: to, overH: strip(s.rank), underH: strip(s.rank), forH: newFraction(s.rank, cols)}
-	sh.over = strip(min(tileRows, s.y.Rows))
+	if s.narrow {
+		sh.fused = kernel.NewNarrow(s.rank, s.terms)
+		return sh
+	}
+	sh.over = strip(min(s.tileRows, s.y.Rows))
 	sh.under = sh.over
 	if s.weighsUnder() {
-		sh.under = strip(min(tileRows, s.y.Rows))
+		sh.under = strip(min(s.tileRows, s.y.Rows))
 	}
 	return sh
 }
 
 func (s *share) run(ctx context.Context, job sweep) error {
 	s.loss = 0
-	if job.forW && s.overW == nil {
+	if s.overW == nil && (job.forW || job.loss) {
 		s.overW = make([]float32, len(s.packed))
 		if s.weighsUnder() {
 			s.underW = make([]float32, len(s.packed))
 		}
 	}
+	clear(s.overW)
+	clear(s.underW)
 	for frame := s.from; frame < s.to; frame += stripCols {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -71,12 +78,19 @@ func (s *share) weigh(h *Matrix, top, frame int, loss bool) int {
 // sumForH returns Wᵀ·over and Wᵀ·under for a strip.
 func (s *share) sumForH(h *Matrix, frame int) fraction {
 	padded := kernel.Pad(s.rank)
-	for top := 0; top < s.y.Rows; top += tileRows {
+	clear(s.overH.Data)
+	clear(s.underH.Data)
+	for top := 0; top < s.y.Rows; top += s.tileRows {
+		if s.narrow {
+			w, rows := s.band(s.packed, top)
+			s.fused.ForH(s.overH, w, h.block(), s.y.block().From(top, frame), rows, h.Cols)
+			continue
+		}
 		rows := s.weigh(h, top, frame, false)
 		wt := kernel.Columns(s.transposed, padded).From(0, top)
-		kernel.Product(s.overH, wt, s.over, padded, rows, h.Cols, top > 0)
+		kernel.Product(s.overH, wt, s.over, padded, rows, h.Cols, true)
 		if s.weighsUnder() {
-			kernel.Product(s.underH, wt, s.under, padded, rows, h.Cols, top > 0)
+			kernel.Product(s.underH, wt, s.under, padded, rows, h.Cols, true)
 		}
 	}
 	under := s.underH
@@ -95,16 +109,21 @@ func (s *share) sumForH(h *Matrix, frame int) fraction {
 
 // sumForW adds a strip's part of over·Hᵀ and under·Hᵀ, and of the loss.
 func (s *share) sumForW(h *Matrix, frame int, job sweep) {
-	for top := 0; top < s.y.Rows; top += tileRows {
+	for top := 0; top < s.y.Rows; top += s.tileRows {
+		sum, rows := s.band(s.overW, top)
+		if s.narrow {
+			w, _ := s.band(s.packed, top)
+			s.loss += s.fused.ForW(sum.Data, w, h.block(), s.y.block().From(top, frame), rows, h.Cols, job.loss)
+			continue
+		}
 		padded := kernel.Pad(s.weigh(h, top, frame, job.loss))
 		if !job.forW {
 			continue
 		}
-		sum, _ := s.band(s.overW, top)
-		kernel.Product(sum, s.over, h.block().T(), padded, h.Cols, s.rank, frame > s.from)
+		kernel.Product(sum, s.over, h.block().T(), padded, h.Cols, s.rank, true)
 		if s.weighsUnder() {
 			sum, _ = s.band(s.underW, top)
-			kernel.Product(sum, s.under, h.block().T(), padded, h.Cols, s.rank, frame > s.from)
+			kernel.Product(sum, s.under, h.block().T(), padded, h.Cols, s.rank, true)
 		}
 	}
 }

@@ -34,8 +34,11 @@ type sweep struct {
 }
 
 const (
-	tileRows  = kernel.TileRows
 	stripCols = 48 // a tile of WH is then 18 kB, and stays in the first-level cache
+
+	// The narrow kernels take tall tiles, and gain nothing on short columns.
+	narrowTileRows  = 11 * kernel.TileRows
+	leastNarrowRows = 64
 
 	// The frames are dealt to shares that depend on the shape alone, and whose
 	// sums are added in order: the number of cores cannot change a bit.
@@ -47,10 +50,12 @@ const (
 // A sweeper holds the working memory for sweeps over one Y.
 type sweeper struct {
 	data
-	rule   kernel.Rule
-	terms  *kernel.Terms
-	rank   int
-	shares []*share
+	rule     kernel.Rule
+	terms    *kernel.Terms
+	rank     int
+	narrow   bool // whether to use kernel.Narrow
+	tileRows int
+	shares   []*share
 
 	packed     []float32 // W in bands of tileRows rows, each band contiguous
 	transposed []float32 // Wᵀ, its columns padded
@@ -63,7 +68,11 @@ func newSweeper(d data, divergence Divergence, rank int) *sweeper {
 	alpha, beta := divergence.Parameters()
 	s := &sweeper{data: d, rule: divergence.rule(), terms: kernel.NewTerms(alpha, beta, 1/d.level, d.offset), rank: rank}
 	s.packed = make([]float32, kernel.Pad(d.y.Rows)*rank)
-	s.transposed = make([]float32, kernel.Pad(rank)*d.y.Rows)
+	if s.rule == kernel.KL && rank <= kernel.MostNarrow && d.y.Rows >= leastNarrowRows {
+		s.narrow, s.tileRows = true, narrowTileRows
+	} else {
+		s.tileRows, s.transposed = kernel.TileRows, make([]float32, kernel.Pad(rank)*d.y.Rows)
+	}
 	n := 1
 	for n < mostShares && d.y.Cols >= 2*n*leastShareCols && (n == 1 || 2*n*d.y.Rows*rank <= mostSumsSize) {
 		n *= 2
@@ -80,15 +89,15 @@ func (s *sweeper) weighsUnder() bool { return s.rule != kernel.KL && s.rule != k
 
 // band returns the rows from top on of a matrix packed as W is, and their number.
 func (s *sweeper) band(packed []float32, top int) (band kernel.Block, rows int) {
-	rows = min(tileRows, s.y.Rows-top)
+	rows = min(s.tileRows, s.y.Rows-top)
 	return kernel.Columns(packed[top*s.rank:][:kernel.Pad(rows)*s.rank], kernel.Pad(rows)), rows
 }
 
 // eachBand visits the bands of W, in parallel if W is large.
 func (s *sweeper) eachBand(visit func(top int)) {
-	const run = 4 * tileRows
+	run := 4 * s.tileRows
 	serial := func(from, to int) {
-		for top := from; top < min(to, s.y.Rows); top += tileRows {
+		for top := from; top < min(to, s.y.Rows); top += s.tileRows {
 			visit(top)
 		}
 	}
@@ -105,7 +114,9 @@ func (s *sweeper) setW(w *Matrix) {
 	s.eachBand(func(top int) {
 		band, rows := s.band(s.packed, top)
 		kernel.Copy(band, w.block().From(top, 0), rows, s.rank)
-		kernel.Copy(transposed.From(0, top), band.T(), s.rank, rows)
+		if !s.narrow {
+			kernel.Copy(transposed.From(0, top), band.T(), s.rank, rows)
+		}
 	})
 	if s.rule == kernel.KL {
 		s.wSums = w.colSums()

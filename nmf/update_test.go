@@ -32,7 +32,7 @@ func TestEveryStepEqualsTheReference(t *testing.T) {
 func TestTilesStripsAndSharesJoinUp(t *testing.T) {
 	for _, d := range []nmf.Divergence{nmf.KL, nmf.IS, nmf.Euclidean, nmf.AlphaBeta(0.5, 1)} {
 		a, b := d.Parameters()
-		for _, shape := range [][3]int{{97, 49, 1}, {193, 55, 4}, {101, 53, 19}, {17, 401, 7}} {
+		for _, shape := range [][3]int{{97, 49, 1}, {193, 55, 4}, {101, 53, 19}, {17, 401, 7}, {1100, 5, 3}} {
 			followsReference(t, a, b, shape[0], shape[1], shape[2], 2)
 		}
 	}

@@ -48,6 +48,12 @@ var avx2 = tier{
 	powerLoss:     powerLossAVX2,
 	logarithm:     logarithmAVX2,
 	logarithmLoss: logarithmLossAVX2,
+	narrow: [MostNarrow]narrowFuncs{
+		{narrowH1AVX2, narrowW1AVX2, narrowLoss1AVX2},
+		{narrowH2AVX2, narrowW2AVX2, narrowLoss2AVX2},
+		{narrowH3AVX2, narrowW3AVX2, narrowLoss3AVX2},
+		{narrowH4AVX2, narrowW4AVX2, narrowLoss4AVX2},
+	},
 }
 
 //go:noescape
@@ -166,3 +172,39 @@ func logarithmAVX2(rows, cols int, over, under, y []float32, stride, strideY int
 
 //go:noescape
 func logarithmLossAVX2(rows, cols int, over, under, y []float32, stride, strideY int, terms *Terms) float32
+
+//go:noescape
+func narrowH1AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowW1AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowLoss1AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowH2AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowW2AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowLoss2AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowH3AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowW3AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowLoss3AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowH4AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowW4AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowLoss4AVX2(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)

@@ -48,6 +48,12 @@ var avx512 = tier{
 	powerLoss:     powerLossAVX512,
 	logarithm:     logarithmAVX512,
 	logarithmLoss: logarithmLossAVX512,
+	narrow: [MostNarrow]narrowFuncs{
+		{narrowH1AVX512, narrowW1AVX512, narrowLoss1AVX512},
+		{narrowH2AVX512, narrowW2AVX512, narrowLoss2AVX512},
+		{narrowH3AVX512, narrowW3AVX512, narrowLoss3AVX512},
+		{narrowH4AVX512, narrowW4AVX512, narrowLoss4AVX512},
+	},
 }
 
 //go:noescape
@@ -166,3 +172,39 @@ func logarithmAVX512(rows, cols int, over, under, y []float32, stride, strideY i
 
 //go:noescape
 func logarithmLossAVX512(rows, cols int, over, under, y []float32, stride, strideY int, terms *Terms) float32
+
+//go:noescape
+func narrowH1AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowW1AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowLoss1AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowH2AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowW2AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowLoss2AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowH3AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowW3AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowLoss3AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowH4AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowW4AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)
+
+//go:noescape
+func narrowLoss4AVX512(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)

@@ -226,3 +226,31 @@ func TestShortArraysPanicBeforeAnyKernelRuns(t *testing.T) {
 		})
 	}
 }
+
+func TestNarrowAgreesWithProductAndWeigh(t *testing.T) {
+	eachTier(t, rapid.MakeCheck(func(t *rapid.T) {
+		source, terms, loss := seeded(t), NewTerms(1, 0, 0.5, 1e-3), rapid.Bool().Draw(t, "loss")
+		rows, rank := rapid.IntRange(1, 150).Draw(t, "rows"), rapid.IntRange(1, MostNarrow).Draw(t, "rank")
+		const cols, tall = 3, 160
+		w, h, y := Columns(spread(source, tall*rank, 1), tall), Columns(spread(source, rank*cols, 1), rank), Columns(spread(source, rows*cols, 1), rows)
+		ratio := Columns(make([]float32, tall*cols), tall)
+		Product(ratio, w, h, tall, rank, cols, false)
+		wantLoss := KL.Weigh(ratio, ratio.Data, y, rows, cols, terms, loss)
+		wantW, wantH := slices.Clone(w.Data), slices.Clone(h.Data)
+		for j := range cols {
+			for k := range rank {
+				Axpy(h.Data[k+j*rank], ratio.From(0, j).Data, wantW[k*tall:][:rows])
+				wantH[k+j*rank] += Dot(w.From(0, k).Data[:rows], ratio.From(0, j).Data)
+			}
+		}
+		n, gotW, gotH := NewNarrow(rank, terms), slices.Clone(w.Data), slices.Clone(h.Data)
+		n.ForH(Columns(gotH, rank), w, h, y, rows, cols)
+		if got := n.ForW(gotW, w, h, y, rows, cols, loss); !within(got, wantLoss, 1e-4*wantLoss) {
+			t.Fatalf("the loss is %v, want %v", got, wantLoss)
+		}
+		same := func(a, b float32) bool { return within(float64(a), float64(b), 1e-5*float64(b)) }
+		if !slices.EqualFunc(gotW, wantW, same) || !slices.EqualFunc(gotH, wantH, same) {
+			t.Fatalf("the sums are %v and %v, want %v and %v", gotW, gotH, wantW, wantH)
+		}
+	}))
+}

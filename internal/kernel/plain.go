@@ -7,6 +7,7 @@ var plain = tier{
 	name:    "go",
 	lanes:   4,
 	product: [productCols]productFunc{productGo(1), productGo(2), productGo(3), productGo(4), productGo(5), productGo(6)},
+	narrow:  [MostNarrow]narrowFuncs{narrowGo(1), narrowGo(2), narrowGo(3), narrowGo(4)},
 
 	add: func(n int, dst, a, b []float32, _ float32) float32 {
 		for i := range n {

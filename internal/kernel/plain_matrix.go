@@ -40,8 +40,8 @@ func klGo(over, _, y []float32, t *Terms, loss bool) (sum float64) {
 	for i := range over {
 		p, q := t.pair(y[i], over[i])
 		over[i] = p / q
-		if x := float64(over[i]); loss {
-			sum += float64(q) * (x*math.Log(x) - x + 1)
+		if loss {
+			sum += klLossGo(float64(over[i]), float64(q))
 		}
 	}
 	return sum
@@ -99,3 +99,40 @@ func expTail(u float64) float64 {
 	}
 	return math.Expm1(u) - u
 }
+
+func narrowGo(rank int) narrowFuncs {
+	ratio := func(w []float32, y float32, stride int, terms *[2 + MostNarrow]float32) (x, q float32) {
+		q = terms[1]
+		for k, h := range terms[2 : 2+rank] {
+			q += w[k*stride] * h
+		}
+		return (y*terms[0] + terms[1]) / q, q
+	}
+	forH := func(n int, w, _, y []float32, stride, _ int, terms *[2 + MostNarrow]float32) (totals [MostNarrow]float32) {
+		for i := range n {
+			x, _ := ratio(w[i:], y[i], stride, terms)
+			for k := range rank {
+				totals[k] += w[k*stride+i] * x
+			}
+		}
+		return totals
+	}
+	forW := func(loss bool) narrowFunc {
+		return func(n int, w, sums, y []float32, stride, _ int, terms *[2 + MostNarrow]float32) [MostNarrow]float32 {
+			var sum float64
+			for i := range n {
+				x, q := ratio(w[i:], y[i], stride, terms)
+				for k := range rank {
+					sums[k*stride+i] += x * terms[2+k]
+				}
+				if loss {
+					sum += klLossGo(float64(x), float64(q))
+				}
+			}
+			return [MostNarrow]float32{float32(sum)}
+		}
+	}
+	return narrowFuncs{forH, forW(false), forW(true)}
+}
+
+func klLossGo(x, q float64) float64 { return q * (x*math.Log(x) - x + 1) }

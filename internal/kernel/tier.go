@@ -13,12 +13,16 @@ import "os"
 
 //go:generate go run -C gen . -tier avx2
 //go:generate go run -C gen . -tier avx512
+//go:generate go run -C gen . -tier neon
 
 type (
 	vectorFunc  func(n int, dst, a, b []float32, s float32) float32
 	tileFunc    func(rows, cols int, over, under, y []float32, stride, strideY int, terms *Terms) float32
 	productFunc func(rows, depth int, c, a, b []float32, strideC, strideA, downB, acrossB int, add bool)
+	narrowFunc  func(n int, w, sums, y []float32, stride, ahead int, terms *[2 + MostNarrow]float32) (totals [MostNarrow]float32)
 )
+
+type narrowFuncs struct{ forH, forW, withLoss narrowFunc }
 
 // A tier is every kernel for one instruction set. Kernels check no bounds.
 type tier struct {
@@ -26,6 +30,7 @@ type tier struct {
 	lanes int
 
 	product [productCols]productFunc // by the number of columns, less one
+	narrow  [MostNarrow]narrowFuncs  // by the rank, less one
 
 	add, sub, mul, div, max             vectorFunc
 	scale, addConst, maxConst, minConst vectorFunc

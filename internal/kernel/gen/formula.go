@@ -13,7 +13,9 @@ const (
 	opLoadOdd
 	opStore
 	opStorePairs
-	opTotal // adds to the kernel's result
+	opTotal // adds to one of the kernel's sums
+	opPark  // stores to the stack, to free a register
+	opFetch
 	opAdd
 	opSub
 	opMul
@@ -34,7 +36,7 @@ const mantissaBits = 23
 type value struct {
 	op    op
 	args  []*value
-	index int    // which array or scalar
+	index int    // which array, scalar, sum or stack slot
 	bits  uint32 // of a constant
 }
 
@@ -83,13 +85,15 @@ func (f *formula) width(array int) int {
 	return 0
 }
 
-func (f *formula) sums() bool {
+// count returns how many sums (for opTotal) or stack slots (for opPark) are used.
+func (f *formula) count(o op) int {
+	n := 0
 	for _, v := range f.steps {
-		if v.op == opTotal {
-			return true
+		if v.op == o {
+			n = max(n, v.index+1)
 		}
 	}
-	return false
+	return n
 }
 
 // polynomial takes the coefficient of the highest power first.

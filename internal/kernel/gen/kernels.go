@@ -1,10 +1,21 @@
 package main
 
-// A kernel applies a formula to every element of up to three arrays. Package
+import "fmt"
+
+// A shape is a way to call a kernel.
+type shape int
+
+const (
+	vectorShape shape = iota // three arrays and a scalar
+	tileShape                // three arrays with columns, and Terms
+	narrowShape              // a column of Y, the columns of W and of its sums, and narrowTerms
+)
+
+// A kernel applies a formula to every element of some arrays. Package
 // kernel says what each is for, and has its twin in plain Go.
 type kernel struct {
 	name  string
-	tiled bool // the arrays have columns
+	shape shape
 	formula
 }
 
@@ -78,7 +89,7 @@ var (
 
 // tiles returns a tile kernel without the loss and one with it.
 func tiles(name string, body func(f *formula, p, q *value, loss bool)) []*kernel {
-	both := []*kernel{{name: name, tiled: true}, {name: name + "Loss", tiled: true}}
+	both := []*kernel{{name: name, shape: tileShape}, {name: name + "Loss", shape: tileShape}}
 	for i, k := range both {
 		body(&k.formula, k.mulAdd(k.load(data), unit, offset), k.add(k.load(over), offset), i == 1)
 	}
@@ -89,8 +100,14 @@ func kl(f *formula, p, q *value, loss bool) {
 	x := f.div(p, q)
 	f.store(over, x)
 	if loss {
-		f.total(f.mul(q, f.mulAdd(x, f.log(x), f.sub(number(1), x))))
+		klLoss(f, x, q)
 	}
+}
+
+// klLoss is in terms of x = p/q alone, so that it keeps its digits where p is near q.
+func klLoss(f *formula, x, q *value) {
+	logX := f.log(x)
+	f.total(f.mul(q, f.mulAdd(x, logX, f.sub(number(1), x))))
 }
 
 func is(f *formula, p, q *value, loss bool) {
@@ -130,15 +147,52 @@ func alphaBeta(ratio func(f *formula, t *value) *value) func(*formula, *value, *
 func powerRatio(f *formula, t *value) *value { return f.exp(f.mul(t, alpha)) }
 func logRatio(f *formula, t *value) *value   { return f.mulAdd(f.expTail(f.mul(t, alpha)), overAlpha, t) }
 
-func allKernels() []*kernel {
+// The arrays of a narrow kernel: column k of W is array k, and of its sums mostNarrow + k.
+// Its scalars are the unit, the offset, and a column of H.
+const (
+	mostNarrow = 4
+	narrowY    = 2 * mostNarrow
+)
+
+// narrow returns KL's three kernels for a rank so low that the products are
+// best done in registers: for H, for W, and for W with the loss.
+func narrow(rank int) []*kernel {
+	var all []*kernel
+	for _, job := range []string{"H", "W", "Loss"} {
+		f := &kernel{name: fmt.Sprint("narrow", job, rank), shape: narrowShape}
+		q := offset
+		for k := range rank {
+			q = f.mulAdd(f.load(k), scalar(2+k), q)
+		}
+		x := f.div(f.mulAdd(f.load(narrowY), unit, offset), q)
+		for k := range rank {
+			if job == "H" {
+				f.at(opTotal, k, f.mul(f.load(k), x))
+			} else {
+				f.store(mostNarrow+k, f.mulAdd(x, scalar(2+k), f.load(mostNarrow+k)))
+			}
+		}
+		if job == "Loss" {
+			klLoss(&f.formula, x, q)
+		}
+		all = append(all, f)
+	}
+	return all
+}
+
+func allKernels(registers int) []*kernel {
 	all := vectorKernels()
 	all = append(all, tiles("kl", kl)...)
 	all = append(all, tiles("is", is)...)
 	all = append(all, tiles("euclidean", euclidean)...)
 	all = append(all, tiles("power", alphaBeta(powerRatio))...)
 	all = append(all, tiles("logarithm", alphaBeta(logRatio))...)
+	for rank := 1; rank <= mostNarrow; rank++ {
+		all = append(all, narrow(rank)...)
+	}
 	for _, k := range all {
 		k.prune()
+		k.fit(registers)
 	}
 	return all
 }

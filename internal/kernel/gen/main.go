@@ -12,6 +12,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	asm "github.com/mmcloughlin/avo/build"
@@ -27,6 +28,7 @@ type tier struct {
 var tiers = map[string]tier{
 	"avx2":   {"avx2", "amd64", 8, 16},
 	"avx512": {"avx512", "amd64", 16, 32},
+	"neon":   {"neon", "arm64", 4, neonSpare},
 }
 
 // These two agree with package kernel.
@@ -43,18 +45,25 @@ const (
 func (t tier) symbol(name string) string { return name + strings.ToUpper(t.id) }
 func productName(cols int) string        { return fmt.Sprint("product", cols) }
 
-func (k *kernel) signature() string {
-	if k.tiled {
-		return "func(rows, cols int, over, under, y []float32, stride, strideY int, terms *Terms) float32"
-	}
-	return "func(n int, dst, a, b []float32, s float32) float32"
+var signatures = map[shape]string{
+	vectorShape: "func(n int, dst, a, b []float32, s float32) float32",
+	tileShape:   "func(rows, cols int, over, under, y []float32, stride, strideY int, terms *Terms) float32",
+	narrowShape: "func(n int, w, sums, y []float32, stride, ahead int, terms *[6]float32) (totals [4]float32)",
 }
 
-func (k *kernel) arrayNames() []string {
-	if k.tiled {
-		return []string{"over", "under", "y"}
+// opaque hides the one type that avo cannot see: to it any pointer is as good.
+func opaque(signature string) string { return strings.Replace(signature, "*Terms", "*float32", 1) }
+
+// array returns the argument that holds array i, and which of its columns that is.
+func (k *kernel) array(i int) (name string, column int) {
+	switch k.shape {
+	case tileShape:
+		return []string{"over", "under", "y"}[i], 0
+	case narrowShape:
+		return []string{"w", "sums", "y"}[i/mostNarrow], i % mostNarrow
+	default:
+		return []string{"dst", "a", "b"}[i], 0
 	}
-	return []string{"dst", "a", "b"}
 }
 
 func main() {
@@ -71,13 +80,16 @@ func main() {
 }
 
 func (t tier) write(path string) error {
-	kernels := allKernels()
+	kernels := allKernels(t.registers)
 	declarations, err := format.Source(t.declarations(kernels))
 	if err != nil {
 		return err
 	}
 	if err := os.WriteFile(path+".go", declarations, 0o644); err != nil {
 		return err
+	}
+	if t.arch == "arm64" {
+		return t.writeNEON(path+".s", kernels)
 	}
 	return t.writeX86(path+".s", kernels)
 }
@@ -110,9 +122,18 @@ func (t tier) declarations(kernels []*kernel) []byte {
 		fmt.Fprintf(&table, "%s,\n", declare(productName(cols), productSignature))
 	}
 	table.WriteString("},\n")
+	var narrow []string
 	for _, k := range kernels {
-		fmt.Fprintf(&table, "%s: %s,\n", k.name, declare(k.name, k.signature()))
+		if symbol := declare(k.name, signatures[k.shape]); k.shape == narrowShape {
+			narrow = append(narrow, symbol)
+		} else {
+			fmt.Fprintf(&table, "%s: %s,\n", k.name, symbol)
+		}
 	}
-	table.WriteString("}\n")
+	table.WriteString("narrow: [MostNarrow]narrowFuncs{\n")
+	for ofRank := range slices.Chunk(narrow, len(narrow)/mostNarrow) {
+		fmt.Fprintf(&table, "{%s},\n", strings.Join(ofRank, ", "))
+	}
+	table.WriteString("},\n}\n")
 	return append(table.Bytes(), functions.Bytes()...)
 }

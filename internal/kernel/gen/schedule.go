@@ -11,7 +11,9 @@ type instruction struct {
 	copy  int    // which of the interleaved vectors it works on
 }
 
-func (v *value) hasResult() bool { return v.op != opStore && v.op != opStorePairs && v.op != opTotal }
+func (v *value) hasResult() bool {
+	return !slices.Contains([]op{opStore, opStorePairs, opTotal, opPark}, v.op)
+}
 
 // prune drops the steps that nothing depends on.
 func (f *formula) prune() {
@@ -25,38 +27,67 @@ func (f *formula) prune() {
 	f.steps = slices.DeleteFunc(f.steps, func(v *value) bool { return !needed[v] })
 }
 
-// mostCopies is how many vectors a loop may work on at once, to hide latency.
-const mostCopies = 4
+// copies is how many vectors a loop works on at once, to hide latency.
+const copies = 4
 
-// totals is how many registers, from 0 on, hold the sum if the formula has one.
-const totals = 2
-
-// widest returns the most copies of the formula that fit the registers.
-func (f *formula) widest(registers int) int {
-	for copies := mostCopies; ; copies-- {
-		if _, ok := f.schedule(copies, registers); ok {
-			return copies
+// fit parks values on the stack until the copies fit the registers, each time
+// the value that waits longest for its next use.
+func (f *formula) fit(registers int) {
+	for slot := 0; ; slot++ {
+		_, crowded := f.schedule(copies, registers)
+		if crowded < 0 {
+			return
 		}
+		var idle *value
+		var before, after int // the steps that touch it on either side of the crowded one
+		for i, v := range f.steps[:crowded] {
+			for j, touched := i, i; j < len(f.steps); j++ {
+				if slices.Contains(f.steps[j].args, v) {
+					if touched < crowded && crowded < j && j-touched > after-before {
+						idle, before, after = v, touched, j
+					}
+					touched = j
+				}
+			}
+		}
+		if idle == nil {
+			panic("the formula cannot fit the registers")
+		}
+		f.park(idle, slot, before, after)
 	}
 }
 
-// schedule interleaves copies of the formula and gives them registers.
-func (f *formula) schedule(copies, registers int) (code []instruction, ok bool) {
+func (f *formula) park(v *value, slot, before, after int) {
+	fetched := &value{op: opFetch, index: slot}
+	for _, step := range f.steps[after:] {
+		for i, arg := range step.args {
+			if arg == v {
+				step.args[i] = fetched
+			}
+		}
+	}
+	f.steps = slices.Insert(f.steps, after, fetched)
+	f.steps = slices.Insert(f.steps, before+1, &value{op: opPark, index: slot, args: []*value{v}})
+}
+
+// schedule interleaves copies of the formula and gives them registers, of
+// which the first hold the sums. crowded is the step that found none free, or −1.
+func (f *formula) schedule(copies, registers int) (code []instruction, crowded int) {
 	s := &scheduler{busy: make([]bool, registers), home: map[*value][]int{}, last: map[*value]*value{}, copies: copies}
 	for _, v := range f.steps {
 		for _, arg := range v.args {
 			s.last[arg] = v
 		}
 	}
-	if f.sums() {
-		for range totals {
-			s.take()
+	for range f.count(opTotal) {
+		s.take()
+	}
+	for i, v := range f.steps {
+		if s.step(v); s.full {
+			return nil, i
 		}
 	}
-	for _, v := range f.steps {
-		s.step(v)
-	}
-	return s.code, !s.full
+	return s.code, -1
 }
 
 type scheduler struct {

@@ -2,10 +2,10 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
 	asm "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -63,46 +63,77 @@ func stride(name string) reg.Register {
 type x86Loop struct {
 	*x86
 	*kernel
-	arrays  [3]reg.Register
+	arrays  [narrowY + 1]reg.Register
 	at      reg.Register // elements done in this column
 	scalars operand.Mem
+	slots   operand.Mem // for parked values
+	ahead   operand.Mem // what to prefetch, if it has a base
 }
 
 func (x *x86) elementwise(k *kernel) {
-	// To avo one pointer is as good as another.
-	asm.TEXT(x.symbol(k.name), attr.NOSPLIT, strings.Replace(k.signature(), "*Terms", "*float32", 1))
+	asm.TEXT(x.symbol(k.name), 0, opaque(signatures[k.shape]))
 	l := &x86Loop{x86: x, kernel: k, at: asm.GP64()}
-	for i, name := range k.arrayNames() {
-		if k.width(i) > 0 {
-			l.arrays[i] = base(name)
-		}
-	}
-	copies := k.widest(x.registers)
-	for r := range totals {
+	l.findArrays()
+	l.makeSlots()
+	sums := max(k.count(opTotal), 1)
+	for r := range sums {
 		x.zero(r)
 	}
-	if k.tiled {
-		l.columns(copies)
-	} else {
+	result := func(int) gotypes.Component { return asm.ReturnIndex(0) }
+	switch k.shape {
+	case vectorShape:
 		s, _ := asm.Param("s").Resolve()
 		l.scalars = s.Addr
-		l.column(integer("n"), copies)
+		l.column(integer("n"))
+	case tileShape:
+		l.ahead = l.element(data, 0).Offset(4 * tileRows)
+		l.columns()
+	case narrowShape:
+		l.scalars, l.ahead = operand.Mem{Base: integer("terms")}, operand.Mem{Base: stride("ahead"), Index: l.at, Scale: 4}
+		asm.ADDQ(l.arrays[narrowY], l.ahead.Base)
+		l.column(integer("n"))
+		result = asm.ReturnIndex(0).Index
 	}
-	if k.sums() {
-		x.sumLanes()
-	} else {
-		x.zero(0)
+	for r := range sums {
+		if k.count(opTotal) > 0 {
+			x.sumLanes(r)
+		} else {
+			x.zero(r)
+		}
+		asm.Store(low(r), result(r))
 	}
-	asm.Store(low(0), asm.ReturnIndex(0))
 	asm.VZEROUPPER()
 	asm.RET()
 }
 
-func (l *x86Loop) columns(copies int) {
+func (l *x86Loop) findArrays() {
+	for i := range l.arrays {
+		if l.width(i) == 0 {
+			continue
+		}
+		if name, column := l.array(i); column == 0 {
+			l.arrays[i] = base(name)
+		} else {
+			l.arrays[i] = stride("stride")
+			asm.ADDQ(l.arrays[i-1], l.arrays[i])
+		}
+	}
+}
+
+// makeSlots finds aligned room on the stack.
+func (l *x86Loop) makeSlots() {
+	if n := l.count(opPark); n > 0 {
+		l.slots.Base = asm.GP64()
+		asm.LEAQ(asm.AllocLocal(64+n*copies*4*l.lanes).Offset(63), l.slots.Base)
+		asm.ANDQ(operand.I8(-64), l.slots.Base)
+	}
+}
+
+func (l *x86Loop) columns() {
 	l.scalars = operand.Mem{Base: integer("terms")}
 	rows, cols, tile, source := integer("rows"), integer("cols"), stride("stride"), stride("strideY")
 	asm.Label("column")
-	l.column(rows, copies)
+	l.column(rows)
 	for i, step := range []reg.Register{tile, tile, source} {
 		if l.arrays[i] != nil {
 			asm.ADDQ(step, l.arrays[i])
@@ -113,7 +144,7 @@ func (l *x86Loop) columns(copies int) {
 }
 
 // column covers n elements: several vectors at a time, then one, then one lane.
-func (l *x86Loop) column(n reg.Register, copies int) {
+func (l *x86Loop) column(n reg.Register) {
 	asm.XORQ(l.at, l.at)
 	l.loop("vectors", n, copies, l.lanes)
 	l.loop("vector", n, 1, l.lanes)
@@ -125,9 +156,9 @@ func (l *x86Loop) loop(label string, n reg.Register, copies, lanes int) {
 	asm.LEAQ(operand.Mem{Base: n, Disp: -copies * lanes}, last)
 	asm.JMP(operand.LabelRef(label + "Test"))
 	asm.Label(label)
-	if l.tiled && lanes > 1 {
+	if l.ahead.Base != nil && lanes > 1 {
 		for at := 0; at < 4*copies*lanes; at += 64 {
-			asm.PREFETCHT1(l.element(data, 0).Offset(at + 4*tileRows))
+			asm.PREFETCHT1(l.ahead.Offset(at))
 		}
 	}
 	code, _ := l.schedule(copies, l.registers)
@@ -164,6 +195,10 @@ func (l *x86Loop) emit(in instruction, single bool) {
 		} else {
 			l.move(in)
 		}
+	case opPark:
+		asm.VMOVUPS(l.v(in.from[0]), l.slots.Offset(4*l.lanes*(in.index*copies+in.copy)))
+	case opFetch:
+		asm.VMOVUPS(l.slots.Offset(4*l.lanes*(in.index*copies+in.copy)), l.v(in.to))
 	case opSqrt:
 		asm.VSQRTPS(l.v(in.from[0]), l.v(in.to))
 	case opToFloat:
@@ -204,7 +239,7 @@ func (l *x86Loop) move(in instruction) {
 	case opStorePairs:
 		l.interleave(in, l.element(in.index, in.copy))
 	default:
-		asm.VADDPS(l.v(in.from[0]), l.v(in.copy%totals), l.v(in.copy%totals))
+		asm.VADDPS(l.v(in.from[0]), l.v(in.index), l.v(in.index))
 	}
 }
 
@@ -222,7 +257,7 @@ func (l *x86Loop) moveLane(in instruction) {
 		const clearOtherLanes = 0b1110
 		r := in.from[0]
 		asm.VINSERTPS(operand.U8(clearOtherLanes), low(r), low(r), low(r))
-		asm.VADDPS(l.v(r), l.v(0), l.v(0))
+		asm.VADDPS(l.v(r), l.v(in.index), l.v(in.index))
 	}
 }
 
@@ -256,17 +291,16 @@ func (x *x86) interleave(in instruction, to operand.Mem) {
 	asm.VEXTRACTF128(operand.U8(1), t, to.Offset(48))
 }
 
-// sumLanes leaves the sum of the totals in lane 0 of register 0.
-func (x *x86) sumLanes() {
-	for c := 1; c < totals; c++ {
-		asm.VADDPS(x.v(c), x.v(0), x.v(0))
-	}
+// sumLanes leaves the sum of a register's lanes in its first.
+func (x *x86) sumLanes(r int) {
+	const spare = 15
+	half := func(i int) reg.Physical { return reg.Vector.Lookup(reg.Index(i), reg.S256) }
 	if x.wide() {
-		asm.VEXTRACTF64X4(operand.U8(1), reg.Z0, reg.Y1)
-		asm.VADDPS(reg.Y1, reg.Y0, reg.Y0)
+		asm.VEXTRACTF64X4(operand.U8(1), x.v(r), half(spare))
+		asm.VADDPS(half(spare), half(r), half(r))
 	}
-	asm.VEXTRACTF128(operand.U8(1), reg.Y0, reg.X1)
-	asm.VADDPS(reg.X1, reg.X0, reg.X0)
-	asm.VHADDPS(reg.X0, reg.X0, reg.X0)
-	asm.VHADDPS(reg.X0, reg.X0, reg.X0)
+	asm.VEXTRACTF128(operand.U8(1), half(r), low(spare))
+	asm.VADDPS(low(spare), low(r), low(r))
+	asm.VHADDPS(low(r), low(r), low(r))
+	asm.VHADDPS(low(r), low(r), low(r))
 }
