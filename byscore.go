@@ -1,12 +1,155 @@
 package separate
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
+	"slices"
 
+	"separate/guide"
+	"separate/nmf"
+	"separate/score"
+	"separate/sound"
 	"separate/stft"
 )
 
+// scoreMaskPower separates best with templates that follow a score.
+const scoreMaskPower = 1.7
+
+// scoreActivations is the most values in H unless a rank is given: 200 MB, or
+// 320 components over an hour.
+const scoreActivations = 50_000_000
+
+// learnByScore aligns the score with the mix, and fits templates for the
+// pitches of each part, whose activations are zero away from their notes.
 func learnByScore(ctx context.Context, spec *stft.Spectrogram, o Options) (*Model, error) {
-	return nil, errors.New("separation by score is not available yet")
+	names, err := o.scoreStems()
+	if err != nil {
+		return nil, OptionError{err}
+	}
+	o.report("alignment", 0, 1)
+	aligned, err := guide.Align(ctx, spec.Source(), o.Score)
+	if err != nil {
+		return nil, err
+	}
+	o.report("alignment", 1, 1)
+	m := &Model{Names: names, Score: aligned.Score, MaskPower: scoreMaskPower}
+	m.Warnings = alignmentWarnings(aligned, sound.Seconds(spec.Source()))
+
+	factors, err := guide.NewScored(aligned, spec, o.Power, len(names) > len(o.Score.Parts))
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range o.Examples {
+		spectra, binHz, err := e.spectra(ctx, spec, o.Power)
+		if err != nil {
+			return nil, fmt.Errorf("example %q: %w", e.Name, err)
+		}
+		if !factors.Shape(o.Score.Index(e.Name), spectra, binHz, e.Fixed) {
+			m.Warnings = append(m.Warnings, fmt.Sprintf("example %q never plays one note at a time, so only the score guides that part", e.Name))
+		}
+	}
+
+	data := func(frames []int) (*nmf.Matrix, error) { return o.magnitude(spec, frames) }
+	progress := func(stage string) func(int, int) { return func(done, total int) { o.report(stage, done, total) } }
+	loss, err := factors.Learn(ctx, data, mostFrames(spec.Bins()), o.Fit, progress("score"))
+	if err != nil {
+		return nil, err
+	}
+	m.Loss = []Stage{{Name: "score", Loss: loss}}
+	if o.Rank > factors.Rank() {
+		m.Warnings = append(m.Warnings, fmt.Sprintf("the score has use for %d components only, so that is the rank", factors.Rank()))
+	}
+	rank := cmp.Or(o.Rank, min(MaxRank, max(scoreActivations/spec.Frames(), assumedRank)))
+	m.W, m.H, m.Stem, err = factors.Factors(ctx, data, rank, o.Fit, progress("activations"))
+	return m, err
+}
+
+// scoreStems returns the names of the stems: the parts, and one for the rest if
+// there is room for it or there would be nothing to separate.
+func (o Options) scoreStems() ([]string, error) {
+	if err := o.Score.Check(); err != nil {
+		return nil, err
+	}
+	names := o.Score.Names()
+	parts := len(names)
+	for _, e := range o.Examples {
+		if o.Score.Index(e.Name) < 0 {
+			return nil, fmt.Errorf("example %q is no part of the score: name it after one of %q", e.Name, names)
+		}
+	}
+	switch stems := cmp.Or(o.Stems, max(parts, 2)); {
+	case stems != parts && stems != parts+1:
+		return nil, fmt.Errorf("the score has %d parts, so it makes %d stems, or %d with one for the rest, not %d", parts, parts, parts+1, stems)
+	case o.Rank > 0 && o.Rank < stems:
+		return nil, fmt.Errorf("a rank of %d is too low for the score's %d stems: raise it or leave it out", o.Rank, stems)
+	case stems > parts:
+		names = append(names, restName(o.Score))
+	}
+	return names, nil
+}
+
+func restName(s *score.Score) string {
+	name := "rest"
+	for n := 2; s.Index(name) >= 0; n++ {
+		name = fmt.Sprint("rest ", n)
+	}
+	return name
+}
+
+// alignmentWarnings tells what was found that the user may not expect.
+func alignmentWarnings(a *guide.Alignment, seconds float64) (warnings []string) {
+	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
+	if a.Match < guide.LeastMatch {
+		warn("the score does not seem to be this piece (its match is %.2f, and %.2f or more is usual): check the file, and that it has all the parts", a.Match, guide.LeastMatch)
+		return warnings
+	}
+	if a.Transposition != 0 {
+		warn("the recording is %+d semitones from the score, which was transposed to match", a.Transposition)
+	}
+	if a.Unscored > max(2, 0.1*seconds) {
+		warn("the score has no notes for %.0f s of the recording: one stem more than its parts would gather that sound", a.Unscored)
+	}
+	for _, part := range a.Score.Parts {
+		if len(part.Notes) == 0 {
+			warn("part %q does not play in this recording", part.Name)
+		}
+	}
+	return warnings
+}
+
+// spectra returns an example as magnitudes in bins that are binHz apart: some
+// frames of a recording at its own rate, or templates in the bins of the mix.
+func (e Example) spectra(ctx context.Context, mix *stft.Spectrogram, power float64) (_ *nmf.Matrix, binHz float64, _ error) {
+	const mostFrames = 2000
+	if e.Source == nil {
+		spectra := nmf.NewMatrix(mix.Bins(), e.W.Cols)
+		for bin := range spectra.Rows {
+			above, _ := slices.BinarySearch(e.Hz, mix.Hz(bin))
+			if above == len(e.Hz) {
+				break
+			}
+			above = max(above, 1)
+			share := max(0, (mix.Hz(bin)-e.Hz[above-1])/(e.Hz[above]-e.Hz[above-1]))
+			for c := range spectra.Cols {
+				spectra.Col(c)[bin] = float32(math.Pow((1-share)*e.W.At(above-1, c)+share*e.W.At(above, c), 1/power))
+			}
+		}
+		return spectra, mix.Hz(1), nil
+	}
+	peak, err := peakOf(ctx, e.Source)
+	if err != nil {
+		return nil, 0, err
+	}
+	if peak == 0 {
+		return nil, 0, errors.New("it is silent: give a passage where the instrument plays")
+	}
+	spec, err := stft.New(amplified(e.Source, safeGain(peak)), stft.Settings{})
+	if err != nil {
+		return nil, 0, err
+	}
+	spectra, err := spec.Magnitude(stft.Spread(spec.Frames(), mostFrames))
+	return spectra, spec.Hz(1), err
 }
