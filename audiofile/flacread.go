@@ -2,11 +2,14 @@ package audiofile
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/mewkiz/flac/frame"
 	"github.com/mewkiz/flac/meta"
@@ -35,6 +38,9 @@ func decodeFLAC(in *io.SectionReader, out *decoded) error {
 		return foreign("32-bit FLAC")
 	case info.BitsPerSample > 16:
 		encoding = wavio.Int24
+	}
+	if format.Rate == 24000 || format.Rate == 176400 {
+		muteFLACLog()
 	}
 	stated := int64(info.NSamples) // 0 when unknown
 	if err := out.start(format, stated, encoding); err != nil {
@@ -116,4 +122,17 @@ func interleave(dst []float32, f *frame.Frame) []float32 {
 		}
 	}
 	return dst
+}
+
+// muteFLACLog keeps from the standard logger the request for test files that
+// package frame prints for every frame at two sample rates. Other lines pass.
+var muteFLACLog = sync.OnceFunc(func() { log.SetOutput(withoutFLAC{log.Writer()}) })
+
+type withoutFLAC struct{ io.Writer }
+
+func (w withoutFLAC) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("frame.Frame.parseHeader:")) {
+		return len(line), nil
+	}
+	return w.Writer.Write(line)
 }

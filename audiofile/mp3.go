@@ -2,13 +2,9 @@ package audiofile
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/hajimehoshi/go-mp3"
 
 	"separate/sound"
 	"separate/wavio"
@@ -20,10 +16,12 @@ const decoderDelay = 529
 // An mp3Survey is what the headers of all frames say.
 type mp3Survey struct {
 	mp3Summary
-	format sound.Format
-	found  int64 // frames of sound
-	length int64 // their samples in each channel
-	gaps   int
+	format    sound.Format
+	found     int64 // frames of sound
+	length    int64 // their samples in each channel
+	gaps      int
+	largest   int  // bytes of a frame
+	misjudged bool // package mp3 gets the size of some frame wrong
 }
 
 func decodeMP3(in *io.SectionReader, out *decoded) error {
@@ -35,7 +33,7 @@ func decodeMP3(in *io.SectionReader, out *decoded) error {
 	if err := out.start(survey.format, to-from, wavio.Int16); err != nil {
 		return err
 	}
-	var d mp3Decoder
+	d := mp3Decoder{repack: survey.misjudged}
 	var at int64
 	channels := int64(survey.format.Channels)
 	_, err = eachMP3Frame(in, func(h mp3Header, frame []byte) error {
@@ -88,12 +86,16 @@ func surveyMP3(in *io.SectionReader) (s mp3Survey, err error) {
 			return foreign("MP3 below 16 kHz")
 		}
 		s.format = sound.Format{Rate: h.rate(), Channels: max(s.format.Channels, h.channels())}
+		s.largest, s.misjudged = max(s.largest, h.size()), s.misjudged || misjudged(h)
 		s.found++
 		s.length += int64(h.length())
 		return nil
 	})
-	if err == nil && s.found == 0 {
+	switch {
+	case err == nil && s.found == 0:
 		err = errors.New("no frame holds sound")
+	case err == nil && s.misjudged && s.largest > largestRepacked:
+		err = foreign("MP3 at 22.05 kHz with this bit rate")
 	}
 	return s, err
 }
@@ -108,39 +110,4 @@ func (s mp3Survey) span() (from, to int64) {
 		to -= max(0, s.padding-decoderDelay)
 	}
 	return from, max(from, to)
-}
-
-// An mp3Decoder hands package mp3 one frame at a time, so that a damaged frame costs only itself.
-type mp3Decoder struct {
-	decoder *mp3.Decoder
-	feed    bytes.Buffer
-	pcm     [1152 * 4]byte // always two channels of 16 bits
-	samples []float32
-	failed  int
-}
-
-// decode returns the interleaved samples of a frame, valid until the next call.
-func (d *mp3Decoder) decode(h mp3Header, frame []byte, channels int) []float32 {
-	d.feed.Reset()
-	d.feed.Write(frame)
-	pcm := d.pcm[:4*h.length()]
-	err := recovered(func() (err error) {
-		if d.decoder == nil {
-			if d.decoder, err = mp3.NewDecoder(&d.feed); err != nil {
-				return err
-			}
-		}
-		_, err = io.ReadFull(d.decoder, pcm)
-		return err
-	})
-	if err != nil {
-		d.decoder = nil
-		d.failed++
-		clear(pcm)
-	}
-	d.samples = d.samples[:0]
-	for i := 0; i < len(pcm); i += 4 / channels {
-		d.samples = append(d.samples, float32(int16(binary.LittleEndian.Uint16(pcm[i:])))*0x1p-15)
-	}
-	return d.samples
 }

@@ -33,7 +33,7 @@ func decodeVorbis(in *io.SectionReader, out *decoded) error {
 		}
 		for err == nil {
 			var n int
-			n, err = r.Read(block)
+			n, err = readVorbis(r, block)
 			if err := out.Write(block[:n]); err != nil {
 				return err
 			}
@@ -49,4 +49,16 @@ func decodeVorbis(in *io.SectionReader, out *decoded) error {
 			return nil
 		}
 	}
+}
+
+// readVorbis fills block in pieces smaller than a packet. Given more room, the
+// library reads on past the end of the stream, into a tag or the next stream.
+func readVorbis(r *oggvorbis.Reader, block []float32) (n int, err error) {
+	const piece = 64
+	for n+piece <= len(block) && err == nil {
+		var got int
+		got, err = r.Read(block[n : n+piece])
+		n += got
+	}
+	return n, err
 }

@@ -1,0 +1,319 @@
+package audiofile
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"log"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"separate/sound"
+)
+
+const mixPath = "../testdata/mix.wav"
+
+// ffmpeg returns the output of a run that must not complain.
+func ffmpeg(t testing.TB, input, options string, output ...string) []byte {
+	t.Helper()
+	if _, err := exec.LookPath("ffmpeg"); err != nil {
+		t.Skip("ffmpeg is not installed")
+	}
+	args := slices.Concat([]string{"-v", "error", "-err_detect", "crccheck", "-y", "-i", input}, strings.Fields(options), output)
+	var complaint bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), "ffmpeg", args...)
+	cmd.Stderr = &complaint
+	out, err := cmd.Output()
+	if err != nil || complaint.Len() > 0 {
+		t.Fatalf("ffmpeg %s: %v: %s", args, err, &complaint)
+	}
+	return out
+}
+
+// encode returns the path, with no telling extension, of 1.3 s of the mix.
+func encode(t testing.TB, options string) string {
+	path := filepath.Join(t.TempDir(), "-a [%d].bin")
+	ffmpeg(t, mixPath, "-t 1.3 "+options, path)
+	return path
+}
+
+func decodeWithFFmpeg(t testing.TB, path string) []float32 {
+	var samples []float32
+	for b := range slices.Chunk(ffmpeg(t, path, "-f f32le -"), 4) {
+		samples = append(samples, math.Float32frombits(binary.LittleEndian.Uint32(b)))
+	}
+	return samples
+}
+
+func load(t testing.TB, path string) (*sound.Buffer, []string) {
+	t.Helper()
+	f, err := Open(t.Context(), path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b, err := sound.Load(f)
+	if err := errors.Join(err, f.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return b, f.Warnings
+}
+
+func save(t testing.TB, parts ...[]byte) string {
+	path := filepath.Join(t.TempDir(), "input.wav")
+	if err := os.WriteFile(path, slices.Concat(parts...), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func read(t testing.TB, path string) []byte {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// distance returns the largest difference of samples, or +Inf if their numbers differ.
+func distance(a, b []float32) float64 {
+	if len(a) != len(b) {
+		return math.Inf(1)
+	}
+	var most float64
+	for i := range a {
+		most = max(most, math.Abs(float64(a[i]-b[i])))
+	}
+	return most
+}
+
+func wantError(t *testing.T, path, want string) {
+	t.Helper()
+	_, err := Open(t.Context(), path)
+	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+		t.Errorf("got %v, want one line with %q", err, want)
+	}
+}
+
+func TestNativeFormatsAgreeWithFFmpeg(t *testing.T) {
+	var logged bytes.Buffer
+	log.SetOutput(&logged)
+	defer log.SetOutput(os.Stderr)
+	muteFLACLog = func() { log.SetOutput(withoutFLAC{&logged}) }
+	for options, tolerance := range map[string]float64{
+		"-f flac":                               0,
+		"-f flac -ar 24000 -ac 1":               0,
+		"-f flac -ar 176400 -sample_fmt s32":    0,
+		"-f flac -ac 6":                         0,
+		"-f ogg -c:a libvorbis -ar 44100":       1e-5,
+		"-f ogg -c:a libvorbis -ac 1":           1e-5,
+		"-f mp3 -ar 44100":                      1e-4,
+		"-f mp3 -ar 48000 -q:a 2":               1e-4,
+		"-f mp3 -ar 32000 -ac 1 -b:a 320k":      1e-4,
+		"-f mp3 -ar 44100 -write_xing 0":        1e-4,
+		"-f mp3 -ar 22050 -b:a 64k":             2e-2,
+		"-f mp3 -ar 22050 -b:a 32k -ac 1":       2e-2,
+		"-f mp3 -ar 22050 -q:a 4":               1e-4,
+		"-f mp3 -ar 24000 -write_id3v1 1 -ac 1": 2e-2,
+		"-f mp3 -ar 16000":                      2e-2,
+	} {
+		t.Run(options, func(t *testing.T) {
+			path := encode(t, options)
+			want := decodeWithFFmpeg(t, path)
+			t.Setenv("PATH", "")
+			got, warnings := load(t, path)
+			if d := distance(got.Samples, want); d > tolerance || warnings != nil || logged.Len() > 0 {
+				t.Errorf("%d values for %d, off by %g; warnings %q; log %q", len(got.Samples), len(want), d, warnings, &logged)
+			}
+		})
+	}
+}
+
+func TestLossyFormatsAreAlignedWithTheOriginal(t *testing.T) {
+	original := encode(t, "-f wav -ar 44100")
+	want, _ := load(t, original)
+	for _, options := range []string{"-f mp3 -b:a 320k", "-f ogg -c:a libvorbis -q:a 10"} {
+		path := filepath.Join(t.TempDir(), "lossy")
+		ffmpeg(t, original, options, path)
+		got, _ := load(t, path)
+		aligned := distance(got.Samples, want.Samples)
+		late := distance(got.Samples[2:], want.Samples[:len(want.Samples)-2])
+		if !(aligned < late/4) {
+			t.Errorf("%s: %d samples for %d, off by %g, and by %g when shifted by one", options, got.Len(), want.Len(), aligned, late)
+		}
+	}
+}
+
+func TestOtherFormatsGoThroughFFmpeg(t *testing.T) {
+	for options, name := range map[string]string{
+		"-f aiff": "AIFF", "-f ipod": "M4A", "-f opus": "Opus", "-f wav -c:a adpcm_ms": "compressed WAV",
+		"-f ogg -c:a libvorbis -ac 6": "more than two channels", "-f mp3 -ar 8000": "below 16 kHz", "-f mp2": "another kind",
+	} {
+		t.Run(options, func(t *testing.T) {
+			path := encode(t, options)
+			if got, warnings := load(t, path); distance(got.Samples, decodeWithFFmpeg(t, path)) > 0 || warnings != nil {
+				t.Errorf("wrong samples, or warnings %q", warnings)
+			}
+			t.Setenv("PATH", "")
+			wantError(t, path, name)
+			wantError(t, path, "install ffmpeg")
+		})
+	}
+}
+
+func TestPlaylistsAreNotFollowed(t *testing.T) {
+	segment := filepath.Join(t.TempDir(), "segment.mp3")
+	ffmpeg(t, mixPath, "-t 1", segment)
+	path := filepath.Join(t.TempDir(), "list.m3u8")
+	if err := os.WriteFile(path, []byte("#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n"+segment+"\n#EXT-X-ENDLIST\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if len(decodeWithFFmpeg(t, path)) == 0 {
+		t.Fatal("ffmpeg by itself does not follow the playlist")
+	}
+	wantError(t, path, "not an audio file")
+}
+
+func TestStandardInput(t *testing.T) {
+	for _, options := range []string{"-f wav", "-f flac", "-f ipod"} {
+		path := encode(t, options)
+		data := read(t, path)
+		r, w, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		stdin := os.Stdin
+		os.Stdin = r
+		go func() {
+			_, _ = w.Write(data)
+			_ = w.Close()
+		}()
+		f, err := Open(t.Context(), "-")
+		os.Stdin = stdin
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, _ := sound.Load(f)
+		stored, _ := io.ReadAll(f.Bytes())
+		if want, _ := load(t, path); distance(got.Samples, want.Samples) > 0 || !bytes.Equal(stored, data) {
+			t.Errorf("%s: a pipe differs from the file", options)
+		}
+		_ = errors.Join(f.Close(), r.Close())
+	}
+}
+
+func TestBadInput(t *testing.T) {
+	t.Setenv("PATH", "")
+	wav := read(t, mixPath)
+	wantError(t, "missing.wav", "check its name")
+	wantError(t, t.TempDir(), "is a folder")
+	wantError(t, save(t), "is empty")
+	wantError(t, save(t, []byte("\xFF\xFEh\x00i\x00")), "not a WAV")
+	wantError(t, save(t, wav[:44]), "no samples")
+	wantError(t, save(t, wav[:22], []byte{65, 0}, wav[24:]), "limit is 64")
+	wantError(t, save(t, wav[:24], []byte{0, 0, 0, 1}, wav[28:]), "limit is 768000")
+	wantError(t, save(t, wav[:24], []byte{1, 0, 0, 0}, wav[28:]), "24 hours")
+	wantError(t, save(t, []byte("fLaC and no more")), "damaged FLAC")
+}
+
+func TestFilesCutShortAreReadAsFarAsTheyGo(t *testing.T) {
+	for _, options := range []string{"-f wav", "-f flac", "-f mp3 -ar 44100", "-f ogg -c:a libvorbis -page_duration 100000"} {
+		path := encode(t, options)
+		whole, _ := load(t, path)
+		data := read(t, path)
+		got, warnings := load(t, save(t, data[:len(data)*3/4]))
+		n := len(got.Samples)
+		if n < len(whole.Samples)/2 || distance(got.Samples, whole.Samples[:n]) > 0 || len(warnings) != 1 || !strings.Contains(warnings[0], "cut short") {
+			t.Errorf("%s: %d of %d values, warnings %q", options, n, len(whole.Samples), warnings)
+		}
+	}
+}
+
+func TestDamageIsReported(t *testing.T) {
+	damage := func(options string) string {
+		data := read(t, encode(t, options))
+		clear(data[len(data)*2/3:][:600])
+		return save(t, data)
+	}
+	wantError(t, damage("-f flac"), "damaged FLAC file at")
+	wantError(t, damage("-f ogg -c:a libvorbis"), "damaged Ogg Vorbis")
+	if got, warnings := load(t, damage("-f mp3 -ar 44100")); sound.Seconds(got) < 1.2 || len(warnings) != 1 {
+		t.Errorf("MP3: %d samples, warnings %q", got.Len(), warnings)
+	}
+}
+
+func TestTagsDoNotChangeTheSamples(t *testing.T) {
+	for _, options := range []string{"-f mp3 -ar 44100", "-f flac"} {
+		path := encode(t, options)
+		want, _ := load(t, path)
+		data := read(t, path)
+		// A tag of 2¹⁴ bytes that look like audio, as a cover picture's may.
+		tag := slices.Concat([]byte("ID3\x03\x00\x00\x00\x01\x00\x00"), data[:1<<14])
+		got, warnings := load(t, save(t, tag, data, []byte("TAG"), make([]byte, 125)))
+		if distance(got.Samples, want.Samples) > 0 || warnings != nil {
+			t.Errorf("%s: wrong samples, or warnings %q", options, warnings)
+		}
+	}
+}
+
+func TestAnMP3CutFromAStreamStartsWithoutNoise(t *testing.T) {
+	path := encode(t, "-f mp3 -ar 44100 -write_xing 0")
+	whole, _ := load(t, path)
+	got, warnings := load(t, save(t, read(t, path)[5000:]))
+	want := whole.Samples[len(whole.Samples)-len(got.Samples):]
+	const frame = 2 * 1152
+	if slices.Max(got.Samples[:frame]) != 0 || distance(got.Samples[4*frame:], want[4*frame:]) > 0 || warnings != nil {
+		t.Errorf("wrong samples, or warnings %q", warnings)
+	}
+}
+
+func TestAChainOfVorbisStreamsIsReadToItsEnd(t *testing.T) {
+	path := encode(t, "-f ogg -c:a libvorbis")
+	one, _ := load(t, path)
+	if two, _ := load(t, save(t, read(t, path), read(t, path))); distance(two.Samples, slices.Repeat(one.Samples, 2)) > 0 {
+		t.Errorf("%d samples, want twice %d", two.Len(), one.Len())
+	}
+}
+
+func TestAPanicOfADecoderIsAnError(t *testing.T) {
+	// A Vorbis page of no segments makes the library index out of range.
+	data := read(t, encode(t, "-f ogg -c:a libvorbis"))
+	data[bytes.LastIndex(data, []byte("OggS"))+26] = 0
+	wantError(t, save(t, data), "the decoder failed")
+}
+
+func TestTemporaryFiles(t *testing.T) {
+	path, temp := encode(t, "-f flac"), t.TempDir()
+	for _, name := range []string{"TMPDIR", "TMP"} {
+		t.Setenv(name, temp)
+	}
+	load(t, path)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Open(ctx, path); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v after cancelling", err)
+	}
+	if err := os.Remove(temp); err != nil {
+		t.Fatal("temporary files are left: ", err)
+	}
+	wantError(t, path, "set TMPDIR")
+}
+
+// Each iteration decodes a minute of 44.1 kHz stereo.
+func BenchmarkOpen(b *testing.B) {
+	for _, ext := range []string{"flac", "mp3", "ogg"} {
+		path := filepath.Join(b.TempDir(), "minute."+ext)
+		ffmpeg(b, mixPath, "-af aloop=5:220500 -ar 44100", path)
+		b.Run(ext, func(b *testing.B) {
+			for b.Loop() {
+				load(b, path)
+			}
+		})
+	}
+}
