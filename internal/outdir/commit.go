@@ -22,16 +22,21 @@ func (f *Folder) Commit(settings string) (notes []string, err error) {
 	if err != nil {
 		return nil, explain(f.dir, err)
 	}
-	for _, m := range moves {
-		if err := f.apply(m); err != nil {
-			return nil, errors.Join(explain(f.path(m.visible()), err), f.rollBack())
-		}
-	}
-	if err := os.Rename(f.staged(proposalName), f.path(ManifestName)); err != nil {
-		return nil, errors.Join(explain(f.path(ManifestName), err), f.rollBack())
+	if err := f.exchange(moves); err != nil {
+		return nil, errors.Join(err, f.rollBack())
 	}
 	f.removeEmptied(moves)
 	return f.notes, nil
+}
+
+// exchange makes the moves, and then the rename that settles them.
+func (f *Folder) exchange(moves []move) error {
+	for _, m := range moves {
+		if err := f.apply(m); err != nil {
+			return explain(f.path(m.visible()), err)
+		}
+	}
+	return explain(f.path(ManifestName), os.Rename(f.staged(proposalName), f.path(ManifestName)))
 }
 
 // prepare does all of a commit that needs space or time, and returns the renames that remain.
