@@ -17,9 +17,10 @@ type factors struct {
 }
 
 func (f factors) clone() factors {
-	f.w, f.h = f.w.Clone(), f.h.Clone()
-	if f.gains != nil {
-		f.gains = f.gains.Clone()
+	for _, m := range []**Matrix{&f.w, &f.h, &f.gains} {
+		if *m != nil {
+			*m = (*m).Clone()
+		}
 	}
 	return f
 }

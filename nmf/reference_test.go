@@ -3,6 +3,7 @@ package nmf_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -166,4 +167,8 @@ func family(t *testing.T, test func(t *testing.T, a, b float64)) {
 			t.Run(nmf.AlphaBeta(a, b).String(), func(t *testing.T) { test(t, a, b) })
 		}
 	}
+}
+
+func constant(rows, cols int) *nmf.Matrix {
+	return &nmf.Matrix{Rows: rows, Cols: cols, Data: slices.Repeat([]float32{1}, rows*cols)}
 }

@@ -64,10 +64,10 @@ func (s *share) run(ctx context.Context, job sweep) error {
 	return nil
 }
 
-// weigh makes the weights of the tile whose corner is (top, frame), given its
-// columns of H, and returns its height.
-func (s *share) weigh(h *Matrix, top, frame int, loss bool) int {
-	w, rows := s.band(s.packed, top)
+// weigh makes the weights of the tile whose corner is (top, frame), given W
+// packed and the tile's columns of H, and returns its height.
+func (s *share) weigh(packed []float32, h *Matrix, top, frame int, loss bool) int {
+	w, rows := s.band(packed, top)
 	if s.rule != kernel.Euclidean || loss {
 		kernel.Product(s.over, w, h.block(), kernel.Pad(rows), s.rank, h.Cols, false)
 	}
@@ -86,7 +86,7 @@ func (s *share) sumForH(h *Matrix, frame int) fraction {
 			s.fused.ForH(s.overH, w, h.block(), s.y.block().From(top, frame), rows, h.Cols)
 			continue
 		}
-		rows := s.weigh(h, top, frame, false)
+		rows := s.weigh(s.packed, h, top, frame, false)
 		wt := kernel.Columns(s.transposed, padded).From(0, top)
 		kernel.Product(s.overH, wt, s.over, padded, rows, h.Cols, true)
 		if s.weighsUnder() {
@@ -112,11 +112,11 @@ func (s *share) sumForW(h *Matrix, frame int, job sweep) {
 	for top := 0; top < s.y.Rows; top += s.tileRows {
 		sum, rows := s.band(s.overW, top)
 		if s.narrow {
-			w, _ := s.band(s.packed, top)
+			w, _ := s.band(s.next, top)
 			s.loss += s.fused.ForW(sum.Data, w, h.block(), s.y.block().From(top, frame), rows, h.Cols, job.loss)
 			continue
 		}
-		padded := kernel.Pad(s.weigh(h, top, frame, job.loss))
+		padded := kernel.Pad(s.weigh(s.next, h, top, frame, job.loss))
 		if !job.forW {
 			continue
 		}

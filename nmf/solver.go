@@ -13,10 +13,12 @@ type solver struct {
 	factors
 	rule  update
 	wide  *Matrix // the templates, as the sweeper has them
-	last  factors // the last step of each factor, if accelerated
-	good  int     // steps in a row that lowered the loss
 	loss  float64
 	sizes []float32 // the sums that W's columns had at the start
+
+	previous factors // the last updates' results, before extrapolation; empty unless accelerated
+	momentum float32
+	good     int // iterations that lowered the loss, halved by each that did not
 }
 
 // iterate updates each free factor once. more says whether another iteration may follow.
@@ -29,16 +31,20 @@ func (s *solver) iterate(ctx context.Context, more bool) error {
 			return err
 		}
 	}
-	if s.FixH {
-		return s.measure(ctx, nil, more)
+	var forH func(int, fraction)
+	if !s.FixH {
+		forH = s.updateOfH()
 	}
-	return s.updateH(ctx, more)
+	if s.Accelerate {
+		s.extrapolateTemplates()
+	}
+	return s.finish(ctx, forH, more)
 }
 
 func (s *solver) updateW() {
 	from, to := s.FixedTemplates, s.Rank
 	f := s.forTemplates().fold(s.foldToW).slice(from, to)
-	s.rule.apply(columns(s.w, from, to), f.over.Data, f.under.Data, columns(s.last.w, from, to))
+	s.rule.apply(columns(s.w, from, to), f.over.Data, f.under.Data)
 	s.templatesChanged()
 }
 
@@ -49,25 +55,33 @@ func (s *solver) updateGains(ctx context.Context) error {
 		}
 	}
 	f := s.forTemplates().fold(s.foldToGains)
-	s.rule.apply(s.gains.Data, f.over.Data, f.under.Data, columns(s.last.gains, 0, s.Rank))
+	s.rule.apply(s.gains.Data, f.over.Data, f.under.Data)
 	s.templatesChanged()
 	return nil
 }
 
-func (s *solver) updateH(ctx context.Context, more bool) error {
+// updateOfH returns what updates H's columns from a frame on, given their fraction.
+func (s *solver) updateOfH() func(from int, f fraction) {
 	var down, up *Matrix
 	if s.penalty.active() {
 		down, up = s.penalty.gradientH(s.factors)
 	}
-	update := func(from int, f fraction) {
+	return func(from int, f fraction) {
 		to := from + f.over.Cols
 		if down != nil {
 			s.rule.penalise(f.over.Data, f.under.Data, columns(down, from, to), columns(up, from, to))
 		}
-		s.rule.apply(columns(s.h, from, to), f.over.Data, f.under.Data, columns(s.last.h, from, to))
+		s.rule.apply(columns(s.h, from, to), f.over.Data, f.under.Data)
+		if s.Accelerate {
+			s.extrapolate(columns(s.h, from, to), columns(s.previous.h, from, to))
+		}
 	}
-	if s.lags == 1 {
-		return s.measure(ctx, update, more)
+}
+
+// finish updates H, unless forH is nil, and measures the result.
+func (s *solver) finish(ctx context.Context, forH func(int, fraction), more bool) error {
+	if s.lags == 1 || forH == nil {
+		return s.measure(ctx, forH, more)
 	}
 	// With lags a column of H reaches into later strips, so H needs a sweep of its own.
 	wide := newFraction(s.wide.Cols, s.h.Cols)
@@ -78,7 +92,7 @@ func (s *solver) updateH(ctx context.Context, more bool) error {
 	if err != nil {
 		return err
 	}
-	update(0, wide.fold(s.foldToH))
+	forH(0, wide.fold(s.foldToH))
 	return s.measure(ctx, nil, more)
 }
 
@@ -118,40 +132,10 @@ func (s *solver) measure(ctx context.Context, forH func(int, fraction), more boo
 	return nil
 }
 
-// mostRetreats bounds how often one iteration is tried again with a shorter step.
-const mostRetreats = 12
-
-// advance makes one iteration. A step that is not sure to lower the loss is
-// taken back if it does not, and tried again: without momentum, then at half the length.
-func (s *solver) advance(ctx context.Context, more bool) error {
-	if !s.Accelerate && !s.rule.small {
-		return s.iterate(ctx, more)
+// columns returns the storage of some columns of m, or nil if m is nil.
+func columns(m *Matrix, from, to int) []float32 {
+	if m == nil {
+		return nil
 	}
-	before, loss := s.clone(), s.loss
-	for range mostRetreats {
-		if s.Accelerate {
-			s.rule.momentum = momentumAfter(s.good)
-		}
-		if err := s.iterate(ctx, more); err != nil {
-			return err
-		}
-		// Rounding alone can raise the loss by about this much.
-		if s.loss <= loss*(1+1e-6) || s.rule.momentum == 0 && !s.rule.small {
-			s.good++
-			s.rule.reach = min(1, s.rule.reach*1.1)
-			return nil
-		}
-		if s.rule.momentum == 0 {
-			s.rule.reach /= 2
-		}
-		s.factors, s.good, s.loss = before.clone(), 0, loss
-		if s.Accelerate {
-			s.last = lastSteps(s.factors)
-		}
-		s.templatesChanged()
-		if err := s.measure(ctx, nil, true); err != nil {
-			return err
-		}
-	}
-	return nil
+	return m.Slice(from, to).Data
 }

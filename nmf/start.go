@@ -20,12 +20,12 @@ func (p *problem) start(ctx context.Context, restart int) (*solver, error) {
 	}
 	s.rescale()
 	if p.Accelerate {
-		s.last = lastSteps(s.factors)
+		s.previous = s.clone()
 	}
 	s.templatesChanged()
 	if p.W != nil && p.H == nil && !p.FixW {
 		// An H that knows nothing would spoil the given templates in their first update.
-		return s, s.updateH(ctx, true)
+		return s, s.finish(ctx, s.updateOfH(), true)
 	}
 	return s, s.measure(ctx, nil, true)
 }

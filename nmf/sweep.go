@@ -58,6 +58,8 @@ type sweeper struct {
 	shares   []*share
 
 	packed     []float32 // W in bands of tileRows rows, each band contiguous
+	next       []float32 // likewise, the W of the loss and of W's fraction: packed, unless extrapolated
+	spare      []float32 // room for next
 	transposed []float32 // Wᵀ, its columns padded
 	wSums      []float32 // for KL: Wᵀ1
 	gram       []float32 // for the Euclidean loss: WᵀW, its columns padded
@@ -118,6 +120,7 @@ func (s *sweeper) setW(w *Matrix) {
 			kernel.Copy(transposed.From(0, top), band.T(), s.rank, rows)
 		}
 	})
+	s.next = s.packed
 	if s.rule == kernel.KL {
 		s.wSums = w.colSums()
 	}
@@ -125,6 +128,18 @@ func (s *sweeper) setW(w *Matrix) {
 		s.gram = make([]float32, transposed.Across*s.rank)
 		kernel.Product(kernel.Columns(s.gram, transposed.Across), transposed, transposed.T(), transposed.Across, w.Rows, s.rank, false)
 	}
+}
+
+// setNextW gives the part of a sweep that follows H's update another W.
+func (s *sweeper) setNextW(w *Matrix) {
+	if s.spare == nil {
+		s.spare = make([]float32, len(s.packed))
+	}
+	s.next = s.spare
+	s.eachBand(func(top int) {
+		band, rows := s.band(s.next, top)
+		kernel.Copy(band, w.block().From(top, 0), rows, s.rank)
+	})
 }
 
 // run makes a sweep, and returns the loss if it was asked for.

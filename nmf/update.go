@@ -25,7 +25,7 @@ type update struct {
 	exponent float64 // 1 for KL and Euclidean, ½ for IS
 	small    bool    // α is near 0: the exponent is reach/α, and over holds (over − under)/α
 	reach    float64 // halved whenever the loss rises
-	momentum float32 // the power of the last step that the next repeats
+	stretch  float64 // 1 unless accelerated
 }
 
 func newUpdate(d Divergence, smooth bool) update {
@@ -36,22 +36,18 @@ func newUpdate(d Divergence, smooth bool) update {
 	if smooth {
 		n = min(n, -1)
 	}
-	return update{alpha: a, exponent: math.Copysign(1/(m-n), a), small: d.rule() == kernel.Logarithm, reach: 1}
+	return update{alpha: a, exponent: math.Copysign(1/(m-n), a), small: d.rule() == kernel.Logarithm, reach: 1, stretch: 1}
 }
 
-// apply updates x, given the two sums for it, which it overwrites. last is nil,
-// or holds the logarithms of x's last step.
-func (u *update) apply(x, over, under, last []float32) {
+// apply updates x, given the two sums for it, which it overwrites.
+func (u *update) apply(x, over, under []float32) {
 	step := over
 	kernel.MaxConst(under, under, 0x1p-120)
 	kernel.Div(step, over, under)
 	if u.small {
 		u.fullStep(step)
 	} else {
-		kernel.Pow(step, step, float32(u.exponent))
-	}
-	if last != nil {
-		u.carryOn(step, last)
+		kernel.Pow(step, step, float32(u.exponent*u.stretch))
 	}
 	kernel.MulAbove(x, x, step, floor)
 }
