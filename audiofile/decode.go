@@ -1,6 +1,7 @@
 package audiofile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 	"separate/wavio"
 )
 
-// A decoder reads a compressed file into out: it calls start once, then Write.
+// A decoder reads a compressed file into out: it calls start, then Write.
 type decoder func(in *io.SectionReader, out *decoded) error
 
 // decoded is the temporary WAV file that a decoder fills.
@@ -24,10 +25,11 @@ type decoded struct {
 	err      error // a failure that is no fault of the file's data
 }
 
-// start declares the samples, and the length that the file states, or 0.
+// start declares the samples, and the length that the file states, or 0. It
+// discards whatever was written before.
 func (d *decoded) start(f sound.Format, stated int64, e wavio.Encoding) error {
-	if d.err = checkLimits(f, stated); d.err == nil {
-		d.format = f
+	if d.err = cmp.Or(checkLimits(f, stated), d.temp.empty()); d.err == nil {
+		d.format, d.length, d.warnings = f, 0, nil
 		d.writer, d.err = wavio.NewWriter(d.temp, f, wavio.UnknownLength, e)
 	}
 	return d.err
@@ -36,7 +38,7 @@ func (d *decoded) start(f sound.Format, stated int64, e wavio.Encoding) error {
 // Write implements sound.Writer.
 func (d *decoded) Write(samples []float32) error {
 	d.length += int64(len(samples) / d.format.Channels)
-	if d.err = errors.Join(d.ctx.Err(), checkLimits(d.format, d.length)); d.err != nil {
+	if d.err = cmp.Or(d.ctx.Err(), checkLimits(d.format, d.length)); d.err != nil {
 		return d.err
 	}
 	err := d.writer.Write(samples)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -36,7 +37,7 @@ func (f *File) openWithFFmpeg(ctx context.Context, format foreign) error {
 	if runtime.GOOS == "windows" {
 		input = f.input.Name()
 	}
-	if _, err := f.input.Seek(0, 0); err != nil {
+	if _, err := f.input.Seek(0, io.SeekStart); err != nil {
 		return cannotOpen(err)
 	}
 	var log firstLine

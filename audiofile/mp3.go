@@ -24,33 +24,55 @@ type mp3Survey struct {
 	misjudged bool // package mp3 gets the size of some frame wrong
 }
 
+// maxHeadroom is the most bits by which an MP3 may exceed full scale.
+const maxHeadroom = 3
+
+var errNoHeadroom = errors.New("the samples reach full scale")
+
+// decodeMP3 decodes again, 6 dB lower inside the decoder, for as long as its 16
+// bits clip: a loud master exceeds full scale once it is encoded.
 func decodeMP3(in *io.SectionReader, out *decoded) error {
 	survey, err := surveyMP3(in)
 	if err != nil {
 		return err
 	}
-	from, to := survey.span()
-	if err := out.start(survey.format, to-from, wavio.Int16); err != nil {
+	for headroom := 0; ; headroom++ {
+		if err := survey.decode(in, out, headroom); !errors.Is(err, errNoHeadroom) {
+			return err
+		}
+	}
+}
+
+func (s mp3Survey) decode(in *io.SectionReader, out *decoded, headroom int) error {
+	from, to := s.span()
+	encoding := wavio.Int16
+	if headroom > 0 {
+		encoding = wavio.Float32
+	}
+	if err := out.start(s.format, to-from, encoding); err != nil {
 		return err
 	}
-	d := mp3Decoder{repack: survey.misjudged}
+	d := mp3Decoder{repack: s.misjudged, headroom: headroom}
 	var at int64
-	channels := int64(survey.format.Channels)
-	_, err = eachMP3Frame(in, func(h mp3Header, frame []byte) error {
+	channels := int64(s.format.Channels)
+	_, err := eachMP3Frame(in, func(h mp3Header, frame []byte) error {
 		if _, isSummary := parseMP3Summary(h, frame); isSummary {
 			return nil
 		}
 		samples, n := d.decode(h, frame, int(channels)), int64(h.length())
+		if d.clipped && headroom < maxHeadroom {
+			return errNoHeadroom
+		}
 		first, last := min(max(from-at, 0), n), min(max(to-at, 0), n)
 		at += n
 		return out.Write(samples[first*channels : last*channels])
 	})
-	if survey.found < survey.frames && survey.gaps == 0 {
+	if s.found < s.frames && s.gaps == 0 {
 		out.warnCutShort()
 	}
-	if survey.gaps > 0 || d.failed > 0 {
+	if s.gaps > 0 || d.failed > 0 {
 		out.warnings = append(out.warnings, fmt.Sprintf(
-			"the file is damaged: %d gaps between frames were skipped, and %d frames are read as silence", survey.gaps, d.failed))
+			"the file is damaged: %d gaps between frames were skipped, and %d frames are read as silence", s.gaps, d.failed))
 	}
 	return err
 }

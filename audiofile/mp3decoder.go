@@ -4,14 +4,17 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"math"
 
 	"github.com/hajimehoshi/go-mp3"
 )
 
 // An mp3Decoder hands package mp3 one frame at a time, so that a damaged frame costs only itself.
 type mp3Decoder struct {
-	repack bool // give every frame all of its main data, in a frame of the largest size
-	failed int
+	repack   bool // give every frame all of its main data, in a frame of the largest size
+	headroom int  // bits by which to lower the level inside the decoder
+	failed   int  // frames
+	clipped  bool
 
 	decoder *mp3.Decoder
 	// reservoir is the main data so far that a later frame may begin in.
@@ -50,8 +53,11 @@ func (d *mp3Decoder) decode(h mp3Header, frame []byte, channels int) []float32 {
 		clear(pcm)
 	}
 	d.samples = d.samples[:0]
+	scale := float32(int(1)<<d.headroom) * 0x1p-15
 	for i := 0; i < len(pcm); i += 4 / channels {
-		d.samples = append(d.samples, float32(int16(binary.LittleEndian.Uint16(pcm[i:])))*0x1p-15)
+		v := int16(binary.LittleEndian.Uint16(pcm[i:]))
+		d.clipped = d.clipped || v == math.MaxInt16 || v == -math.MaxInt16
+		d.samples = append(d.samples, float32(v)*scale)
 	}
 	return d.samples
 }
@@ -63,6 +69,7 @@ func (d *mp3Decoder) load(h mp3Header, frame []byte) {
 	d.feed.Reset()
 	d.feed.Write(frame[:to])
 	head := d.feed.Bytes()
+	lowerGains(h, head[from:], d.headroom)
 
 	// The side information starts with how many bytes back the main data begins, in 9 or 8 bits.
 	shift := 7
@@ -86,4 +93,19 @@ func (d *mp3Decoder) load(h mp3Header, frame []byte) {
 	head[from] = 0
 	d.feed.Write(d.reservoir)
 	d.feed.Write(make([]byte, large.size()-d.feed.Len()))
+}
+
+// lowerGains halves the level of a frame some times, exactly: each granule of
+// each channel has a global gain of 8 bits, in steps of 2^(1/4).
+func lowerGains(h mp3Header, sideInfo []byte, times int) {
+	const gainAt = 21 // bits into a granule's part
+	start, size := 8+h.channels(), 63
+	if h.version() == mpeg1 {
+		start, size = 16+2*h.channels(), 59
+	}
+	for i := range h.length() / 576 * h.channels() {
+		bit := start + i*size + gainAt
+		pair, shift := binary.BigEndian.Uint16(sideInfo[bit/8:]), 8-bit%8
+		binary.BigEndian.PutUint16(sideInfo[bit/8:], pair-min(pair>>shift&0xFF, uint16(4*times))<<shift)
+	}
 }

@@ -135,6 +135,18 @@ func TestNativeFormatsAgreeWithFFmpeg(t *testing.T) {
 	}
 }
 
+func TestLossyFormatsAreNotClipped(t *testing.T) {
+	for options, tolerance := range map[string]float64{
+		"-f mp3 -ar 44100": 1e-3, "-f mp3 -ar 48000 -ac 1": 1e-3, "-f mp3 -q:a 2": 0.1, "-f mp3 -ac 1 -b:a 32k": 0.1, "-f ogg -c:a libvorbis": 1e-4,
+	} {
+		path := encode(t, "-af volume=5 "+options)
+		got, _ := load(t, path)
+		if d := distance(got.Samples, decodeWithFFmpeg(t, path)); d > tolerance || slices.Max(got.Samples) < 1.3 {
+			t.Errorf("%s: off by %g, with a peak of %g", options, d, slices.Max(got.Samples))
+		}
+	}
+}
+
 func TestLossyFormatsAreAlignedWithTheOriginal(t *testing.T) {
 	original := encode(t, "-f wav -ar 44100")
 	want, _ := load(t, original)
@@ -282,10 +294,11 @@ func TestAChainOfVorbisStreamsIsReadToItsEnd(t *testing.T) {
 }
 
 func TestAPanicOfADecoderIsAnError(t *testing.T) {
-	// A Vorbis page of no segments makes the library index out of range.
-	data := read(t, encode(t, "-f ogg -c:a libvorbis"))
-	data[bytes.LastIndex(data, []byte("OggS"))+26] = 0
-	wantError(t, save(t, data), "the decoder failed")
+	var f File
+	err := f.decode(t.Context(), "FLAC", func(*io.SectionReader, *decoded) error { panic("out of range") }, nil)
+	if err := errors.Join(err, f.Close()); err == nil || !strings.Contains(err.Error(), "damaged FLAC file (the decoder failed: out of range)") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestTemporaryFiles(t *testing.T) {

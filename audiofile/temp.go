@@ -2,6 +2,7 @@ package audiofile
 
 import (
 	"fmt"
+	"io"
 	"os"
 )
 
@@ -32,6 +33,14 @@ func (t *tempFile) Write(p []byte) (int, error) {
 		t.err = noTemp(err)
 	}
 	return n, t.err
+}
+
+func (t *tempFile) empty() error {
+	t.size = 0
+	if _, err := t.file.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	return t.file.Truncate(0)
 }
 
 func (t *tempFile) Close() error {

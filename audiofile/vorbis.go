@@ -5,60 +5,100 @@ import (
 	"errors"
 	"io"
 
-	"github.com/jfreymuth/oggvorbis"
+	"github.com/jfreymuth/vorbis"
 
 	"separate/sound"
 	"separate/wavio"
 )
 
+// decodeVorbis reads a chain of streams, one after the other. It does without
+// package oggvorbis, which clips at full scale and stops at the first stream.
 func decodeVorbis(in *io.SectionReader, out *decoded) error {
-	source := bufio.NewReader(in)
-	// The identification header gives the channels at this position in the file.
-	const channelsAt = 39
-	if head, _ := source.Peek(channelsAt + 1); len(head) > channelsAt && head[channelsAt] > 2 {
-		return foreign("Ogg Vorbis with more than two channels")
-	}
-	block := make([]float32, 1<<15)
-	// A file may be a chain of streams, as a recording of a radio station is.
+	pages := oggReader{bufio.NewReader(in), map[uint32][]byte{}}
+	var stream *vorbisStream
 	for {
-		r, err := oggvorbis.NewReader(source)
-		if err != nil {
-			return err
-		}
-		format := sound.Format{Rate: r.SampleRate(), Channels: r.Channels()}
-		if out.writer == nil {
-			err = out.start(format, 0, wavio.Float32)
-		} else if format != out.format {
-			return foreign("Ogg Vorbis whose format changes")
-		}
-		for err == nil {
-			var n int
-			n, err = readVorbis(r, block)
-			if err := out.Write(block[:n]); err != nil {
-				return err
-			}
-		}
-		if errors.Is(err, io.ErrUnexpectedEOF) {
+		page, err := pages.next()
+		if out.length > 0 && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) {
 			out.warnCutShort()
 			return nil
 		}
-		if !errors.Is(err, io.EOF) {
+		if err != nil {
 			return err
 		}
-		if next, _ := source.Peek(4); string(next) != "OggS" {
+		if page.first && len(page.packets) > 0 && vorbis.IsHeader(page.packets[0]) {
+			stream = &vorbisStream{serial: page.serial}
+		}
+		if stream == nil || page.serial != stream.serial {
+			return foreign("Ogg with several kinds of stream")
+		}
+		if err := stream.decode(page, out); err != nil {
+			return err
+		}
+		if next, _ := pages.r.Peek(4); page.last && string(next) != "OggS" {
 			return nil
 		}
 	}
 }
 
-// readVorbis fills block in pieces smaller than a packet. Given more room, the
-// library reads on past the end of the stream, into a tag or the next stream.
-func readVorbis(r *oggvorbis.Reader, block []float32) (n int, err error) {
-	const piece = 64
-	for n+piece <= len(block) && err == nil {
-		var got int
-		got, err = r.Read(block[n : n+piece])
-		n += got
+type vorbisStream struct {
+	serial   uint32
+	decoder  vorbis.Decoder
+	buffer   []float32 // for one packet; nil until the headers are read
+	samples  []float32 // of one page
+	position int64
+	begun    bool
+}
+
+func (s *vorbisStream) decode(page oggPage, out *decoded) error {
+	s.samples = s.samples[:0]
+	for _, packet := range page.packets {
+		if s.buffer == nil {
+			if err := s.readHeader(packet, out); err != nil {
+				return err
+			}
+			continue
+		}
+		samples, err := s.decoder.DecodeInto(packet, s.buffer)
+		if err != nil {
+			return err
+		}
+		s.samples = append(s.samples, samples...)
 	}
-	return n, err
+	if len(s.samples) == 0 {
+		return nil
+	}
+	// A granule position short of what was decoded trims the end on the last
+	// page, and the start on the first (Vorbis I, A.2).
+	channels := int64(s.decoder.Channels())
+	length := int64(len(s.samples)) / channels
+	keep := channels * min(max(page.granule-s.position, 0), length)
+	samples := s.samples
+	switch {
+	case page.last:
+		samples = samples[:keep]
+	case !s.begun:
+		samples = samples[length*channels-keep:]
+	}
+	s.position, s.begun = page.granule, true
+	return out.Write(samples)
+}
+
+func (s *vorbisStream) readHeader(packet []byte, out *decoded) error {
+	if err := s.decoder.ReadHeader(packet); err != nil {
+		return err
+	}
+	format := sound.Format{Rate: s.decoder.SampleRate(), Channels: s.decoder.Channels()}
+	if format.Channels > 2 {
+		return foreign("Ogg Vorbis with more than two channels")
+	}
+	if s.decoder.HeadersRead() {
+		s.buffer = make([]float32, s.decoder.BufferSize())
+	}
+	if out.writer == nil {
+		return out.start(format, 0, wavio.Float32)
+	}
+	if format != out.format {
+		return foreign("Ogg Vorbis whose format changes")
+	}
+	return nil
 }
