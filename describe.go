@@ -1,6 +1,7 @@
 package separate
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -35,7 +36,7 @@ func (m *Model) Describe() []Component {
 			d.Share = energies[c] / total
 		}
 		template := m.Template(c)
-		mask.Raise(template, 1/m.Power)
+		m.toMagnitudes(template)
 		if midi, pitched := pitch.Of(template, m.Hz(1)); pitched {
 			d.Pitched, d.Pitch, d.Note = true, midi, pitch.Name(midi)
 		}
@@ -69,8 +70,10 @@ func (m *Model) levels() []float64 {
 // energy returns Σ|X|² of a component alone: with wₗ its template at lag l, and
 // h its activation, Σₗ Σₖ ⟨wₗ, wₖ⟩ Σₜ h[t − l] h[t − k].
 func (m *Model) energy(component int) float64 {
+	scale := 1.0
 	magnitudes := func(factor *nmf.Matrix) []float32 {
-		mask.Raise(factor.Data, 1/m.Power)
+		top := m.toMagnitudes(factor.Data)
+		scale *= top * top
 		return factor.Data
 	}
 	one := []int{component}
@@ -90,5 +93,14 @@ func (m *Model) energy(component int) float64 {
 		gains := magnitudes(m.Gains.PickCols(one))
 		energy *= kernel.Dot64(gains, gains)
 	}
-	return energy
+	return energy * scale
+}
+
+// toMagnitudes undoes the model's power, in place. So that no value leaves the
+// range of a float32, they end relative to the largest, which it returns.
+func (m *Model) toMagnitudes(values []float32) float64 {
+	top := max(slices.Max(values), 1e-36)
+	kernel.Scale(values, values, 1/top)
+	mask.Raise(values, 1/m.Power)
+	return math.Pow(float64(top), 1/m.Power)
 }

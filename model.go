@@ -10,6 +10,7 @@ import (
 	"separate/nmf"
 	"separate/score"
 	"separate/sound"
+	"separate/stereo"
 	"separate/stft"
 )
 
@@ -48,6 +49,10 @@ type Model struct {
 	// each component was learned in. Masks are made for those stems, so that a
 	// component sounds the same wherever it is moved.
 	Origin []int
+
+	// Stereo is nil, or holds the position of each stem that was learned. With
+	// it the masks start a filter of both channels together.
+	Stereo []stereo.Position
 
 	// What follows tells how the model came about, and does not change the stems.
 
@@ -129,6 +134,11 @@ func (m *Model) Check() error {
 			return errors.New("the model's templates, activations and gains must be finite and not negative")
 		}
 	}
+	for _, position := range m.Stereo {
+		if err := position.Check(m.Bins()); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -158,6 +168,8 @@ func (m *Model) checkShape() error {
 		return fmt.Errorf("a component belongs to none of the model's %d stems", len(m.Names))
 	case slices.Min(m.origins()) < 0 || slices.Max(m.origins()) >= max(rank, MaxStems, len(m.Names)):
 		return errors.New("a component of the model lacks the stem that it was learned in")
+	case m.Stereo != nil && (len(m.Stereo) != slices.Max(m.origins())+1 || m.Gains != nil):
+		return errors.New("the model's stereo positions are not those of its stems")
 	}
 	return nil
 }
@@ -174,6 +186,8 @@ func (m *Model) Spectrogram(mix sound.Source) (*stft.Spectrogram, error) {
 			m.Frames(), m.Rate, frames, f.Rate)
 	case m.Gains != nil && m.Gains.Rows != f.Channels:
 		return nil, fmt.Errorf("the model is of another recording: it has %d channels, and this one %d", m.Gains.Rows, f.Channels)
+	case m.Stereo != nil && f.Channels != 2:
+		return nil, fmt.Errorf("the model is of another recording: it has 2 channels, and this one %d", f.Channels)
 	}
 	return stft.New(amplified(mix, m.Gain), m.STFT)
 }

@@ -22,6 +22,10 @@ type Options struct {
 	Power     float64       // Y = |X|^Power; 0 is 1
 	MaskPower float64       // 0 is the recipe's own: 1 in the textbook's
 
+	// PlainMasks masks both channels of a stereo mix alike, and leaves out the
+	// filter that follows where each stem sits.
+	PlainMasks bool
+
 	// Fit holds the solver's settings, but for Rank, Channels and Progress,
 	// which Learn sets. Zero Iterations are the recipe's own. Lags, restarts
 	// and a random or given start belong to the textbook recipe.

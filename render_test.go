@@ -14,6 +14,7 @@ import (
 	"separate"
 	"separate/nmf"
 	"separate/sound"
+	"separate/stereo"
 	"separate/stft"
 )
 
@@ -35,10 +36,20 @@ func randomModel(mix sound.Source, s stft.Settings, rank, lags int) *separate.Mo
 	return m
 }
 
+func threePositions(bins int) []stereo.Position {
+	at := func(x, y, z float32) stereo.Position {
+		return stereo.Position{slices.Repeat([]float32{x}, bins), slices.Repeat([]float32{y}, bins), slices.Repeat([]float32{z}, bins)}
+	}
+	return []stereo.Position{at(0.99, 0, 0), at(0, 0.9, 0.1), at(-0.6, 0.5, -0.3)}
+}
+
 // anyModel draws a model of seven components.
 func anyModel(t *rapid.T, mix sound.Source) *separate.Model {
 	m := randomModel(mix, stft.Settings{Size: 64, Hop: 16}, 7, rapid.IntRange(1, 3).Draw(t, "lags"))
-	if rapid.Bool().Draw(t, "tensor") {
+	switch kind := rapid.SampledFrom([]string{"masks", "tensor", "stereo"}).Draw(t, "kind"); {
+	case kind == "stereo" && mix.Format().Channels == 2:
+		m.Stereo = threePositions(m.Bins())
+	case kind == "tensor":
 		m.Gains = nmf.NewMatrix(mix.Format().Channels, m.Rank())
 		for i := range m.Gains.Data {
 			m.Gains.Data[i] = float32(i % 4)
@@ -167,6 +178,8 @@ func TestCheckFindsASpoiledModel(t *testing.T) {
 		"learned in":          func(m *separate.Model) { m.Origin = []int{0, 0, 0, 1 << 30} },
 		"17 rows":             func(m *separate.Model) { m.Lags = 2 },
 		"gains for 1":         func(m *separate.Model) { m.Gains = nmf.NewMatrix(1, 1) },
+		"not those of its":    func(m *separate.Model) { m.Stereo = threePositions(17)[1:] },
+		"has 5 bins":          func(m *separate.Model) { m.Stereo = threePositions(5) },
 		"mask power":          func(m *separate.Model) { m.MaskPower = 0 },
 	} {
 		m := randomModel(threeTones(500)[0], stft.Settings{Size: 32, Hop: 8}, 4, 1)
@@ -191,13 +204,21 @@ func fourMinutes() *sound.Buffer {
 	return mix
 }
 
+// BenchmarkRender makes three stems of four minutes of stereo, at rank 64.
 func BenchmarkRender(b *testing.B) {
 	mix := fourMinutes()
 	m := randomModel(mix, stft.Default(44100), 64, 1)
-	b.ReportAllocs()
-	for b.Loop() {
-		if err := m.Render(b.Context(), mix, []sound.Writer{discard{}, discard{}, discard{}}); err != nil {
-			b.Fatal(err)
+	for _, name := range []string{"masks", "stereo"} {
+		if name == "stereo" {
+			m.Stereo = threePositions(m.Bins())
 		}
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if err := m.Render(b.Context(), mix, []sound.Writer{discard{}, discard{}, discard{}}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

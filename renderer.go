@@ -6,6 +6,7 @@ import (
 
 	"separate/internal/kernel"
 	"separate/mask"
+	"separate/stereo"
 	"separate/stft"
 )
 
@@ -15,11 +16,12 @@ type renderer struct {
 	*plan
 	reader  *stft.Reader
 	inverse *stft.Inverse
-	run     int       // the frames whose masks are made together
-	shares  []*shares // one for all channels, or for a tensor one for each
+	run     int            // the frames whose masks are made together
+	shares  []*shares      // one for all channels, or for a tensor one for each
+	filter  *stereo.Filter // nil for plain masks
 
 	gain, level, magnitude []float32   // a value for each bin
-	spectrum               []complex64 // likewise
+	spectrum, piece        []complex64 // likewise
 	samples                [][]float32 // the last block of each track
 }
 
@@ -28,10 +30,13 @@ func newRenderer(p *plan, spec *stft.Spectrogram) *renderer {
 	r := &renderer{
 		plan: p, reader: spec.NewReader(), inverse: spec.NewInverse(tracks), shares: make([]*shares, 1),
 		gain: make([]float32, bins), level: make([]float32, bins), magnitude: make([]float32, bins),
-		spectrum: make([]complex64, bins), samples: make([][]float32, tracks),
+		spectrum: make([]complex64, bins), piece: make([]complex64, bins), samples: make([][]float32, tracks),
 	}
 	if p.model.Gains != nil {
 		r.shares = make([]*shares, spec.Channels())
+	}
+	if p.model.Stereo != nil {
+		r.filter = stereo.NewFilter(p.model.Stereo)
 	}
 	r.run = max(min(workerSize/2/(bins*p.matrices()*len(r.shares)), 12), 1)
 	for c := range r.shares {
@@ -70,14 +75,23 @@ func (r *renderer) renderFrame(frame, t int) error {
 	if err != nil {
 		return err
 	}
+	var images [][2][]complex64
+	if r.filter != nil {
+		images = r.filter.Split(x[0], x[1], r.shares[0].originMasks(t))
+	}
 	for track := range r.pieces {
 		var gain []float32
 		for c := range x {
-			if c < len(r.shares) {
-				gain = r.gainOf(track, c, t, x)
+			spectrum := r.spectrum
+			if images != nil && !r.resynthesis(track) {
+				spectrum = r.collect(track, c, t, images)
+			} else {
+				if c < len(r.shares) {
+					gain = r.gainOf(track, c, t, x)
+				}
+				kernel.Gain(spectrum, x[c], gain)
 			}
-			kernel.Gain(r.spectrum, x[c], gain)
-			if err := r.inverse.Add(track, c, frame, r.spectrum); err != nil {
+			if err := r.inverse.Add(track, c, frame, spectrum); err != nil {
 				return err
 			}
 		}
@@ -85,10 +99,24 @@ func (r *renderer) renderFrame(frame, t int) error {
 	return nil
 }
 
+// collect returns a channel of a track, made of the stereo filter's spectra of the origins.
+func (r *renderer) collect(track, channel, t int, images [][2][]complex64) []complex64 {
+	clear(r.spectrum)
+	for j, piece := range r.pieces[track] {
+		spectrum := images[piece.origin][channel]
+		if !piece.whole {
+			kernel.Gain(r.piece, spectrum, r.shares[0].parts[track][j].Col(t))
+			spectrum = r.piece
+		}
+		kernel.Add(kernel.Floats(r.spectrum), kernel.Floats(r.spectrum), kernel.Floats(spectrum))
+	}
+	return r.spectrum
+}
+
 // gainOf returns what turns a channel of the mix's spectra x into a track's.
 func (r *renderer) gainOf(track, channel, t int, x [][]complex64) []float32 {
 	s := r.shares[channel]
-	if pieces := r.pieces[track]; len(pieces) != 1 || pieces[0].origin != noOrigin {
+	if !r.resynthesis(track) {
 		return s.mask(r.gain, track, t)
 	}
 	// A resynthesis is X·V/|X|. One V for all channels replaces their mean |X|,

@@ -61,5 +61,8 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 		return nil, err
 	}
 	m.complete(spec, o, gain, warnings)
-	return m, m.Check()
+	if err := m.Check(); err != nil {
+		return nil, err
+	}
+	return m, m.locate(ctx, spec, o)
 }

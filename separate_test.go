@@ -41,6 +41,23 @@ func TestTextbookFindsThreeNotesFromLowToHigh(t *testing.T) {
 	}
 }
 
+func TestSharesAtTheEndsOfTheRange(t *testing.T) {
+	m := randomModel(threeTones(500)[0], stft.Settings{Size: 4096, Hop: 64}, 3, 1)
+	m.Power = 0.1
+	want := m.Describe()
+	for i := range m.W.Data {
+		m.W.Data[i] *= 1e-5
+	}
+	for i := range m.H.Data {
+		m.H.Data[i] *= 1e12
+	}
+	for c, got := range m.Describe() {
+		if !(got.Share > 0 && math.Abs(got.Share-want[c].Share) < 1e-3) {
+			t.Errorf("component %d has a share of %v, not %v", c, got.Share, want[c].Share)
+		}
+	}
+}
+
 func TestGivenFactorsAreKeptInTheirOrder(t *testing.T) {
 	tones := threeTones(20_000)
 	mix := mixOf(tones...)

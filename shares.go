@@ -53,6 +53,10 @@ func (m *Model) newPlan(tracks []Track) *plan {
 	return p
 }
 
+func (p *plan) resynthesis(track int) bool {
+	return len(p.pieces[track]) > 0 && p.pieces[track][0].origin == noOrigin
+}
+
 // matrices returns the number of matrices that the plan's shares hold.
 func (p *plan) matrices() int {
 	n := len(p.origins)
@@ -111,6 +115,15 @@ func (s *shares) compute(frames []int, channel int) {
 		}
 	}
 	mask.Share(sounding, s.model.MaskPower)
+}
+
+// originMasks returns each origin's mask at the t-th of the frames.
+func (s *shares) originMasks(t int) [][]float32 {
+	masks := make([][]float32, len(s.masks))
+	for origin, m := range s.masks {
+		masks[origin] = m.Col(t)
+	}
+	return masks
 }
 
 // mask returns a track's mask at the t-th of the frames, in scratch if it has
