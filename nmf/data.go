@@ -25,7 +25,7 @@ func newData(y *Matrix, d Divergence) (data, error) {
 	span := math.Pow(10, d.decades())
 	level := max(mean, 0x1p-126)
 	if d.degree() > 2 {
-		level = max(level, float64(slices.Max(y.Data))/span)
+		level = max(level, float64(kernel.Largest(y.Data))/span)
 	}
 	return data{y, level, mean / level, 1 / span}, nil
 }

@@ -64,11 +64,19 @@ type Step struct {
 	Iteration  int     // 0 is the start
 	Iterations int     // the most that this fit will run
 	Loss       float64 // 0 under Settings.SkipLoss
-	solver     *solver
+	factors    func() Factors
 }
 
 // Factors returns a copy of the current factors. Call it only during the call to Progress.
-func (s Step) Factors() Factors { return s.solver.export() }
+func (s Step) Factors() Factors { return s.factors() }
+
+// Mapped returns the same step with its factors passed through f, for a caller
+// that fits a reduced Y and reports on the whole.
+func (s Step) Mapped(f func(Factors) Factors) Step {
+	inner := s.factors
+	s.factors = func() Factors { return f(inner()) }
+	return s
+}
 
 // A problem is what the restarts of a fit share.
 type problem struct {
@@ -159,7 +167,7 @@ func (p *problem) fit(ctx context.Context, restart int) (*Result, float64, error
 }
 
 func (s *solver) report(r *Result, restart int) {
-	step := Step{Restart: restart, Iteration: r.Iterations, Iterations: s.Iterations, solver: s}
+	step := Step{Restart: restart, Iteration: r.Iterations, Iterations: s.Iterations, factors: s.export}
 	if !s.SkipLoss {
 		step.Loss = s.inUnits(s.loss)
 		r.Loss = append(r.Loss, step.Loss)

@@ -152,6 +152,14 @@ func TestRestartsKeepTheBest(t *testing.T) {
 	}
 }
 
+func TestAMappedStepPassesItsFactorsOn(t *testing.T) {
+	var seen *nmf.Matrix
+	r := fit(t, noisy(1, 5, 6, 2), nmf.Settings{Rank: 2, Iterations: 2, Progress: func(s nmf.Step) {
+		seen = s.Mapped(func(f nmf.Factors) nmf.Factors { return nmf.Factors{W: f.W.Transposed()} }).Factors().W
+	}})
+	alike(t, "W", seen, r.W.T(), 0)
+}
+
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -33,6 +33,7 @@ var avx2 = tier{
 	mulAbove:      mulAboveAVX2,
 	sum:           sumAVX2,
 	sumNegative:   sumNegativeAVX2,
+	largest:       largestAVX2,
 	dot:           dotAVX2,
 	magnitude:     magnitudeAVX2,
 	gain:          gainAVX2,
@@ -127,6 +128,9 @@ func sumAVX2(n int, dst, a, b []float32, s float32) float32
 
 //go:noescape
 func sumNegativeAVX2(n int, dst, a, b []float32, s float32) float32
+
+//go:noescape
+func largestAVX2(n int, dst, a, b []float32, s float32) float32
 
 //go:noescape
 func dotAVX2(n int, dst, a, b []float32, s float32) float32

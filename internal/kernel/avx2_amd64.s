@@ -1003,14 +1003,13 @@ oneTest:
 // func addAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·addAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -32(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -32(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Y0
@@ -1068,14 +1067,13 @@ laneTest:
 // func subAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·subAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -32(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -32(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Y0
@@ -1133,14 +1131,13 @@ laneTest:
 // func mulAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·mulAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -32(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -32(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Y0
@@ -1198,14 +1195,13 @@ laneTest:
 // func divAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·divAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -32(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -32(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Y0
@@ -1263,14 +1259,13 @@ laneTest:
 // func maxAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·maxAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -32(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -32(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Y0
@@ -1328,13 +1323,12 @@ laneTest:
 // func scaleAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·scaleAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -32(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -32(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Y0
@@ -1389,13 +1383,12 @@ laneTest:
 // func addConstAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·addConstAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -32(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -32(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Y0
@@ -1450,13 +1443,12 @@ laneTest:
 // func maxConstAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·maxConstAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -32(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -32(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Y0
@@ -1511,13 +1503,12 @@ laneTest:
 // func minConstAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·minConstAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -32(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -32(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Y0
@@ -1572,13 +1563,12 @@ laneTest:
 // func sqrtAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·sqrtAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -32(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -32(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Y0
@@ -1630,13 +1620,12 @@ laneTest:
 // func expAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·expAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -32(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -32(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Y0
@@ -1856,13 +1845,12 @@ GLOBL c3f800000<>(SB), RODATA|NOPTR, $4
 // func logAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·logAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -32(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -32(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Y0
@@ -2088,15 +2076,14 @@ GLOBL c3f317218<>(SB), RODATA|NOPTR, $4
 // func powAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·powAVX2(SB), $192-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	LEAQ   63(SP), BX
-	ANDQ   $-64, BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -32(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	LEAQ 63(SP), BX
+	ANDQ $-64, BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -32(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Y0
@@ -2475,13 +2462,12 @@ GLOBL c7f7fffff<>(SB), RODATA|NOPTR, $4
 // func axpyAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, FMA3, SSE
 TEXT ·axpyAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -32(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -32(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Y0
@@ -2542,14 +2528,13 @@ laneTest:
 // func mulAddAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, FMA3, SSE
 TEXT ·mulAddAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -32(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -32(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS     (DX)(AX*4), Y0
@@ -2613,14 +2598,13 @@ laneTest:
 // func mulAboveAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·mulAboveAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -32(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -32(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Y0
@@ -2757,8 +2741,10 @@ laneTest:
 	JLE          lane
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, ret+88(FP)
 	VZEROUPPER
 	RET
@@ -2821,14 +2807,73 @@ laneTest:
 	JLE          lane
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, ret+88(FP)
 	VZEROUPPER
 	RET
 
 DATA c00000000<>+0(SB)/4, $0x00000000
 GLOBL c00000000<>(SB), RODATA|NOPTR, $4
+
+// func largestAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
+// Requires: AVX, SSE
+TEXT ·largestAVX2(SB), $0-92
+	MOVQ         a_base+32(FP), CX
+	VXORPS       X0, X0, X0
+	VBROADCASTSS s+80(FP), Y0
+	MOVQ         n+0(FP), DX
+	XORQ         AX, AX
+	LEAQ         -32(DX), BX
+	JMP          vectorsTest
+
+vectors:
+	VMOVUPS (CX)(AX*4), Y1
+	VMOVUPS 32(CX)(AX*4), Y2
+	VMOVUPS 64(CX)(AX*4), Y3
+	VMOVUPS 96(CX)(AX*4), Y4
+	VMAXPS  Y1, Y0, Y0
+	VMAXPS  Y2, Y0, Y0
+	VMAXPS  Y3, Y0, Y0
+	VMAXPS  Y4, Y0, Y0
+	ADDQ    $0x20, AX
+
+vectorsTest:
+	CMPQ AX, BX
+	JLE  vectors
+	LEAQ -8(DX), BX
+	JMP  vectorTest
+
+vector:
+	VMOVUPS (CX)(AX*4), Y1
+	VMAXPS  Y1, Y0, Y0
+	ADDQ    $0x08, AX
+
+vectorTest:
+	CMPQ AX, BX
+	JLE  vector
+	LEAQ -1(DX), DX
+	JMP  laneTest
+
+lane:
+	VBROADCASTSS (CX)(AX*4), Y1
+	VMAXPS       Y1, Y0, Y0
+	ADDQ         $0x01, AX
+
+laneTest:
+	CMPQ         AX, DX
+	JLE          lane
+	VEXTRACTF128 $0x01, Y0, X15
+	VMAXPS       X15, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VMAXPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VMAXPS       X15, X0, X0
+	MOVSS        X0, ret+88(FP)
+	VZEROUPPER
+	RET
 
 // func dotAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
@@ -2892,8 +2937,10 @@ laneTest:
 	JLE          lane
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, ret+88(FP)
 	VZEROUPPER
 	RET
@@ -2901,13 +2948,12 @@ laneTest:
 // func magnitudeAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·magnitudeAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -32(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -32(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS     (DX)(AX*8), Y0
@@ -2997,14 +3043,13 @@ laneTest:
 // func gainAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX2, SSE
 TEXT ·gainAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -32(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -32(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*8), Y0
@@ -3120,14 +3165,13 @@ laneTest:
 // func splitAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX2, SSE
 TEXT ·splitAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -32(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -32(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (BX)(AX*8), Y0
@@ -3205,14 +3249,13 @@ laneTest:
 // func joinAVX2(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, SSE
 TEXT ·joinAVX2(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -32(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -32(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Y0
@@ -3290,16 +3333,15 @@ laneTest:
 // func klAVX2(rows int, cols int, over []float32, under []float32, y []float32, stride int, strideY int, terms *float32) float32
 // Requires: AVX, FMA3, MMX+, SSE
 TEXT ·klAVX2(SB), $0-116
-	MOVQ   over_base+16(FP), CX
-	MOVQ   y_base+64(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   terms+104(FP), BX
-	MOVQ   rows+0(FP), SI
-	MOVQ   cols+8(FP), DI
-	MOVQ   stride+88(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   strideY+96(FP), R9
-	SHLQ   $0x02, R9
+	MOVQ over_base+16(FP), CX
+	MOVQ y_base+64(FP), DX
+	MOVQ terms+104(FP), BX
+	MOVQ rows+0(FP), SI
+	MOVQ cols+8(FP), DI
+	MOVQ stride+88(FP), R8
+	SHLQ $0x02, R8
+	MOVQ strideY+96(FP), R9
+	SHLQ $0x02, R9
 
 column:
 	XORQ AX, AX
@@ -3676,8 +3718,10 @@ laneTest:
 	JNZ          column
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, ret+112(FP)
 	VZEROUPPER
 	RET
@@ -3685,17 +3729,16 @@ laneTest:
 // func isAVX2(rows int, cols int, over []float32, under []float32, y []float32, stride int, strideY int, terms *float32) float32
 // Requires: AVX, FMA3, MMX+, SSE
 TEXT ·isAVX2(SB), $0-116
-	MOVQ   over_base+16(FP), CX
-	MOVQ   under_base+40(FP), DX
-	MOVQ   y_base+64(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   terms+104(FP), SI
-	MOVQ   rows+0(FP), DI
-	MOVQ   cols+8(FP), R8
-	MOVQ   stride+88(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   strideY+96(FP), R10
-	SHLQ   $0x02, R10
+	MOVQ over_base+16(FP), CX
+	MOVQ under_base+40(FP), DX
+	MOVQ y_base+64(FP), BX
+	MOVQ terms+104(FP), SI
+	MOVQ rows+0(FP), DI
+	MOVQ cols+8(FP), R8
+	MOVQ stride+88(FP), R9
+	SHLQ $0x02, R9
+	MOVQ strideY+96(FP), R10
+	SHLQ $0x02, R10
 
 column:
 	XORQ AX, AX
@@ -4099,8 +4142,10 @@ laneTest:
 	JNZ          column
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, ret+112(FP)
 	VZEROUPPER
 	RET
@@ -4108,16 +4153,15 @@ laneTest:
 // func euclideanAVX2(rows int, cols int, over []float32, under []float32, y []float32, stride int, strideY int, terms *float32) float32
 // Requires: AVX, FMA3, MMX+, SSE
 TEXT ·euclideanAVX2(SB), $0-116
-	MOVQ   over_base+16(FP), CX
-	MOVQ   y_base+64(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   terms+104(FP), BX
-	MOVQ   rows+0(FP), SI
-	MOVQ   cols+8(FP), DI
-	MOVQ   stride+88(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   strideY+96(FP), R9
-	SHLQ   $0x02, R9
+	MOVQ over_base+16(FP), CX
+	MOVQ y_base+64(FP), DX
+	MOVQ terms+104(FP), BX
+	MOVQ rows+0(FP), SI
+	MOVQ cols+8(FP), DI
+	MOVQ stride+88(FP), R8
+	SHLQ $0x02, R8
+	MOVQ strideY+96(FP), R9
+	SHLQ $0x02, R9
 
 column:
 	XORQ AX, AX
@@ -4303,8 +4347,10 @@ laneTest:
 	JNZ          column
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, ret+112(FP)
 	VZEROUPPER
 	RET
@@ -4312,19 +4358,18 @@ laneTest:
 // func powerAVX2(rows int, cols int, over []float32, under []float32, y []float32, stride int, strideY int, terms *float32) float32
 // Requires: AVX, AVX2, FMA3, MMX+, SSE
 TEXT ·powerAVX2(SB), $448-116
-	MOVQ   over_base+16(FP), CX
-	MOVQ   under_base+40(FP), DX
-	MOVQ   y_base+64(FP), BX
-	LEAQ   63(SP), SI
-	ANDQ   $-64, SI
-	VXORPS X0, X0, X0
-	MOVQ   terms+104(FP), DI
-	MOVQ   rows+0(FP), R8
-	MOVQ   cols+8(FP), R9
-	MOVQ   stride+88(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   strideY+96(FP), R11
-	SHLQ   $0x02, R11
+	MOVQ over_base+16(FP), CX
+	MOVQ under_base+40(FP), DX
+	MOVQ y_base+64(FP), BX
+	LEAQ 63(SP), SI
+	ANDQ $-64, SI
+	MOVQ terms+104(FP), DI
+	MOVQ rows+0(FP), R8
+	MOVQ cols+8(FP), R9
+	MOVQ stride+88(FP), R10
+	SHLQ $0x02, R10
+	MOVQ strideY+96(FP), R11
+	SHLQ $0x02, R11
 
 column:
 	XORQ AX, AX
@@ -6417,8 +6462,10 @@ laneTest:
 	JNZ          column
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, ret+112(FP)
 	VZEROUPPER
 	RET
@@ -6426,19 +6473,18 @@ laneTest:
 // func logarithmAVX2(rows int, cols int, over []float32, under []float32, y []float32, stride int, strideY int, terms *float32) float32
 // Requires: AVX, AVX2, FMA3, MMX+, SSE
 TEXT ·logarithmAVX2(SB), $704-116
-	MOVQ   over_base+16(FP), CX
-	MOVQ   under_base+40(FP), DX
-	MOVQ   y_base+64(FP), BX
-	LEAQ   63(SP), SI
-	ANDQ   $-64, SI
-	VXORPS X0, X0, X0
-	MOVQ   terms+104(FP), DI
-	MOVQ   rows+0(FP), R8
-	MOVQ   cols+8(FP), R9
-	MOVQ   stride+88(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   strideY+96(FP), R11
-	SHLQ   $0x02, R11
+	MOVQ over_base+16(FP), CX
+	MOVQ under_base+40(FP), DX
+	MOVQ y_base+64(FP), BX
+	LEAQ 63(SP), SI
+	ANDQ $-64, SI
+	MOVQ terms+104(FP), DI
+	MOVQ rows+0(FP), R8
+	MOVQ cols+8(FP), R9
+	MOVQ stride+88(FP), R10
+	SHLQ $0x02, R10
+	MOVQ strideY+96(FP), R11
+	SHLQ $0x02, R11
 
 column:
 	XORQ AX, AX
@@ -8651,8 +8697,10 @@ laneTest:
 	JNZ          column
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, ret+112(FP)
 	VZEROUPPER
 	RET
@@ -8762,8 +8810,10 @@ laneTest:
 	JLE          lane
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, totals_0+104(FP)
 	VZEROUPPER
 	RET
@@ -8771,18 +8821,17 @@ laneTest:
 // func narrowW1AVX2(n int, w []float32, sums []float32, y []float32, stride int, ahead int, terms *[6]float32) (totals [4]float32)
 // Requires: AVX, FMA3, MMX+, SSE
 TEXT ·narrowW1AVX2(SB), $0-120
-	MOVQ   w_base+8(FP), CX
-	MOVQ   sums_base+32(FP), DX
-	MOVQ   y_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   terms+96(FP), SI
-	MOVQ   ahead+88(FP), DI
-	SHLQ   $0x02, DI
-	ADDQ   BX, DI
-	MOVQ   n+0(FP), R8
-	XORQ   AX, AX
-	LEAQ   -32(R8), R9
-	JMP    vectorsTest
+	MOVQ w_base+8(FP), CX
+	MOVQ sums_base+32(FP), DX
+	MOVQ y_base+56(FP), BX
+	MOVQ terms+96(FP), SI
+	MOVQ ahead+88(FP), DI
+	SHLQ $0x02, DI
+	ADDQ BX, DI
+	MOVQ n+0(FP), R8
+	XORQ AX, AX
+	LEAQ -32(R8), R9
+	JMP  vectorsTest
 
 vectors:
 	PREFETCHT1   (DI)(AX*4)
@@ -9179,8 +9228,10 @@ laneTest:
 	JLE          lane
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, totals_0+104(FP)
 	VZEROUPPER
 	RET
@@ -9328,13 +9379,17 @@ laneTest:
 	JLE          lane
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, totals_0+104(FP)
 	VEXTRACTF128 $0x01, Y1, X15
 	VADDPS       X15, X1, X1
-	VHADDPS      X1, X1, X1
-	VHADDPS      X1, X1, X1
+	VPERMILPS    $0x4e, X1, X15
+	VADDPS       X15, X1, X1
+	VPERMILPS    $0xb1, X1, X15
+	VADDPS       X15, X1, X1
 	MOVSS        X1, totals_1+108(FP)
 	VZEROUPPER
 	RET
@@ -9342,24 +9397,23 @@ laneTest:
 // func narrowW2AVX2(n int, w []float32, sums []float32, y []float32, stride int, ahead int, terms *[6]float32) (totals [4]float32)
 // Requires: AVX, FMA3, MMX+, SSE
 TEXT ·narrowW2AVX2(SB), $0-120
-	MOVQ   w_base+8(FP), CX
-	MOVQ   stride+80(FP), DX
-	SHLQ   $0x02, DX
-	ADDQ   CX, DX
-	MOVQ   sums_base+32(FP), BX
-	MOVQ   stride+80(FP), SI
-	SHLQ   $0x02, SI
-	ADDQ   BX, SI
-	MOVQ   y_base+56(FP), DI
-	VXORPS X0, X0, X0
-	MOVQ   terms+96(FP), R8
-	MOVQ   ahead+88(FP), R9
-	SHLQ   $0x02, R9
-	ADDQ   DI, R9
-	MOVQ   n+0(FP), R10
-	XORQ   AX, AX
-	LEAQ   -32(R10), R11
-	JMP    vectorsTest
+	MOVQ w_base+8(FP), CX
+	MOVQ stride+80(FP), DX
+	SHLQ $0x02, DX
+	ADDQ CX, DX
+	MOVQ sums_base+32(FP), BX
+	MOVQ stride+80(FP), SI
+	SHLQ $0x02, SI
+	ADDQ BX, SI
+	MOVQ y_base+56(FP), DI
+	MOVQ terms+96(FP), R8
+	MOVQ ahead+88(FP), R9
+	SHLQ $0x02, R9
+	ADDQ DI, R9
+	MOVQ n+0(FP), R10
+	XORQ AX, AX
+	LEAQ -32(R10), R11
+	JMP  vectorsTest
 
 vectors:
 	PREFETCHT1   (R9)(AX*4)
@@ -9834,8 +9888,10 @@ laneTest:
 	JLE          lane
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, totals_0+104(FP)
 	VZEROUPPER
 	RET
@@ -10021,18 +10077,24 @@ laneTest:
 	JLE          lane
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, totals_0+104(FP)
 	VEXTRACTF128 $0x01, Y1, X15
 	VADDPS       X15, X1, X1
-	VHADDPS      X1, X1, X1
-	VHADDPS      X1, X1, X1
+	VPERMILPS    $0x4e, X1, X15
+	VADDPS       X15, X1, X1
+	VPERMILPS    $0xb1, X1, X15
+	VADDPS       X15, X1, X1
 	MOVSS        X1, totals_1+108(FP)
 	VEXTRACTF128 $0x01, Y2, X15
 	VADDPS       X15, X2, X2
-	VHADDPS      X2, X2, X2
-	VHADDPS      X2, X2, X2
+	VPERMILPS    $0x4e, X2, X15
+	VADDPS       X15, X2, X2
+	VPERMILPS    $0xb1, X2, X15
+	VADDPS       X15, X2, X2
 	MOVSS        X2, totals_2+112(FP)
 	VZEROUPPER
 	RET
@@ -10040,30 +10102,29 @@ laneTest:
 // func narrowW3AVX2(n int, w []float32, sums []float32, y []float32, stride int, ahead int, terms *[6]float32) (totals [4]float32)
 // Requires: AVX, FMA3, MMX+, SSE
 TEXT ·narrowW3AVX2(SB), $0-120
-	MOVQ   w_base+8(FP), CX
-	MOVQ   stride+80(FP), DX
-	SHLQ   $0x02, DX
-	ADDQ   CX, DX
-	MOVQ   stride+80(FP), BX
-	SHLQ   $0x02, BX
-	ADDQ   DX, BX
-	MOVQ   sums_base+32(FP), SI
-	MOVQ   stride+80(FP), DI
-	SHLQ   $0x02, DI
-	ADDQ   SI, DI
-	MOVQ   stride+80(FP), R8
-	SHLQ   $0x02, R8
-	ADDQ   DI, R8
-	MOVQ   y_base+56(FP), R9
-	VXORPS X0, X0, X0
-	MOVQ   terms+96(FP), R10
-	MOVQ   ahead+88(FP), R11
-	SHLQ   $0x02, R11
-	ADDQ   R9, R11
-	MOVQ   n+0(FP), R12
-	XORQ   AX, AX
-	LEAQ   -32(R12), R13
-	JMP    vectorsTest
+	MOVQ w_base+8(FP), CX
+	MOVQ stride+80(FP), DX
+	SHLQ $0x02, DX
+	ADDQ CX, DX
+	MOVQ stride+80(FP), BX
+	SHLQ $0x02, BX
+	ADDQ DX, BX
+	MOVQ sums_base+32(FP), SI
+	MOVQ stride+80(FP), DI
+	SHLQ $0x02, DI
+	ADDQ SI, DI
+	MOVQ stride+80(FP), R8
+	SHLQ $0x02, R8
+	ADDQ DI, R8
+	MOVQ y_base+56(FP), R9
+	MOVQ terms+96(FP), R10
+	MOVQ ahead+88(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R9, R11
+	MOVQ n+0(FP), R12
+	XORQ AX, AX
+	LEAQ -32(R12), R13
+	JMP  vectorsTest
 
 vectors:
 	PREFETCHT1   (R11)(AX*4)
@@ -10616,8 +10677,10 @@ laneTest:
 	JLE          lane
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, totals_0+104(FP)
 	VZEROUPPER
 	RET
@@ -10841,23 +10904,31 @@ laneTest:
 	JLE          lane
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, totals_0+104(FP)
 	VEXTRACTF128 $0x01, Y1, X15
 	VADDPS       X15, X1, X1
-	VHADDPS      X1, X1, X1
-	VHADDPS      X1, X1, X1
+	VPERMILPS    $0x4e, X1, X15
+	VADDPS       X15, X1, X1
+	VPERMILPS    $0xb1, X1, X15
+	VADDPS       X15, X1, X1
 	MOVSS        X1, totals_1+108(FP)
 	VEXTRACTF128 $0x01, Y2, X15
 	VADDPS       X15, X2, X2
-	VHADDPS      X2, X2, X2
-	VHADDPS      X2, X2, X2
+	VPERMILPS    $0x4e, X2, X15
+	VADDPS       X15, X2, X2
+	VPERMILPS    $0xb1, X2, X15
+	VADDPS       X15, X2, X2
 	MOVSS        X2, totals_2+112(FP)
 	VEXTRACTF128 $0x01, Y3, X15
 	VADDPS       X15, X3, X3
-	VHADDPS      X3, X3, X3
-	VHADDPS      X3, X3, X3
+	VPERMILPS    $0x4e, X3, X15
+	VADDPS       X15, X3, X3
+	VPERMILPS    $0xb1, X3, X15
+	VADDPS       X15, X3, X3
 	MOVSS        X3, totals_3+116(FP)
 	VZEROUPPER
 	RET
@@ -10865,36 +10936,35 @@ laneTest:
 // func narrowW4AVX2(n int, w []float32, sums []float32, y []float32, stride int, ahead int, terms *[6]float32) (totals [4]float32)
 // Requires: AVX, FMA3, MMX+, SSE
 TEXT ·narrowW4AVX2(SB), $0-120
-	MOVQ   w_base+8(FP), CX
-	MOVQ   stride+80(FP), DX
-	SHLQ   $0x02, DX
-	ADDQ   CX, DX
-	MOVQ   stride+80(FP), BX
-	SHLQ   $0x02, BX
-	ADDQ   DX, BX
-	MOVQ   stride+80(FP), SI
-	SHLQ   $0x02, SI
-	ADDQ   BX, SI
-	MOVQ   sums_base+32(FP), DI
-	MOVQ   stride+80(FP), R8
-	SHLQ   $0x02, R8
-	ADDQ   DI, R8
-	MOVQ   stride+80(FP), R9
-	SHLQ   $0x02, R9
-	ADDQ   R8, R9
-	MOVQ   stride+80(FP), R10
-	SHLQ   $0x02, R10
-	ADDQ   R9, R10
-	MOVQ   y_base+56(FP), R11
-	VXORPS X0, X0, X0
-	MOVQ   terms+96(FP), R12
-	MOVQ   ahead+88(FP), R13
-	SHLQ   $0x02, R13
-	ADDQ   R11, R13
-	MOVQ   n+0(FP), R14
-	XORQ   AX, AX
-	LEAQ   -32(R14), R15
-	JMP    vectorsTest
+	MOVQ w_base+8(FP), CX
+	MOVQ stride+80(FP), DX
+	SHLQ $0x02, DX
+	ADDQ CX, DX
+	MOVQ stride+80(FP), BX
+	SHLQ $0x02, BX
+	ADDQ DX, BX
+	MOVQ stride+80(FP), SI
+	SHLQ $0x02, SI
+	ADDQ BX, SI
+	MOVQ sums_base+32(FP), DI
+	MOVQ stride+80(FP), R8
+	SHLQ $0x02, R8
+	ADDQ DI, R8
+	MOVQ stride+80(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	MOVQ stride+80(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R9, R10
+	MOVQ y_base+56(FP), R11
+	MOVQ terms+96(FP), R12
+	MOVQ ahead+88(FP), R13
+	SHLQ $0x02, R13
+	ADDQ R11, R13
+	MOVQ n+0(FP), R14
+	XORQ AX, AX
+	LEAQ -32(R14), R15
+	JMP  vectorsTest
 
 vectors:
 	PREFETCHT1   (R13)(AX*4)
@@ -11525,8 +11595,10 @@ laneTest:
 	JLE          lane
 	VEXTRACTF128 $0x01, Y0, X15
 	VADDPS       X15, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
+	VPERMILPS    $0x4e, X0, X15
+	VADDPS       X15, X0, X0
+	VPERMILPS    $0xb1, X0, X15
+	VADDPS       X15, X0, X0
 	MOVSS        X0, totals_0+104(FP)
 	VZEROUPPER
 	RET

@@ -33,6 +33,7 @@ var avx512 = tier{
 	mulAbove:      mulAboveAVX512,
 	sum:           sumAVX512,
 	sumNegative:   sumNegativeAVX512,
+	largest:       largestAVX512,
 	dot:           dotAVX512,
 	magnitude:     magnitudeAVX512,
 	gain:          gainAVX512,
@@ -127,6 +128,9 @@ func sumAVX512(n int, dst, a, b []float32, s float32) float32
 
 //go:noescape
 func sumNegativeAVX512(n int, dst, a, b []float32, s float32) float32
+
+//go:noescape
+func largestAVX512(n int, dst, a, b []float32, s float32) float32
 
 //go:noescape
 func dotAVX512(n int, dst, a, b []float32, s float32) float32

@@ -1003,14 +1003,13 @@ oneTest:
 // func addAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·addAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -64(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -64(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Z0
@@ -1068,14 +1067,13 @@ laneTest:
 // func subAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·subAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -64(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -64(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Z0
@@ -1133,14 +1131,13 @@ laneTest:
 // func mulAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·mulAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -64(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -64(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Z0
@@ -1198,14 +1195,13 @@ laneTest:
 // func divAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·divAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -64(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -64(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Z0
@@ -1263,14 +1259,13 @@ laneTest:
 // func maxAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·maxAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -64(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -64(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Z0
@@ -1328,13 +1323,12 @@ laneTest:
 // func scaleAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·scaleAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -64(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -64(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Z0
@@ -1389,13 +1383,12 @@ laneTest:
 // func addConstAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·addConstAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -64(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -64(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Z0
@@ -1450,13 +1443,12 @@ laneTest:
 // func maxConstAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·maxConstAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -64(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -64(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Z0
@@ -1511,13 +1503,12 @@ laneTest:
 // func minConstAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·minConstAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -64(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -64(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Z0
@@ -1572,13 +1563,12 @@ laneTest:
 // func sqrtAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·sqrtAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -64(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -64(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS (DX)(AX*4), Z0
@@ -1630,13 +1620,12 @@ laneTest:
 // func expAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·expAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -64(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -64(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Z0
@@ -1856,13 +1845,12 @@ GLOBL c3f800000<>(SB), RODATA|NOPTR, $4
 // func logAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·logAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -64(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -64(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Z0
@@ -2088,13 +2076,12 @@ GLOBL c3f317218<>(SB), RODATA|NOPTR, $4
 // func powAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·powAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -64(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -64(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Z0
@@ -2461,13 +2448,12 @@ GLOBL c7f7fffff<>(SB), RODATA|NOPTR, $4
 // func axpyAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·axpyAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -64(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -64(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Z0
@@ -2528,14 +2514,13 @@ laneTest:
 // func mulAddAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·mulAddAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -64(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -64(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS     (DX)(AX*4), Z0
@@ -2599,14 +2584,13 @@ laneTest:
 // func mulAboveAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·mulAboveAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -64(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -64(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS      (DX)(AX*4), Z0
@@ -2745,8 +2729,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, ret+88(FP)
 	VZEROUPPER
 	RET
@@ -2811,14 +2797,75 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, ret+88(FP)
 	VZEROUPPER
 	RET
 
 DATA c00000000<>+0(SB)/4, $0x00000000
 GLOBL c00000000<>(SB), RODATA|NOPTR, $4
+
+// func largestAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
+// Requires: AVX, AVX512F, SSE
+TEXT ·largestAVX512(SB), $0-92
+	MOVQ         a_base+32(FP), CX
+	VXORPS       X0, X0, X0
+	VBROADCASTSS s+80(FP), Z0
+	MOVQ         n+0(FP), DX
+	XORQ         AX, AX
+	LEAQ         -64(DX), BX
+	JMP          vectorsTest
+
+vectors:
+	VMOVUPS (CX)(AX*4), Z1
+	VMOVUPS 64(CX)(AX*4), Z2
+	VMOVUPS 128(CX)(AX*4), Z3
+	VMOVUPS 192(CX)(AX*4), Z4
+	VMAXPS  Z1, Z0, Z0
+	VMAXPS  Z2, Z0, Z0
+	VMAXPS  Z3, Z0, Z0
+	VMAXPS  Z4, Z0, Z0
+	ADDQ    $0x40, AX
+
+vectorsTest:
+	CMPQ AX, BX
+	JLE  vectors
+	LEAQ -16(DX), BX
+	JMP  vectorTest
+
+vector:
+	VMOVUPS (CX)(AX*4), Z1
+	VMAXPS  Z1, Z0, Z0
+	ADDQ    $0x10, AX
+
+vectorTest:
+	CMPQ AX, BX
+	JLE  vector
+	LEAQ -1(DX), DX
+	JMP  laneTest
+
+lane:
+	VBROADCASTSS (CX)(AX*4), Z1
+	VMAXPS       Z1, Z0, Z0
+	ADDQ         $0x01, AX
+
+laneTest:
+	CMPQ          AX, DX
+	JLE           lane
+	VEXTRACTF64X4 $0x01, Z0, Y15
+	VMAXPS        Y15, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X15
+	VMAXPS        X15, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VMAXPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VMAXPS        X15, X0, X0
+	MOVSS         X0, ret+88(FP)
+	VZEROUPPER
+	RET
 
 // func dotAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
@@ -2884,8 +2931,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, ret+88(FP)
 	VZEROUPPER
 	RET
@@ -2893,13 +2942,12 @@ laneTest:
 // func magnitudeAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·magnitudeAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), BX
-	XORQ   AX, AX
-	LEAQ   -64(BX), SI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ n+0(FP), BX
+	XORQ AX, AX
+	LEAQ -64(BX), SI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS     (DX)(AX*8), Z0
@@ -3025,14 +3073,13 @@ GLOBL alternate1<>(SB), RODATA|NOPTR, $64
 // func gainAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·gainAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -64(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -64(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS   (DX)(AX*8), Z0
@@ -3184,14 +3231,13 @@ GLOBL zip1<>(SB), RODATA|NOPTR, $64
 // func splitAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·splitAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -64(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -64(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS   (BX)(AX*8), Z0
@@ -3269,14 +3315,13 @@ laneTest:
 // func joinAVX512(n int, dst []float32, a []float32, b []float32, s float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·joinAVX512(SB), $0-92
-	MOVQ   dst_base+8(FP), CX
-	MOVQ   a_base+32(FP), DX
-	MOVQ   b_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   n+0(FP), SI
-	XORQ   AX, AX
-	LEAQ   -64(SI), DI
-	JMP    vectorsTest
+	MOVQ dst_base+8(FP), CX
+	MOVQ a_base+32(FP), DX
+	MOVQ b_base+56(FP), BX
+	MOVQ n+0(FP), SI
+	XORQ AX, AX
+	LEAQ -64(SI), DI
+	JMP  vectorsTest
 
 vectors:
 	VMOVUPS   (DX)(AX*4), Z0
@@ -3354,16 +3399,15 @@ laneTest:
 // func klAVX512(rows int, cols int, over []float32, under []float32, y []float32, stride int, strideY int, terms *float32) float32
 // Requires: AVX, AVX512F, MMX+, SSE
 TEXT ·klAVX512(SB), $0-116
-	MOVQ   over_base+16(FP), CX
-	MOVQ   y_base+64(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   terms+104(FP), BX
-	MOVQ   rows+0(FP), SI
-	MOVQ   cols+8(FP), DI
-	MOVQ   stride+88(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   strideY+96(FP), R9
-	SHLQ   $0x02, R9
+	MOVQ over_base+16(FP), CX
+	MOVQ y_base+64(FP), DX
+	MOVQ terms+104(FP), BX
+	MOVQ rows+0(FP), SI
+	MOVQ cols+8(FP), DI
+	MOVQ stride+88(FP), R8
+	SHLQ $0x02, R8
+	MOVQ strideY+96(FP), R9
+	SHLQ $0x02, R9
 
 column:
 	XORQ AX, AX
@@ -3720,8 +3764,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, ret+112(FP)
 	VZEROUPPER
 	RET
@@ -3729,17 +3775,16 @@ laneTest:
 // func isAVX512(rows int, cols int, over []float32, under []float32, y []float32, stride int, strideY int, terms *float32) float32
 // Requires: AVX, AVX512F, MMX+, SSE
 TEXT ·isAVX512(SB), $0-116
-	MOVQ   over_base+16(FP), CX
-	MOVQ   under_base+40(FP), DX
-	MOVQ   y_base+64(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   terms+104(FP), SI
-	MOVQ   rows+0(FP), DI
-	MOVQ   cols+8(FP), R8
-	MOVQ   stride+88(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   strideY+96(FP), R10
-	SHLQ   $0x02, R10
+	MOVQ over_base+16(FP), CX
+	MOVQ under_base+40(FP), DX
+	MOVQ y_base+64(FP), BX
+	MOVQ terms+104(FP), SI
+	MOVQ rows+0(FP), DI
+	MOVQ cols+8(FP), R8
+	MOVQ stride+88(FP), R9
+	SHLQ $0x02, R9
+	MOVQ strideY+96(FP), R10
+	SHLQ $0x02, R10
 
 column:
 	XORQ AX, AX
@@ -4135,8 +4180,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, ret+112(FP)
 	VZEROUPPER
 	RET
@@ -4144,16 +4191,15 @@ laneTest:
 // func euclideanAVX512(rows int, cols int, over []float32, under []float32, y []float32, stride int, strideY int, terms *float32) float32
 // Requires: AVX, AVX512F, MMX+, SSE
 TEXT ·euclideanAVX512(SB), $0-116
-	MOVQ   over_base+16(FP), CX
-	MOVQ   y_base+64(FP), DX
-	VXORPS X0, X0, X0
-	MOVQ   terms+104(FP), BX
-	MOVQ   rows+0(FP), SI
-	MOVQ   cols+8(FP), DI
-	MOVQ   stride+88(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   strideY+96(FP), R9
-	SHLQ   $0x02, R9
+	MOVQ over_base+16(FP), CX
+	MOVQ y_base+64(FP), DX
+	MOVQ terms+104(FP), BX
+	MOVQ rows+0(FP), SI
+	MOVQ cols+8(FP), DI
+	MOVQ stride+88(FP), R8
+	SHLQ $0x02, R8
+	MOVQ strideY+96(FP), R9
+	SHLQ $0x02, R9
 
 column:
 	XORQ AX, AX
@@ -4345,8 +4391,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, ret+112(FP)
 	VZEROUPPER
 	RET
@@ -4354,17 +4402,16 @@ laneTest:
 // func powerAVX512(rows int, cols int, over []float32, under []float32, y []float32, stride int, strideY int, terms *float32) float32
 // Requires: AVX, AVX512F, MMX+, SSE
 TEXT ·powerAVX512(SB), $0-116
-	MOVQ   over_base+16(FP), CX
-	MOVQ   under_base+40(FP), DX
-	MOVQ   y_base+64(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   terms+104(FP), SI
-	MOVQ   rows+0(FP), DI
-	MOVQ   cols+8(FP), R8
-	MOVQ   stride+88(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   strideY+96(FP), R10
-	SHLQ   $0x02, R10
+	MOVQ over_base+16(FP), CX
+	MOVQ under_base+40(FP), DX
+	MOVQ y_base+64(FP), BX
+	MOVQ terms+104(FP), SI
+	MOVQ rows+0(FP), DI
+	MOVQ cols+8(FP), R8
+	MOVQ stride+88(FP), R9
+	SHLQ $0x02, R9
+	MOVQ strideY+96(FP), R10
+	SHLQ $0x02, R10
 
 column:
 	XORQ AX, AX
@@ -6245,8 +6292,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, ret+112(FP)
 	VZEROUPPER
 	RET
@@ -6254,17 +6303,16 @@ laneTest:
 // func logarithmAVX512(rows int, cols int, over []float32, under []float32, y []float32, stride int, strideY int, terms *float32) float32
 // Requires: AVX, AVX512F, MMX+, SSE
 TEXT ·logarithmAVX512(SB), $0-116
-	MOVQ   over_base+16(FP), CX
-	MOVQ   under_base+40(FP), DX
-	MOVQ   y_base+64(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   terms+104(FP), SI
-	MOVQ   rows+0(FP), DI
-	MOVQ   cols+8(FP), R8
-	MOVQ   stride+88(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   strideY+96(FP), R10
-	SHLQ   $0x02, R10
+	MOVQ over_base+16(FP), CX
+	MOVQ under_base+40(FP), DX
+	MOVQ y_base+64(FP), BX
+	MOVQ terms+104(FP), SI
+	MOVQ rows+0(FP), DI
+	MOVQ cols+8(FP), R8
+	MOVQ stride+88(FP), R9
+	SHLQ $0x02, R9
+	MOVQ strideY+96(FP), R10
+	SHLQ $0x02, R10
 
 column:
 	XORQ AX, AX
@@ -8219,8 +8267,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, ret+112(FP)
 	VZEROUPPER
 	RET
@@ -8334,8 +8384,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, totals_0+104(FP)
 	VZEROUPPER
 	RET
@@ -8343,18 +8395,17 @@ laneTest:
 // func narrowW1AVX512(n int, w []float32, sums []float32, y []float32, stride int, ahead int, terms *[6]float32) (totals [4]float32)
 // Requires: AVX, AVX512F, MMX+, SSE
 TEXT ·narrowW1AVX512(SB), $0-120
-	MOVQ   w_base+8(FP), CX
-	MOVQ   sums_base+32(FP), DX
-	MOVQ   y_base+56(FP), BX
-	VXORPS X0, X0, X0
-	MOVQ   terms+96(FP), SI
-	MOVQ   ahead+88(FP), DI
-	SHLQ   $0x02, DI
-	ADDQ   BX, DI
-	MOVQ   n+0(FP), R8
-	XORQ   AX, AX
-	LEAQ   -64(R8), R9
-	JMP    vectorsTest
+	MOVQ w_base+8(FP), CX
+	MOVQ sums_base+32(FP), DX
+	MOVQ y_base+56(FP), BX
+	MOVQ terms+96(FP), SI
+	MOVQ ahead+88(FP), DI
+	SHLQ $0x02, DI
+	ADDQ BX, DI
+	MOVQ n+0(FP), R8
+	XORQ AX, AX
+	LEAQ -64(R8), R9
+	JMP  vectorsTest
 
 vectors:
 	PREFETCHT1   (DI)(AX*4)
@@ -8731,8 +8782,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, totals_0+104(FP)
 	VZEROUPPER
 	RET
@@ -8884,15 +8937,19 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, totals_0+104(FP)
 	VEXTRACTF64X4 $0x01, Z1, Y15
 	VADDPS        Y15, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X15
 	VADDPS        X15, X1, X1
-	VHADDPS       X1, X1, X1
-	VHADDPS       X1, X1, X1
+	VPERMILPS     $0x4e, X1, X15
+	VADDPS        X15, X1, X1
+	VPERMILPS     $0xb1, X1, X15
+	VADDPS        X15, X1, X1
 	MOVSS         X1, totals_1+108(FP)
 	VZEROUPPER
 	RET
@@ -8900,24 +8957,23 @@ laneTest:
 // func narrowW2AVX512(n int, w []float32, sums []float32, y []float32, stride int, ahead int, terms *[6]float32) (totals [4]float32)
 // Requires: AVX, AVX512F, MMX+, SSE
 TEXT ·narrowW2AVX512(SB), $0-120
-	MOVQ   w_base+8(FP), CX
-	MOVQ   stride+80(FP), DX
-	SHLQ   $0x02, DX
-	ADDQ   CX, DX
-	MOVQ   sums_base+32(FP), BX
-	MOVQ   stride+80(FP), SI
-	SHLQ   $0x02, SI
-	ADDQ   BX, SI
-	MOVQ   y_base+56(FP), DI
-	VXORPS X0, X0, X0
-	MOVQ   terms+96(FP), R8
-	MOVQ   ahead+88(FP), R9
-	SHLQ   $0x02, R9
-	ADDQ   DI, R9
-	MOVQ   n+0(FP), R10
-	XORQ   AX, AX
-	LEAQ   -64(R10), R11
-	JMP    vectorsTest
+	MOVQ w_base+8(FP), CX
+	MOVQ stride+80(FP), DX
+	SHLQ $0x02, DX
+	ADDQ CX, DX
+	MOVQ sums_base+32(FP), BX
+	MOVQ stride+80(FP), SI
+	SHLQ $0x02, SI
+	ADDQ BX, SI
+	MOVQ y_base+56(FP), DI
+	MOVQ terms+96(FP), R8
+	MOVQ ahead+88(FP), R9
+	SHLQ $0x02, R9
+	ADDQ DI, R9
+	MOVQ n+0(FP), R10
+	XORQ AX, AX
+	LEAQ -64(R10), R11
+	JMP  vectorsTest
 
 vectors:
 	PREFETCHT1   (R9)(AX*4)
@@ -9372,8 +9428,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, totals_0+104(FP)
 	VZEROUPPER
 	RET
@@ -9563,22 +9621,28 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, totals_0+104(FP)
 	VEXTRACTF64X4 $0x01, Z1, Y15
 	VADDPS        Y15, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X15
 	VADDPS        X15, X1, X1
-	VHADDPS       X1, X1, X1
-	VHADDPS       X1, X1, X1
+	VPERMILPS     $0x4e, X1, X15
+	VADDPS        X15, X1, X1
+	VPERMILPS     $0xb1, X1, X15
+	VADDPS        X15, X1, X1
 	MOVSS         X1, totals_1+108(FP)
 	VEXTRACTF64X4 $0x01, Z2, Y15
 	VADDPS        Y15, Y2, Y2
 	VEXTRACTF128  $0x01, Y2, X15
 	VADDPS        X15, X2, X2
-	VHADDPS       X2, X2, X2
-	VHADDPS       X2, X2, X2
+	VPERMILPS     $0x4e, X2, X15
+	VADDPS        X15, X2, X2
+	VPERMILPS     $0xb1, X2, X15
+	VADDPS        X15, X2, X2
 	MOVSS         X2, totals_2+112(FP)
 	VZEROUPPER
 	RET
@@ -9586,30 +9650,29 @@ laneTest:
 // func narrowW3AVX512(n int, w []float32, sums []float32, y []float32, stride int, ahead int, terms *[6]float32) (totals [4]float32)
 // Requires: AVX, AVX512F, MMX+, SSE
 TEXT ·narrowW3AVX512(SB), $0-120
-	MOVQ   w_base+8(FP), CX
-	MOVQ   stride+80(FP), DX
-	SHLQ   $0x02, DX
-	ADDQ   CX, DX
-	MOVQ   stride+80(FP), BX
-	SHLQ   $0x02, BX
-	ADDQ   DX, BX
-	MOVQ   sums_base+32(FP), SI
-	MOVQ   stride+80(FP), DI
-	SHLQ   $0x02, DI
-	ADDQ   SI, DI
-	MOVQ   stride+80(FP), R8
-	SHLQ   $0x02, R8
-	ADDQ   DI, R8
-	MOVQ   y_base+56(FP), R9
-	VXORPS X0, X0, X0
-	MOVQ   terms+96(FP), R10
-	MOVQ   ahead+88(FP), R11
-	SHLQ   $0x02, R11
-	ADDQ   R9, R11
-	MOVQ   n+0(FP), R12
-	XORQ   AX, AX
-	LEAQ   -64(R12), R13
-	JMP    vectorsTest
+	MOVQ w_base+8(FP), CX
+	MOVQ stride+80(FP), DX
+	SHLQ $0x02, DX
+	ADDQ CX, DX
+	MOVQ stride+80(FP), BX
+	SHLQ $0x02, BX
+	ADDQ DX, BX
+	MOVQ sums_base+32(FP), SI
+	MOVQ stride+80(FP), DI
+	SHLQ $0x02, DI
+	ADDQ SI, DI
+	MOVQ stride+80(FP), R8
+	SHLQ $0x02, R8
+	ADDQ DI, R8
+	MOVQ y_base+56(FP), R9
+	MOVQ terms+96(FP), R10
+	MOVQ ahead+88(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R9, R11
+	MOVQ n+0(FP), R12
+	XORQ AX, AX
+	LEAQ -64(R12), R13
+	JMP  vectorsTest
 
 vectors:
 	PREFETCHT1   (R11)(AX*4)
@@ -10142,8 +10205,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, totals_0+104(FP)
 	VZEROUPPER
 	RET
@@ -10371,29 +10436,37 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, totals_0+104(FP)
 	VEXTRACTF64X4 $0x01, Z1, Y15
 	VADDPS        Y15, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X15
 	VADDPS        X15, X1, X1
-	VHADDPS       X1, X1, X1
-	VHADDPS       X1, X1, X1
+	VPERMILPS     $0x4e, X1, X15
+	VADDPS        X15, X1, X1
+	VPERMILPS     $0xb1, X1, X15
+	VADDPS        X15, X1, X1
 	MOVSS         X1, totals_1+108(FP)
 	VEXTRACTF64X4 $0x01, Z2, Y15
 	VADDPS        Y15, Y2, Y2
 	VEXTRACTF128  $0x01, Y2, X15
 	VADDPS        X15, X2, X2
-	VHADDPS       X2, X2, X2
-	VHADDPS       X2, X2, X2
+	VPERMILPS     $0x4e, X2, X15
+	VADDPS        X15, X2, X2
+	VPERMILPS     $0xb1, X2, X15
+	VADDPS        X15, X2, X2
 	MOVSS         X2, totals_2+112(FP)
 	VEXTRACTF64X4 $0x01, Z3, Y15
 	VADDPS        Y15, Y3, Y3
 	VEXTRACTF128  $0x01, Y3, X15
 	VADDPS        X15, X3, X3
-	VHADDPS       X3, X3, X3
-	VHADDPS       X3, X3, X3
+	VPERMILPS     $0x4e, X3, X15
+	VADDPS        X15, X3, X3
+	VPERMILPS     $0xb1, X3, X15
+	VADDPS        X15, X3, X3
 	MOVSS         X3, totals_3+116(FP)
 	VZEROUPPER
 	RET
@@ -10401,36 +10474,35 @@ laneTest:
 // func narrowW4AVX512(n int, w []float32, sums []float32, y []float32, stride int, ahead int, terms *[6]float32) (totals [4]float32)
 // Requires: AVX, AVX512F, MMX+, SSE
 TEXT ·narrowW4AVX512(SB), $0-120
-	MOVQ   w_base+8(FP), CX
-	MOVQ   stride+80(FP), DX
-	SHLQ   $0x02, DX
-	ADDQ   CX, DX
-	MOVQ   stride+80(FP), BX
-	SHLQ   $0x02, BX
-	ADDQ   DX, BX
-	MOVQ   stride+80(FP), SI
-	SHLQ   $0x02, SI
-	ADDQ   BX, SI
-	MOVQ   sums_base+32(FP), DI
-	MOVQ   stride+80(FP), R8
-	SHLQ   $0x02, R8
-	ADDQ   DI, R8
-	MOVQ   stride+80(FP), R9
-	SHLQ   $0x02, R9
-	ADDQ   R8, R9
-	MOVQ   stride+80(FP), R10
-	SHLQ   $0x02, R10
-	ADDQ   R9, R10
-	MOVQ   y_base+56(FP), R11
-	VXORPS X0, X0, X0
-	MOVQ   terms+96(FP), R12
-	MOVQ   ahead+88(FP), R13
-	SHLQ   $0x02, R13
-	ADDQ   R11, R13
-	MOVQ   n+0(FP), R14
-	XORQ   AX, AX
-	LEAQ   -64(R14), R15
-	JMP    vectorsTest
+	MOVQ w_base+8(FP), CX
+	MOVQ stride+80(FP), DX
+	SHLQ $0x02, DX
+	ADDQ CX, DX
+	MOVQ stride+80(FP), BX
+	SHLQ $0x02, BX
+	ADDQ DX, BX
+	MOVQ stride+80(FP), SI
+	SHLQ $0x02, SI
+	ADDQ BX, SI
+	MOVQ sums_base+32(FP), DI
+	MOVQ stride+80(FP), R8
+	SHLQ $0x02, R8
+	ADDQ DI, R8
+	MOVQ stride+80(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	MOVQ stride+80(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R9, R10
+	MOVQ y_base+56(FP), R11
+	MOVQ terms+96(FP), R12
+	MOVQ ahead+88(FP), R13
+	SHLQ $0x02, R13
+	ADDQ R11, R13
+	MOVQ n+0(FP), R14
+	XORQ AX, AX
+	LEAQ -64(R14), R15
+	JMP  vectorsTest
 
 vectors:
 	PREFETCHT1   (R13)(AX*4)
@@ -11041,8 +11113,10 @@ laneTest:
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X15
 	VADDPS        X15, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
+	VPERMILPS     $0x4e, X0, X15
+	VADDPS        X15, X0, X0
+	VPERMILPS     $0xb1, X0, X15
+	VADDPS        X15, X0, X0
 	MOVSS         X0, totals_0+104(FP)
 	VZEROUPPER
 	RET

@@ -129,6 +129,10 @@ func TestSums(t *testing.T) {
 		if !within(float64(Sum(a)), sum, 1e-6*sum) || !within(float64(Dot(a, b)), dot, 1e-6*dot) {
 			t.Fatalf("sum and dot are %v and %v, want %v and %v", Sum(a), Dot(a, b), sum, dot)
 		}
+		below := make([]float32, min(n, 100))
+		if Scale(below, a, -1); Largest(a) != slices.Max(a) || Largest(below) != slices.Max(below) {
+			t.Fatal("Largest is wrong")
+		}
 		b[source.IntN(n)] = -1e-30
 		if AnyNegative(a) || !AnyNegative(b) {
 			t.Fatal("AnyNegative is wrong")

@@ -33,6 +33,7 @@ var neon = tier{
 	mulAbove:      mulAboveNEON,
 	sum:           sumNEON,
 	sumNegative:   sumNegativeNEON,
+	largest:       largestNEON,
 	dot:           dotNEON,
 	magnitude:     magnitudeNEON,
 	gain:          gainNEON,
@@ -127,6 +128,9 @@ func sumNEON(n int, dst, a, b []float32, s float32) float32
 
 //go:noescape
 func sumNegativeNEON(n int, dst, a, b []float32, s float32) float32
+
+//go:noescape
+func largestNEON(n int, dst, a, b []float32, s float32) float32
 
 //go:noescape
 func dotNEON(n int, dst, a, b []float32, s float32) float32

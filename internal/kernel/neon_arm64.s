@@ -1499,7 +1499,6 @@ TEXT ·addNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
 	MOVD b_base+56(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -1568,7 +1567,6 @@ TEXT ·subNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
 	MOVD b_base+56(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -1637,7 +1635,6 @@ TEXT ·mulNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
 	MOVD b_base+56(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -1706,7 +1703,6 @@ TEXT ·divNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
 	MOVD b_base+56(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -1775,7 +1771,6 @@ TEXT ·maxNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
 	MOVD b_base+56(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -1843,7 +1838,6 @@ laneTest:
 TEXT ·scaleNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -1907,7 +1901,6 @@ laneTest:
 TEXT ·addConstNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -1971,7 +1964,6 @@ laneTest:
 TEXT ·maxConstNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -2035,7 +2027,6 @@ laneTest:
 TEXT ·minConstNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -2099,7 +2090,6 @@ laneTest:
 TEXT ·sqrtNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -2157,7 +2147,6 @@ laneTest:
 TEXT ·expNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -2461,7 +2450,6 @@ laneTest:
 TEXT ·logNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -2789,7 +2777,6 @@ laneTest:
 TEXT ·powNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -3411,7 +3398,6 @@ laneTest:
 TEXT ·axpyNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -3483,7 +3469,6 @@ TEXT ·mulAddNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
 	MOVD b_base+56(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -3559,7 +3544,6 @@ TEXT ·mulAboveNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
 	MOVD b_base+56(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -3778,6 +3762,57 @@ laneTest:
 	FMOVS F0, ret+88(FP)
 	RET
 
+TEXT ·largestNEON(SB), NOSPLIT, $0-92
+	MOVD a_base+32(FP), R1
+	VEOR V0.B16, V0.B16, V0.B16
+	FMOVS s+80(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD n+0(FP), R9
+	B vectorsTest
+
+vectors:
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F2
+	FMOVQ 32(R1), F3
+	FMOVQ 48(R1), F4
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	ADD $64, R1
+	SUB $16, R9
+
+vectorsTest:
+	CMP $16, R9
+	BGE vectors
+	B vectorTest
+
+vector:
+	FMOVQ 0(R1), F1
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	ADD $16, R1
+	SUB $4, R9
+
+vectorTest:
+	CMP $4, R9
+	BGE vector
+	B laneTest
+
+lane:
+	FMOVS (R1), F1
+	VDUP V1.S[0], V1.S4
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	ADD $4, R1
+	SUB $1, R9
+
+laneTest:
+	CMP $1, R9
+	BGE lane
+	WORD $0x6e20f400 // fmaxp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20f400 // fmaxp v0.4s, v0.4s, v0.4s
+	FMOVS F0, ret+88(FP)
+	RET
+
 TEXT ·dotNEON(SB), NOSPLIT, $0-92
 	MOVD a_base+32(FP), R1
 	MOVD b_base+56(FP), R2
@@ -3848,7 +3883,6 @@ laneTest:
 TEXT ·magnitudeNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -3936,7 +3970,6 @@ TEXT ·gainNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
 	MOVD b_base+56(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -4039,7 +4072,6 @@ TEXT ·splitNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
 	MOVD b_base+56(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -4118,7 +4150,6 @@ TEXT ·joinNEON(SB), NOSPLIT, $0-92
 	MOVD dst_base+8(FP), R0
 	MOVD a_base+32(FP), R1
 	MOVD b_base+56(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD n+0(FP), R9
 	B vectorsTest
 
@@ -4191,7 +4222,6 @@ laneTest:
 TEXT ·klNEON(SB), NOSPLIT, $0-116
 	MOVD over_base+16(FP), R0
 	MOVD y_base+64(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD terms+104(FP), R10
 	MOVD cols+8(FP), R12
 	MOVD rows+0(FP), R11
@@ -4734,7 +4764,6 @@ TEXT ·isNEON(SB), NOSPLIT, $0-116
 	MOVD over_base+16(FP), R0
 	MOVD under_base+40(FP), R1
 	MOVD y_base+64(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD terms+104(FP), R10
 	MOVD cols+8(FP), R12
 	MOVD rows+0(FP), R11
@@ -5327,7 +5356,6 @@ laneTest:
 TEXT ·euclideanNEON(SB), NOSPLIT, $0-116
 	MOVD over_base+16(FP), R0
 	MOVD y_base+64(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD terms+104(FP), R10
 	MOVD cols+8(FP), R12
 	MOVD rows+0(FP), R11
@@ -5575,7 +5603,6 @@ TEXT ·powerNEON(SB), NOSPLIT, $0-116
 	MOVD over_base+16(FP), R0
 	MOVD under_base+40(FP), R1
 	MOVD y_base+64(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD terms+104(FP), R10
 	MOVD cols+8(FP), R12
 	MOVD rows+0(FP), R11
@@ -8797,7 +8824,6 @@ TEXT ·logarithmNEON(SB), NOSPLIT, $0-116
 	MOVD over_base+16(FP), R0
 	MOVD under_base+40(FP), R1
 	MOVD y_base+64(FP), R2
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD terms+104(FP), R10
 	MOVD cols+8(FP), R12
 	MOVD rows+0(FP), R11
@@ -12196,7 +12222,6 @@ TEXT ·narrowW1NEON(SB), NOSPLIT, $0-120
 	MOVD w_base+8(FP), R0
 	MOVD sums_base+32(FP), R4
 	MOVD y_base+56(FP), R8
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD terms+96(FP), R10
 	MOVD n+0(FP), R9
 	B vectorsTest
@@ -12986,7 +13011,6 @@ TEXT ·narrowW2NEON(SB), NOSPLIT, $0-120
 	LSL $2, R5
 	ADD R4, R5
 	MOVD y_base+56(FP), R8
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD terms+96(FP), R10
 	MOVD n+0(FP), R9
 	B vectorsTest
@@ -13937,7 +13961,6 @@ TEXT ·narrowW3NEON(SB), NOSPLIT, $0-120
 	LSL $2, R6
 	ADD R5, R6
 	MOVD y_base+56(FP), R8
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD terms+96(FP), R10
 	MOVD n+0(FP), R9
 	B vectorsTest
@@ -15049,7 +15072,6 @@ TEXT ·narrowW4NEON(SB), NOSPLIT, $0-120
 	LSL $2, R7
 	ADD R6, R7
 	MOVD y_base+56(FP), R8
-	VEOR V0.B16, V0.B16, V0.B16
 	MOVD terms+96(FP), R10
 	MOVD n+0(FP), R9
 	B vectorsTest

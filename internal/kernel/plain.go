@@ -119,6 +119,12 @@ var plain = tier{
 		}
 		return float32(sum)
 	},
+	largest: func(n int, _, a, _ []float32, s float32) float32 {
+		for _, x := range a[:n] {
+			s = max(s, x)
+		}
+		return s
+	},
 	dot: func(n int, _, a, b []float32, _ float32) float32 {
 		var sum float64
 		for i := range n {

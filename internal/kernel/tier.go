@@ -36,7 +36,7 @@ type tier struct {
 	scale, addConst, maxConst, minConst vectorFunc
 	sqrt, exp, log, pow                 vectorFunc
 	axpy, mulAdd, mulAbove              vectorFunc
-	sum, sumNegative, dot               vectorFunc
+	sum, sumNegative, largest, dot      vectorFunc
 	magnitude, gain, split, join        vectorFunc
 
 	kl, is, euclidean, power, logarithm                     tileFunc

@@ -102,6 +102,9 @@ func Sum64(a []float32) float64 { return total(active.sum, a, a) }
 // AnyNegative reports whether an element of a is below zero.
 func AnyNegative(a []float32) bool { return total(active.sumNegative, a, a) < 0 }
 
+// Largest returns the greatest element of a, which must not be empty.
+func Largest(a []float32) float32 { return active.largest(len(a), nil, a, nil, a[0]) }
+
 // Dot returns the sum of a ⊙ b.
 func Dot(a, b []float32) float32 { return float32(Dot64(a, b)) }
 

@@ -14,6 +14,7 @@ const (
 	opStore
 	opStorePairs
 	opTotal // adds to one of the kernel's sums
+	opPeak  // raises the kernel's result, which starts as its scalar
 	opPark  // stores to the stack, to free a register
 	opFetch
 	opAdd
@@ -85,7 +86,7 @@ func (f *formula) width(array int) int {
 	return 0
 }
 
-// count returns how many sums (for opTotal) or stack slots (for opPark) are used.
+// count returns how many results (for opTotal, opPeak) or stack slots (for opPark) are used.
 func (f *formula) count(o op) int {
 	n := 0
 	for _, v := range f.steps {
@@ -94,6 +95,14 @@ func (f *formula) count(o op) int {
 		}
 	}
 	return n
+}
+
+// results returns how many registers, from 0 on, gather results, and by which operation.
+func (f *formula) results() (n int, gather op) {
+	if f.count(opPeak) > 0 {
+		return 1, opMax
+	}
+	return f.count(opTotal), opAdd
 }
 
 // polynomial takes the coefficient of the highest power first.

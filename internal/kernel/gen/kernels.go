@@ -55,6 +55,7 @@ func vectorKernels() []*kernel {
 		unary("mulAbove", func(f *formula, x *value) *value { return f.max(f.mul(x, f.load(b)), f.unlessZero(x, s)) }),
 		vector("sum", func(f *formula) { f.total(f.load(a)) }),
 		vector("sumNegative", func(f *formula) { f.total(f.min(f.load(a), number(0))) }),
+		vector("largest", func(f *formula) { f.do(opPeak, f.load(a)) }),
 		vector("dot", func(f *formula) { f.total(f.mul(f.load(a), f.load(b))) }),
 		vector("magnitude", func(f *formula) {
 			re, im := f.loadPairs(a)

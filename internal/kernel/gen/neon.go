@@ -65,7 +65,8 @@ type encoding struct {
 }
 
 var (
-	fadd, faddp = encoding{"fadd", 0x4e20d400}, encoding{"faddp", 0x6e20d400}
+	fadd     = encoding{"fadd", 0x4e20d400}
+	pairwise = map[op]encoding{opAdd: {"faddp", 0x6e20d400}, opMax: {"fmaxp", 0x6e20f400}}
 
 	neonOps = map[op]encoding{
 		opAdd: fadd, opSub: {"fsub", 0x4ea0d400}, opMul: {"fmul", 0x6e20dc00}, opDiv: {"fdiv", 0x6e20fc00},
@@ -114,12 +115,15 @@ func (n *neon) elementwise(k *kernel) {
 			n.line("ADD R%d, R%d", i-1, i)
 		}
 	}
-	sums := max(k.count(opTotal), 1)
-	for r := range sums {
+	results, gather := k.results()
+	for r := range results {
 		n.zero(r)
 	}
 	switch k.shape {
 	case vectorShape:
+		if gather == opMax {
+			n.broadcast(address(n.param("s")), 0)
+		}
 		n.column(k, "n")
 	case tileShape:
 		n.columns(k)
@@ -127,10 +131,10 @@ func (n *neon) elementwise(k *kernel) {
 		n.integer("terms", rScalars)
 		n.column(k, "n")
 	}
-	for r := range sums {
-		if k.count(opTotal) > 0 {
-			n.word(faddp, r, r, r)
-			n.word(faddp, r, r, r)
+	for r := range max(results, 1) {
+		if r < results {
+			n.word(pairwise[gather], r, r, r)
+			n.word(pairwise[gather], r, r, r)
 		} else {
 			n.zero(r)
 		}
@@ -213,6 +217,8 @@ func (n *neon) emit(k *kernel, in instruction, single bool) {
 		}
 	case opMulAdd:
 		n.mulAdd(in.to, in.from[0], in.from[1], in.from[2])
+	case opPeak:
+		n.word(neonOps[opMax], 0, 0, in.from[0])
 	case opPark:
 		n.line("FMOVQ F%d, %d(RSP)", in.from[0], slot(in.index, in.copy))
 	case opFetch:

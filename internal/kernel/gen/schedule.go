@@ -12,7 +12,7 @@ type instruction struct {
 }
 
 func (v *value) hasResult() bool {
-	return !slices.Contains([]op{opStore, opStorePairs, opTotal, opPark}, v.op)
+	return !slices.Contains([]op{opStore, opStorePairs, opTotal, opPeak, opPark}, v.op)
 }
 
 // prune drops the steps that nothing depends on.
@@ -71,7 +71,7 @@ func (f *formula) park(v *value, slot, before, after int) {
 }
 
 // schedule interleaves copies of the formula and gives them registers, of
-// which the first hold the sums. crowded is the step that found none free, or −1.
+// which the first hold the results. crowded is the step that found none free, or −1.
 func (f *formula) schedule(copies, registers int) (code []instruction, crowded int) {
 	s := &scheduler{busy: make([]bool, registers), home: map[*value][]int{}, last: map[*value]*value{}, copies: copies}
 	for _, v := range f.steps {
@@ -79,7 +79,8 @@ func (f *formula) schedule(copies, registers int) (code []instruction, crowded i
 			s.last[arg] = v
 		}
 	}
-	for range f.count(opTotal) {
+	results, _ := f.results()
+	for range results {
 		s.take()
 	}
 	for i, v := range f.steps {

@@ -75,8 +75,8 @@ func (x *x86) elementwise(k *kernel) {
 	l := &x86Loop{x86: x, kernel: k, at: asm.GP64()}
 	l.findArrays()
 	l.makeSlots()
-	sums := max(k.count(opTotal), 1)
-	for r := range sums {
+	results, gather := k.results()
+	for r := range results {
 		x.zero(r)
 	}
 	result := func(int) gotypes.Component { return asm.ReturnIndex(0) }
@@ -84,6 +84,9 @@ func (x *x86) elementwise(k *kernel) {
 	case vectorShape:
 		s, _ := asm.Param("s").Resolve()
 		l.scalars = s.Addr
+		if gather == opMax {
+			asm.VBROADCASTSS(s.Addr, x.v(0))
+		}
 		l.column(integer("n"))
 	case tileShape:
 		l.ahead = l.element(data, 0).Offset(4 * tileRows)
@@ -94,9 +97,9 @@ func (x *x86) elementwise(k *kernel) {
 		l.column(integer("n"))
 		result = asm.ReturnIndex(0).Index
 	}
-	for r := range sums {
-		if k.count(opTotal) > 0 {
-			x.sumLanes(r)
+	for r := range max(results, 1) {
+		if r < results {
+			x.gatherLanes(r, x86Binary[gather])
 		} else {
 			x.zero(r)
 		}
@@ -195,6 +198,8 @@ func (l *x86Loop) emit(in instruction, single bool) {
 		} else {
 			l.move(in)
 		}
+	case opPeak:
+		asm.VMAXPS(l.v(in.from[0]), l.v(0), l.v(0))
 	case opPark:
 		asm.VMOVUPS(l.v(in.from[0]), l.slots.Offset(4*l.lanes*(in.index*copies+in.copy)))
 	case opFetch:
@@ -291,16 +296,18 @@ func (x *x86) interleave(in instruction, to operand.Mem) {
 	asm.VEXTRACTF128(operand.U8(1), t, to.Offset(48))
 }
 
-// sumLanes leaves the sum of a register's lanes in its first.
-func (x *x86) sumLanes(r int) {
+// gatherLanes leaves the sum, or the greatest, of a register's lanes in its first.
+func (x *x86) gatherLanes(r int, gather func(...operand.Op)) {
 	const spare = 15
 	half := func(i int) reg.Physical { return reg.Vector.Lookup(reg.Index(i), reg.S256) }
 	if x.wide() {
 		asm.VEXTRACTF64X4(operand.U8(1), x.v(r), half(spare))
-		asm.VADDPS(half(spare), half(r), half(r))
+		gather(half(spare), half(r), half(r))
 	}
 	asm.VEXTRACTF128(operand.U8(1), half(r), low(spare))
-	asm.VADDPS(low(spare), low(r), low(r))
-	asm.VHADDPS(low(r), low(r), low(r))
-	asm.VHADDPS(low(r), low(r), low(r))
+	gather(low(spare), low(r), low(r))
+	for _, swap := range []operand.U8{0b01_00_11_10, 0b10_11_00_01} {
+		asm.VPERMILPS(swap, low(r), low(spare))
+		gather(low(spare), low(r), low(r))
+	}
 }
