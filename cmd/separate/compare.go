@@ -44,8 +44,8 @@ say how near WH comes to Y. The table and the plot go to DIR/NAME-compare/.`,
 		RunE: f.run,
 	}
 	addGroup(cmd, "Everyday flags", func(set *pflag.FlagSet) {
-		set.Var(each(f.addRanks), "rank", "a `LIST` of ranks: 2-4,8")
-		set.Var(each(f.addDivergences), "divergence", "a `LIST` of kl, is, euclidean, or one ALPHA,BETA; repeat")
+		set.Var(each(f.addRanks), "rank", "`LIST`: of ranks, such as 2-4,8")
+		set.Var(each(f.addDivergences), "divergence", "`LIST`: of kl, is, euclidean, or one ALPHA,BETA; repeat")
 		f.defineOut(set)
 		f.definePassage(set)
 		f.definePictures(set)

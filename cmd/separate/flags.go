@@ -15,6 +15,7 @@ import (
 	"separate"
 	"separate/audiofile"
 	"separate/internal/job"
+	"separate/nmf"
 	"separate/plot"
 	"separate/stft"
 )
@@ -61,6 +62,7 @@ func (f *separateFlags) define(cmd *cobra.Command) {
 		set.Var(count(&o.Rank, separate.MaxRank), "rank", "`R`: components; without -k, each is a stem")
 		f.defineSpectrogram(set)
 		set.Var(positive(&o.MaskPower), "mask-power", "`P`: the masks' exponent; higher cuts harder")
+		set.BoolVar(&o.PlainMasks, "plain-masks", false, "mask both channels alike: no stereo filter")
 	})
 	addGroup(cmd, "The fit", f.solver.define)
 }
@@ -162,8 +164,18 @@ func (f *separateFlags) settings(cmd *cobra.Command, c *console) (_ *job.Setting
 	if err := cmp.Or(s.Check(), f.setOutput()); err != nil {
 		return nil, err
 	}
+	if cmd.Flags().Changed("seed") && ignoresSeed(s) {
+		c.note("separate: warning: --seed changes nothing, as the start is not random: add --init random or --restarts")
+	}
 	s.Version, s.Command = version(), commandLine(cmd)
 	return s, nil
+}
+
+// ignoresSeed reports whether the settings ask for one textbook fit from NNDSVD.
+func ignoresSeed(s *job.Settings) bool {
+	o := s.Options
+	textbook := o.Rank > 0 && cmp.Or(o.Stems, o.Rank) == o.Rank && o.Score == nil && len(s.Examples) == 0
+	return textbook && o.Fit.Init == nmf.NNDSVD && o.Fit.Restarts <= 1
 }
 
 func (f *separateFlags) setOutput() error {

@@ -26,8 +26,8 @@ func newRegroupCommand() *cobra.Command {
 		Long: `Move components between the stems in a folder of results, without a new fit.
 
 A LIST is numbers of components, ranges, and names of stems: 1,2,5-9,stem3.
-Components that no list names stay where they are. A stem left empty disappears.`,
-		Example: `  separate regroup separated/mix --stem stem1=7,12-14     move, or split off
+Components that no list names stay where they are. An empty stem disappears.`,
+		Example: `  separate regroup separated/mix --stem stem1=7,12-14     move or split
   separate regroup separated/mix --stem bass=stem1        rename
   separate regroup separated/mix --stem keys=stem2,stem3  merge
   separate regroup separated/mix --minus bass             to play along with

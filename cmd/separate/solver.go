@@ -82,8 +82,8 @@ func (s *solverFlags) settings() (fit nmf.Settings, err error) {
 		return fit, usagef("--fix W has nothing to hold: give the templates with --init W=FILE")
 	case fit.FixH && s.hFile == "":
 		return fit, usagef("--fix H has nothing to hold: give the activations with --init H=FILE")
-	case fit.Restarts > 1 && s.wFile != "" && s.hFile != "":
-		return fit, usagef("with both W and H given, all --restarts would be the same: leave one of the three out")
+	case (fit.Restarts > 1 || fit.Init == nmf.Random) && s.wFile != "" && s.hFile != "":
+		return fit, usagef("with both W and H given, nothing is left for --restarts or --init random to draw: give one factor, or leave those out")
 	}
 	if s.wFile != "" {
 		if fit.W, err = dump.ReadFactor(s.wFile); err != nil {

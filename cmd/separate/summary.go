@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"separate"
 	"separate/internal/batch"
 	"separate/internal/dump"
 	"separate/internal/job"
@@ -84,7 +85,7 @@ func printResult(w io.Writer, path string, r *job.Result, detailed bool) {
 		if s.LevelDB == job.SilenceDB {
 			level = "   silent"
 		}
-		say(columns, "  %s\t%s\t%s", filepath.Join(r.Folder, s.File), level, s.Holds)
+		say(columns, "  %s\t%s\t%5.1f%%\t%s", filepath.Join(r.Folder, s.File), level, 100*s.Share, s.Holds)
 	}
 	_ = columns.Flush() // as for say
 	if detailed {
@@ -99,6 +100,9 @@ const lineWidth = 79
 
 // printComponents lists each stem's components, and the dropped ones.
 func printComponents(w io.Writer, run *dump.Run) {
+	if run.Model.Recipe == separate.Textbook && !run.Model.Regrouped {
+		return // each is a stem
+	}
 	say(w, "Components (number, note, share of the energy):")
 	for _, stem := range append(slices.Clone(run.Stems), dump.Stem{}) {
 		line := "  " + stem.Name + ":"

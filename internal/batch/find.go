@@ -64,7 +64,7 @@ func walk(root string, isGuide map[string]bool) (inputs []Input) {
 			inputs = append(inputs, Input{path, fmt.Errorf("cannot list the folder: %w", errors.Unwrap(err))})
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case hidden || !isRecording(path) || isGuide[identity(path)]:
+		case hidden || !IsRecording(path) || isGuide[identity(path)]:
 		case outdir.IsOutput(path):
 			results++
 		default:
@@ -81,8 +81,9 @@ func walk(root string, isGuide map[string]bool) (inputs []Input) {
 	return []Input{{root, errors.New("the folder holds no recordings: name an audio file, or a folder of .wav, .flac, .mp3 or such files")}}
 }
 
-// isRecording goes by the extension. A broken link is a recording that will fail.
-func isRecording(path string) bool {
+// IsRecording reports whether a file in a folder is taken for a recording, by its
+// extension. A broken link is a recording that will fail.
+func IsRecording(path string) bool {
 	if !slices.Contains(extensions, strings.ToLower(filepath.Ext(path))) {
 		return false
 	}

@@ -19,7 +19,8 @@ func (r *Run) Describe(m *separate.Model) {
 	r.Model = Model{
 		Recipe: m.Recipe, Estimated: m.Estimated, Regrouped: m.Origin != nil, Rank: m.Rank(),
 		FFT: m.STFT.Size, Hop: m.STFT.Hop, Window: cmp.Or(m.STFT.Window, stft.Hann),
-		Gain: m.Gain, Power: m.Power, MaskPower: m.MaskPower, Lags: m.Lags, Tensor: m.Gains != nil,
+		Gain: m.Gain, Power: m.Power, MaskPower: m.MaskPower, Lags: m.Lags,
+		Tensor: m.Gains != nil, Stereo: m.Stereo != nil,
 	}
 	r.Warnings, r.Fit.Stages, r.Stems, r.Components = m.Warnings, nil, nil, nil
 	for _, s := range m.Loss {

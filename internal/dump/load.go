@@ -23,16 +23,8 @@ func Load(dir string) (*Run, *separate.Model, error) {
 		return nil, nil, err
 	}
 	m := r.model()
-	if m.W, err = ReadFactor(filepath.Join(dir, TemplatesFile)); err != nil {
+	if err := r.readMatrices(dir, m); err != nil {
 		return nil, nil, err
-	}
-	if m.H, err = ReadFactor(filepath.Join(dir, ActivationsFile)); err != nil {
-		return nil, nil, err
-	}
-	if r.Model.Tensor {
-		if m.Gains, err = ReadFactor(filepath.Join(dir, gainsFile)); err != nil {
-			return nil, nil, err
-		}
 	}
 	if err := m.Check(); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w; separate the recording again", dir, err)
@@ -45,6 +37,23 @@ func Load(dir string) (*Run, *separate.Model, error) {
 		m.Score = delayed(notes, -r.Input.Start())
 	}
 	return r, m, nil
+}
+
+func (r *Run) readMatrices(dir string, m *separate.Model) (err error) {
+	ours := table.Layout{Header: table.Yes, Labels: table.Yes}
+	if m.W, err = readFactor(filepath.Join(dir, TemplatesFile), ours); err != nil {
+		return err
+	}
+	if m.H, err = readFactor(filepath.Join(dir, ActivationsFile), ours); err != nil {
+		return err
+	}
+	if r.Model.Tensor {
+		m.Gains, err = readFactor(filepath.Join(dir, gainsFile), ours)
+	}
+	if r.Model.Stereo && err == nil {
+		m.Stereo, err = readStereo(filepath.Join(dir, stereoFile))
+	}
+	return err
 }
 
 // check reports what no run can have written. The model checks its own values.
@@ -103,8 +112,10 @@ func (r *Run) model() *separate.Model {
 // ReadFactor reads W or H from a table or a NumPy file. A table with a row for
 // each time, as activations.csv has, is turned to rank × frames. An error
 // starts with the path.
-func ReadFactor(path string) (*nmf.Matrix, error) {
-	t, err := table.ReadFile(path, table.Layout{})
+func ReadFactor(path string) (*nmf.Matrix, error) { return readFactor(path, table.Layout{}) }
+
+func readFactor(path string, layout table.Layout) (*nmf.Matrix, error) {
+	t, err := table.ReadFile(path, layout)
 	if err != nil {
 		return nil, fileError(path, err)
 	}
@@ -114,15 +125,23 @@ func ReadFactor(path string) (*nmf.Matrix, error) {
 	return t.Values, nil
 }
 
-// readLoss reads the stages' losses, which follow one another in the file.
-func readLoss(path string, stages []Stage) ([]separate.Stage, error) {
+func readSheet(path string) (*table.Sheet, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > table.MaxBytes {
+		return nil, fmt.Errorf("%s: it is larger than the limit of %d MB", path, table.MaxBytes>>20)
+	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fileError(path, err)
 	}
 	sheet, err := table.ParseSheet(data)
+	return sheet, fileError(path, err)
+}
+
+// readLoss reads the stages' losses, which follow one another in the file.
+func readLoss(path string, stages []Stage) ([]separate.Stage, error) {
+	sheet, err := readSheet(path)
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, err
 	}
 	var losses []float64
 	for row := range sheet.Rows() {

@@ -27,6 +27,7 @@ const (
 	TemplatesFile   = "templates.csv"
 	ActivationsFile = "activations.csv"
 	gainsFile       = "gains.csv"
+	stereoFile      = "stereo.csv"
 	lossFile        = "loss.csv"
 	notesFile       = "notes.csv"
 )
@@ -97,6 +98,7 @@ type Model struct {
 	MaskPower float64         `json:"mask_power"`
 	Lags      int             `json:"lags"`
 	Tensor    bool            `json:"tensor"`
+	Stereo    bool            `json:"stereo_filter"`
 }
 
 // Output says which files were written, and in what form.

@@ -33,6 +33,9 @@ func Files(r *Run, m *separate.Model) []File {
 	if m.Gains != nil {
 		files = append(files, byComponent(gainsFile, "channel", m.Gains, func(row int) float64 { return float64(row + 1) }))
 	}
+	if m.Stereo != nil {
+		files = append(files, File{stereoFile, func(w io.Writer) error { return writeStereo(w, m) }})
+	}
 	if m.Score != nil {
 		files = append(files, File{notesFile, delayed(m.Score, start).WriteTable})
 	}

@@ -99,7 +99,10 @@ func decibels(amplitude float64) float64 { return 20 * math.Log10(amplitude) }
 // float32 is at -897 dB.
 const SilenceDB = -999
 
-func level(amplitude float64) float64 { return max(math.Round(100*decibels(amplitude))/100, SilenceDB) }
+// level returns an amplitude in whole hundredths of a decibel.
+func level(amplitude float64) float64 {
+	return float64(int(math.Round(100*max(decibels(amplitude), SilenceDB)))) / 100
+}
 
 // A tally counts the values that all tracks have written.
 type tally struct {
