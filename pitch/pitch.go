@@ -48,3 +48,18 @@ func Comb(f0, binHz float64, bins int) []float32 {
 	}
 	return comb
 }
+
+// Noise returns the spectrum of a sound without pitch: a hump about an octave and
+// a half wide around centreHz, over a low floor. It sums to 1.
+func Noise(centreHz, binHz float64, bins int) []float32 {
+	noise, total := make([]float32, bins), 0.0
+	for b := range noise {
+		z := math.Log2((float64(b)*binHz+30)/centreHz) / 0.7
+		v := math.Exp(-z*z/2) + 1e-4
+		noise[b], total = float32(v), total+v
+	}
+	for b := range noise {
+		noise[b] /= float32(total)
+	}
+	return noise
+}
