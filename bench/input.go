@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"math"
+	"os"
+
+	"separate/audiofile"
+	"separate/sound"
+	"separate/wavio"
+)
+
+// lengthen writes a 44.1 kHz recording that plays a short one over and over,
+// each time at another speed and so in another key.
+func lengthen(ctx context.Context, path, short string, seconds float64) (err error) {
+	const rate = 44100
+	file, err := audiofile.Open(ctx, short)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	piece, err := sound.Load(file)
+	if err != nil {
+		return err
+	}
+	out, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, out.Close()) }()
+	channels, length := piece.Format().Channels, int(seconds*rate)
+	w, err := wavio.NewWriter(out, sound.Format{Rate: rate, Channels: channels}, int64(length), wavio.Float32)
+	if err != nil {
+		return err
+	}
+	for round, left := 0, length*channels; left > 0; round++ {
+		semitones := float64(round*7%12 - 5)
+		samples := resample(piece, math.Exp2(semitones/12)*float64(piece.Format().Rate)/rate)
+		samples = samples[:min(left, len(samples))]
+		if err := w.Write(samples); err != nil {
+			return err
+		}
+		left -= len(samples)
+	}
+	return w.Close()
+}
+
+// resample reads b in steps of that many samples, along straight lines between them.
+func resample(b *sound.Buffer, step float64) (samples []float32) {
+	channels := b.Format().Channels
+	for at := 0.0; at < float64(b.Len()-1); at += step {
+		whole, part := math.Modf(at)
+		pair := b.Samples[int(whole)*channels:]
+		for c := range channels {
+			samples = append(samples, pair[c]+float32(part)*(pair[channels+c]-pair[c]))
+		}
+	}
+	return samples
+}
