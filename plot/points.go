@@ -29,8 +29,7 @@ func (d Points) draw(p painter, v view) {
 	}
 }
 
-// An Arrow points from (X[0], Y[0]) to (X[1], Y[1]). It has a white edge, which
-// sets it off from what lies under it.
+// An Arrow points from (X[0], Y[0]) to (X[1], Y[1]).
 type Arrow struct {
 	X, Y  [2]float64
 	Color color.RGBA // zero: gray
@@ -50,11 +49,9 @@ func (a Arrow) draw(p painter, v view) {
 	at := func(back, aside float64) point {
 		return point{tip.x - back*dx - aside*dy, tip.y - back*dy + aside*dx}
 	}
-	head := min(p.em, length)
-	shape := func(edge float64) []point {
-		neck, shaft, barb := head+edge, head/11+edge, head/2.6+2*edge
-		return []point{at(-2*edge, 0), at(neck, barb), at(neck, shaft), at(length, shaft), at(length, -shaft), at(neck, -shaft), at(neck, -barb)}
-	}
-	p.polygon(shape(head/14), paper)
-	p.polygon(shape(0), cmp.Or(a.Color, Gray))
+	head := min(1.15*p.em, length)
+	shaft, barb := head/14, head/2.6
+	p.polygon([]point{
+		tip, at(head, barb), at(head, shaft), at(length, shaft), at(length, -shaft), at(head, -shaft), at(head, -barb),
+	}, cmp.Or(a.Color, Gray))
 }

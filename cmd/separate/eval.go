@@ -43,9 +43,9 @@ BSS Eval's SDR, SIR and SAR. Higher is better. Give folders or files.`,
 		RunE: e.run,
 	}
 	addGroup(cmd, "Flags", func(f *pflag.FlagSet) {
-		f.StringArrayVarP(&e.truths, "truth", "t", nil, "a `TRUE` stem, or a folder of them; repeatable")
-		f.StringVar(&e.mix, "mix", "", "the `FILE` to gain over (default: the true stems' sum)")
-		f.Var(choice(&e.pair, pairBySISDR, pairBySIR, pairInOrder), "pair", "pair `BY` si-sdr, sir (as mir_eval) or order")
+		f.StringArrayVarP(&e.truths, "truth", "t", nil, "`TRUE`: a true stem, or a folder of them; repeatable")
+		f.StringVar(&e.mix, "mix", "", "`FILE`: what to gain over (default: the true stems' sum)")
+		f.Var(choice(&e.pair, pairBySISDR, pairBySIR, pairInOrder), "pair", "`BY`: si-sdr, sir (as mir_eval) or order")
 		f.BoolVar(&e.trim, "trim", false, "score only as much as the shortest file holds")
 		f.BoolVar(&e.json, "json", false, "print the scores as JSON")
 	})

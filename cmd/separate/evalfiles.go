@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"separate/audiofile"
+	"separate/internal/batch"
 	"separate/metric"
 	"separate/sound"
 )
@@ -66,7 +67,7 @@ func listRecordings(args []string) (paths []string, err error) {
 		}
 		before := len(paths)
 		for _, entry := range entries {
-			if path := filepath.Join(arg, entry.Name()); !strings.HasPrefix(entry.Name(), ".") && isRecording(path) {
+			if path := filepath.Join(arg, entry.Name()); !strings.HasPrefix(entry.Name(), ".") && batch.IsRecording(path) {
 				paths = append(paths, path)
 			}
 		}
@@ -78,10 +79,6 @@ func listRecordings(args []string) (paths []string, err error) {
 		return nil, fmt.Errorf("%d recordings are more than the limit of %d stems: name those of one mix", len(paths), metric.MaxStems)
 	}
 	return paths, nil
-}
-
-func isRecording(path string) bool {
-	return slices.Contains([]string{".wav", ".flac", ".mp3", ".ogg"}, strings.ToLower(filepath.Ext(path)))
 }
 
 func (f *evalFiles) openAll(ctx context.Context, paths ...string) (stems []metric.Stem, err error) {

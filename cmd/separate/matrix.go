@@ -40,16 +40,16 @@ Y ≈ WH. Writes W.csv (rows × R), H.csv (R × columns), loss.csv and pictures.
 		RunE: func(cmd *cobra.Command, args []string) error { return m.run(cmd, args[0]) },
 	}
 	addGroup(cmd, "Flags", func(f *pflag.FlagSet) {
-		f.Var(count(&m.rank, nmf.MaxRank), "rank", "`R` components")
+		f.Var(count(&m.rank, nmf.MaxRank), "rank", "`R`: the number of components")
 		f.StringVarP(&m.settings.Root, "out", "o", "separated", "write to `DIR`/<FILE's name>/")
 		f.BoolVar(&m.settings.Animate, "animate", false, "also write a GIF of the iterations")
-		f.Var(choice(&m.dump, dumpCSV, dumpNPY), "dump", "`FORMAT` npy also writes Y, W and H for NumPy")
+		f.Var(choice(&m.dump, dumpCSV, dumpNPY), "dump", "`FORMAT`: npy adds Y, W and H for NumPy")
 		f.Var(pictureFormat(&m.settings.Pictures), "pictures", "`FORMAT`: png or svg")
 		f.BoolVar(&m.json, "json", false, "print the summary as JSON")
 	})
 	addGroup(cmd, "The table", func(f *pflag.FlagSet) {
-		f.Var(parsedBy(&m.layout.Header, parseChoice, "auto"), "header", "the first row names the columns: `yes|no`")
-		f.Var(parsedBy(&m.layout.Labels, parseChoice, "auto"), "labels", "the first column names the rows: `yes|no`")
+		f.Var(parsedBy(&m.layout.Header, parseChoice, "auto"), "header", "`yes|no`: the first row names the columns")
+		f.Var(parsedBy(&m.layout.Labels, parseChoice, "auto"), "labels", "`yes|no`: the first column names the rows")
 	})
 	addGroup(cmd, "The fit", m.solver.define)
 	return cmd

@@ -25,9 +25,7 @@ type View interface {
 
 // Still returns the picture of a finished fit.
 func Still(v View, fit *nmf.Result) *plot.Figure {
-	f := ending(v, fit).figure(v)
-	f.Width, f.Height, f.FontSize = f.Width*3/2, f.Height*3/2, f.FontSize*3/2
-	return f
+	return ending(v, fit).figure(v)
 }
 
 // A frame is the state of a fit after an iteration.
@@ -42,7 +40,7 @@ func ending(v View, fit *nmf.Result) frame {
 }
 
 func title(stage string, iteration int, loss float64) string {
-	text := fmt.Sprintf("Iteration %d · loss %.5g", iteration, loss)
+	text := fmt.Sprintf("Iteration %d · loss %.6g", iteration, loss)
 	if stage != "" {
 		text += " · " + stage
 	}

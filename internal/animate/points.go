@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
+	"math"
 	"slices"
 
 	"separate/internal/table"
@@ -60,13 +61,6 @@ func (c *cloud) reduce(f nmf.Factors) (factors, bool) {
 type marks struct {
 	points, arrows []vector
 	colors         []color.RGBA // of the points
-}
-
-func (m marks) radius() float64 {
-	if len(m.points) > 200 {
-		return 2
-	}
-	return 3.5
 }
 
 // pair returns Y beside WH, each drawn by chart.
@@ -135,20 +129,20 @@ func (p plane) chart(m marks) *plot.Chart {
 }
 
 // layers draws the marks where project puts them: across, up, and towards the viewer.
-func (m marks) layers(project func(vector) vector) []plot.Layer {
+func (m marks) layers(project func(vector) vector) (layers []plot.Layer) {
 	at, order := make([]vector, len(m.points)), make([]int, len(m.points))
 	for i, v := range m.points {
 		at[i], order[i] = project(v), i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(at[a][2], at[b][2]) })
-	dots := plot.Points{Radius: m.radius()}
+	dots := plot.Points{Radius: min(max(70/math.Sqrt(float64(len(at))), 2), 4)}
 	for _, i := range order {
 		dots.X, dots.Y, dots.Colors = append(dots.X, at[i][0]), append(dots.Y, at[i][1]), append(dots.Colors, m.colors[i])
 	}
-	layers, origin := []plot.Layer{dots}, project(vector{})
+	origin := project(vector{})
 	for k, v := range m.arrows {
 		tip := project(v)
 		layers = append(layers, plot.Arrow{X: [2]float64{origin[0], tip[0]}, Y: [2]float64{origin[1], tip[1]}, Color: plot.Color(k)})
 	}
-	return layers
+	return append(layers, dots) // on top, since the points that an arrow cannot reach end up on it
 }

@@ -26,10 +26,11 @@ func (s space) turned(f factors, turns float64) *plot.Figure {
 	project := func(v vector) vector {
 		return perspective(vector{v[0] / s.top[0], v[1] / s.top[1], v[2] / s.top[2]}, angle)
 	}
+	extent := fmt.Sprintf("The box is %.3g by %.3g, and %.3g high", s.top[0], s.top[1], s.top[2])
 	return s.pair(f, func(m marks) *plot.Chart {
 		return &plot.Chart{
-			X:      plot.Axis{Min: -0.9, Max: 0.9, Ticks: []plot.Tick{}},
-			Y:      plot.Axis{Min: -0.95, Max: 0.85, Ticks: []plot.Tick{}},
+			X:      plot.Axis{Label: extent, Min: -0.9, Max: 0.9, Ticks: []plot.Tick{}},
+			Y:      plot.Axis{Min: -0.92, Max: 0.75, Ticks: []plot.Tick{}},
 			Layers: append(append(walls(angle), m.layers(project)...), s.labels(angle)...),
 		}
 	})
@@ -74,13 +75,13 @@ func walls(angle float64) (layers []plot.Layer) {
 	return layers
 }
 
-// labels name each axis, with its value, at its end.
+// labels name each axis at its end.
 func (s space) labels(angle float64) (layers []plot.Layer) {
 	for j, name := range s.names {
 		var end vector
 		end[j] = 1.06
 		at := perspective(end, angle)
-		layers = append(layers, plot.Label{Text: fmt.Sprintf("%s = %.3g", name, s.top[j]), X: at[0], Y: at[1]})
+		layers = append(layers, plot.Label{Text: name, X: at[0], Y: at[1]})
 	}
 	return layers
 }

@@ -1,27 +1,28 @@
 package table
 
 import (
-	"bufio"
 	"io"
 	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
+
+	"separate/internal/parallel"
 )
 
-// A Writer writes CSV cell by cell. Flush reports the first error.
+// A Writer writes CSV cell by cell. It holds the text until Flush.
 type Writer struct {
-	out   *bufio.Writer
-	row   []byte
-	cells int // in row
+	out   io.Writer
+	text  []byte
+	cells int // in the current row
 }
 
 // NewWriter returns a writer to w.
-func NewWriter(w io.Writer) *Writer { return &Writer{out: bufio.NewWriterSize(w, 1<<16)} }
+func NewWriter(w io.Writer) *Writer { return &Writer{out: w} }
 
 func (w *Writer) startCell() {
 	if w.cells > 0 {
-		w.row = append(w.row, ',')
+		w.text = append(w.text, ',')
 	}
 	w.cells++
 }
@@ -37,31 +38,33 @@ func (w *Writer) Text(cells ...string) {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 		}
 		w.startCell()
-		w.row = append(w.row, cell...)
+		w.text = append(w.text, cell...)
 	}
 }
 
 // Float32 adds a cell with the fewest digits that read back as v.
 func (w *Writer) Float32(v float32) {
 	w.startCell()
-	w.row = strconv.AppendFloat(w.row, float64(v), 'g', -1, 32)
+	w.text = strconv.AppendFloat(w.text, float64(v), 'g', -1, 32)
 }
 
 // Float64 adds a cell with the fewest digits that read back as v.
 func (w *Writer) Float64(v float64) {
 	w.startCell()
-	w.row = strconv.AppendFloat(w.row, v, 'g', -1, 64)
+	w.text = strconv.AppendFloat(w.text, v, 'g', -1, 64)
 }
 
 // EndRow ends the row.
 func (w *Writer) EndRow() {
-	w.row = append(w.row, '\n')
-	_, _ = w.out.Write(w.row) // the buffer keeps the error
-	w.row, w.cells = w.row[:0], 0
+	w.text, w.cells = append(w.text, '\n'), 0
 }
 
-// Flush writes the rows that are still buffered.
-func (w *Writer) Flush() error { return w.out.Flush() }
+// Flush writes the text so far.
+func (w *Writer) Flush() error {
+	_, err := w.out.Write(w.text)
+	w.text = w.text[:0]
+	return err
+}
 
 // isFormula reports whether a cell, past any apostrophes and spaces, starts as
 // a formula does and is not just a signed number.
@@ -95,12 +98,30 @@ func WriteCSV(w io.Writer, labels Labels, m mat.Matrix) error {
 	out.Text(labels.Corner)
 	out.Text(labels.Columns...)
 	out.EndRow()
-	for i := range rows {
-		out.Text(labels.Rows[i])
-		for j := range cols {
-			out.Float32(float32(m.At(i, j)))
+	// Finding the digits takes the time, so blocks of rows are spelled on all cores.
+	blocks, height := make([]Writer, 8), max(blockCells/(cols+1), 1)
+	for top := 0; top < rows; top += len(blocks) * height {
+		_ = parallel.For(len(blocks), func(b int) error {
+			block := Writer{text: blocks[b].text[:0]} // a copy, off the others' cache lines
+			for i := top + b*height; i < min(top+(b+1)*height, rows); i++ {
+				block.Text(labels.Rows[i])
+				for j := range cols {
+					block.Float32(float32(m.At(i, j)))
+				}
+				block.EndRow()
+			}
+			blocks[b] = block
+			return nil
+		})
+		for _, block := range blocks {
+			out.text = append(out.text, block.text...)
 		}
-		out.EndRow()
+		if err := out.Flush(); err != nil {
+			return err
+		}
 	}
 	return out.Flush()
 }
+
+// blockCells is about the number of cells that one core spells at a time.
+const blockCells = 1 << 13

@@ -39,6 +39,7 @@ func FuzzParse(f *testing.F) {
 			t.Fatal(err)
 		}
 		again, err := Parse(file.Bytes(), Layout{})
+		// A second row of totals is dropped in its turn.
 		if err != nil || again.Warnings == nil && !reflect.DeepEqual(again.Values, m) {
 			t.Fatalf("%q read as %+v, %v", &file, again, err)
 		}

@@ -111,14 +111,16 @@ func isFilled(cell string) bool { return cell != "" }
 var year = regexp.MustCompile(`^(19|20)\d\d$`)
 
 // namesColumns reports whether a row with numbers in it is a header all the
-// same: it starts with the name of an index, or its numbers are rising years.
+// same: it starts with the name of an index, or has text beside
+// numbers that are all different years.
 func namesColumns(row Row) bool {
 	if corner := row.Cells[0]; namesIndex(corner) || corner == "" && counts(row.Cells[1:]) {
 		return true
 	}
 	numbers := slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return !isNumber(cell) })
-	return len(numbers) > 1 && slices.IsSorted(numbers) && count(numbers, year.MatchString) == len(numbers) &&
-		!isNumber(row.Cells[0]) && numbers[0] != numbers[1]
+	n := len(numbers)
+	slices.Sort(numbers)
+	return n > 1 && n < len(row.Cells) && count(slices.Compact(numbers), year.MatchString) == n
 }
 
 // namesIndex reports whether a column of this name labels the rows even where

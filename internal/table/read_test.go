@@ -58,6 +58,9 @@ var sheets = []struct {
 	{name: "decimals by the separator", text: "1,234;5\n", want: " [] [] [1.234 5]"},
 	{name: "a label proves no mark", text: "row,x\n\"1,5\",8.125\n", want: "row [x] [1,5] [8.125]"},
 	{name: "doubtful points", text: "1.234;5\n", want: " [] [] [1.234 5]", warning: `"1.234" and its like`},
+	{name: "years, backwards", text: "2020,2019,land\n5,6,Peru\n", want: "land [2020 2019] [Peru] [5 6]"},
+	{name: "wavelengths", text: "nm,400,410,420\na,5,1,7\n", want: " [] [nm a] [400 410 420; 5 1 7]", warning: "--header yes"},
+	{name: "serial numbers", text: "no,a,b,c\n1,5,1,7\n2,0,1,1\n3,4,4,4\n", want: " [no a b c] [] [1 5 1 7; 2 0 1 1; 3 4 4 4]", warning: "--labels yes"},
 	{name: "told of labels", text: "7,8,9\n1,2,3\n", layout: Layout{Yes, Yes}, want: "7 [8 9] [1] [2 3]"},
 	{name: "told of none", text: "id,x\n1,2\n", layout: Layout{Labels: No}, want: " [id x] [] [1 2]"},
 	{name: "told of no header", text: "a,2019,2020\nb,1,2\n", layout: Layout{Header: No}, want: " [] [a b] [2019 2020; 1 2]"},
@@ -103,6 +106,7 @@ var faults = [][2]string{
 	{"x,y\n1,2\n3,4\n5,6,7\n", "row 4 has 3 cells where the others have 2"},
 	{"x,y\n", "no table of numbers"},
 	{"\n \n", "empty"},
+	{"RIFF" + strings.Repeat("1\x00", 20), "not a text file"},
 	{"PK\x03\x04", "save the table in it as CSV"},
 	{strings.Repeat("1,", MaxColumns+1), "limit of 1000000 columns"},
 }

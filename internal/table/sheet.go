@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -61,6 +62,9 @@ func newSheet(data []byte) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
+	if bytes.Count(data[:min(len(data), 1024)], []byte{0}) >= 8 {
+		return nil, errors.New("this is not a text file; save the table as CSV in UTF-8")
+	}
 	s := &Sheet{text: strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")}
 	s.separator = findSeparator(s.text)
 	return s, s.checkSize()
@@ -69,6 +73,9 @@ func newSheet(data []byte) (*Sheet, error) {
 var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB; use a part of it", MaxBytes>>20)
 
 func (s *Sheet) checkSize() error {
+	if s.separator != ' ' && strings.Count(s.text, string(s.separator)) > 2*MaxCells {
+		return errTooManyCells
+	}
 	number := 0
 	for line := range strings.Lines(s.text) {
 		number++

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"regexp"
 	"sort"
 	"strconv"
 	"strings"
@@ -42,7 +41,7 @@ func Numbers(first, n int) []string {
 type Table struct {
 	Labels
 	Values   *nmf.Matrix
-	Warnings []string // what was left out
+	Warnings []string // what was left out, or may be misread
 }
 
 // ReadFile is Load and then Parse.
@@ -114,7 +113,7 @@ func (s *Sheet) table(layout Layout) (*Table, error) {
 	}
 	t := p.emptyTable()
 	if doubtful := s.findMarks(p); doubtful != "" {
-		t.Warnings = append(t.Warnings, quote(doubtful)+" and its like are read with a decimal point; remove the points if they mark thousands")
+		t.warn("%s and its like are read with a decimal point; remove the points if they mark thousands", quote(doubtful))
 	}
 	byRow := &nmf.Matrix{Rows: len(p.values)} // the transpose, which grows at its end
 	for row := range s.Rows() {
@@ -132,11 +131,8 @@ func (s *Sheet) table(layout Layout) (*Table, error) {
 			t.Rows = append(t.Rows, strings.Clone(row.Cell(p.label))) // not a slice of the whole line
 		}
 	}
-	if last := byRow.Cols - 1; p.label >= 0 && total.MatchString(t.Rows[last]) && endsInSum(byRow) {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("the last row, %s, is the sum of the others and is left out", quote(t.Rows[last])))
-		t.Rows, byRow = t.Rows[:last], byRow.Slice(0, last)
-	}
-	t.Values = byRow.Transposed()
+	t.Values = t.withoutTotal(byRow).Transposed()
+	t.doubtLabels(byRow, layout)
 	return t, nil
 }
 
@@ -176,7 +172,7 @@ func (p *plan) emptyTable() *Table {
 		}
 	}
 	for _, j := range p.ignored {
-		t.Warnings = append(t.Warnings, p.columnName(j)+" holds text and is left out")
+		t.warn("%s holds text and is left out", p.columnName(j))
 	}
 	return t
 }
@@ -208,20 +204,3 @@ func (s *Sheet) appendValues(values []float32, row Row, p *plan) ([]float32, err
 }
 
 const everyCell = "every cell needs a number of 0 or more"
-
-var total = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
-
-// endsInSum reports whether the last column is the sum of two or more others,
-// allowing for cells that were rounded.
-func endsInSum(m *nmf.Matrix) bool {
-	for i := range m.Rows {
-		sum := 0.0
-		for j := range m.Cols - 1 {
-			sum += m.At(i, j)
-		}
-		if math.Abs(sum-m.At(i, m.Cols-1)) > 0.02*sum {
-			return false
-		}
-	}
-	return m.Cols > 2
-}

@@ -98,7 +98,7 @@ func writeLosses(w io.Writer, corner string, first int, losses []float64) error 
 
 func (o *output) lossFigure() *plot.Figure {
 	loss := o.fit.Loss
-	f := plot.Single(fmt.Sprintf("The loss ends at %.5g", loss[len(loss)-1]), &plot.Chart{
+	f := plot.Single(fmt.Sprintf("The loss ends at %.6g", loss[len(loss)-1]), &plot.Chart{
 		X:      plot.Axis{Label: "Iteration", Whole: true},
 		Y:      plot.Axis{Label: fmt.Sprintf("Loss (%v)", o.settings.Fit.Divergence), Log: slices.Min(loss) > 0},
 		Layers: []plot.Layer{plot.Line{Y: loss, Color: plot.Gray, Dots: len(loss) <= 40}},
