@@ -122,11 +122,14 @@ func roundAbove(v float64) float64 {
 	return 10 * unit
 }
 
-// logTicks returns the powers of ten, then their doubles and halves if n leaves room.
+// logTicks returns the powers of ten, then as many of their multiples as n leaves room for.
 func logTicks(low, high, n float64) []Tick {
-	multiples := []float64{1}
-	if 2*math.Log10(high/low) <= n {
-		multiples = []float64{1, 2, 5}
+	multiples := []float64{1, 2, 5, 3, 7}
+	switch perDecade := n / math.Log10(high/low); {
+	case perDecade < 2:
+		multiples = multiples[:1]
+	case perDecade < 6:
+		multiples = multiples[:3]
 	}
 	var ticks []Tick
 	for _, m := range multiples {

@@ -16,6 +16,7 @@ type Heat struct {
 	Data     *nmf.Matrix
 	X, Y     Span                     // the outer edges of the first and last cell; zero: cells centred on 1, 2, 3 and so on
 	LogRows  bool                     // the rows are evenly spaced in log y
+	Mean     bool                     // a pixel shows the mean of its cells, not their peak
 	Decibels float64                  // if not 0, a value v is shown as Decibels * log10(v): 20 for magnitudes
 	Levels   Span                     // what is shown at the ends of the ramp; zero: from 0, or the least value if negative, to the greatest
 	Ramp     *Ramp                    // nil: Magma
@@ -108,25 +109,29 @@ func (h Heat) paintColumn(dst []byte, cols cells, rows []cells) {
 		case cols.from == cols.to || r.from == r.to:
 			c = paper
 		case y == 0 || r != rows[y-1]:
-			i, j := h.peak(r, cols)
-			c = h.ramp(i, j).At((h.level(h.Data.At(i, j)) - h.Levels.Min) / (h.Levels.Max - h.Levels.Min))
+			v, i, j := h.reduce(r, cols)
+			c = h.ramp(i, j).At((h.level(v) - h.Levels.Min) / (h.Levels.Max - h.Levels.Min))
 		}
 		*(*[4]byte)(dst[4*y:]) = [4]byte{c.R, c.G, c.B, c.A}
 	}
 }
 
-// peak returns the cell of a block that is farthest from zero.
-func (h Heat) peak(rows, cols cells) (row, col int) {
+// reduce returns the value that a block of cells shows, and its cell farthest from zero.
+func (h Heat) reduce(rows, cols cells) (value float64, row, col int) {
 	row, col = rows.from, cols.from
-	peak := 0.0
+	sum := 0.0
 	for j := cols.from; j < cols.to; j++ {
 		for i, v := range h.Data.Col(j)[rows.from:rows.to] {
-			if size := math.Abs(float64(v)); size > peak {
-				row, col, peak = rows.from+i, j, size
+			sum += float64(v)
+			if math.Abs(float64(v)) > math.Abs(value) {
+				value, row, col = float64(v), rows.from+i, j
 			}
 		}
 	}
-	return row, col
+	if h.Mean {
+		value = sum / float64((rows.to-rows.from)*(cols.to-cols.from))
+	}
+	return value, row, col
 }
 
 func (h Heat) ramp(row, col int) *Ramp {

@@ -87,6 +87,14 @@ func TestHeatInDecibels(t *testing.T) {
 	}
 }
 
+func TestHeatMean(t *testing.T) {
+	m := &nmf.Matrix{Rows: 2, Cols: 2, Data: []float32{1, 0, 0, 0}}
+	all := Axis{Min: 0.5, Max: 2.5}
+	if got := painted(Heat{Data: m, Mean: true}.settled(), all, all, 1, 1).RGBAAt(0, 0); got != Magma.At(0.25) {
+		t.Errorf("got %v, want %v", got, Magma.At(0.25))
+	}
+}
+
 func TestLongLineKeepsItsSpike(t *testing.T) {
 	y := make([]float64, 200_000)
 	y[50_000] = 0.9

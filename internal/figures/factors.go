@@ -23,7 +23,11 @@ func (o *Overview) factorisation() *plot.Figure {
 	h, w := o.activationChart(mostCurvesBeside), o.templateChart()
 	y := o.spectrogram("Spectrogram Y", o.Y, plot.Magma, "Level (dB)")
 	h.Title, h.X, y.Y = "Activations H", shared(h.X), shared(y.Y)
-	above := min(90+40*rank, max(410, min(200+8*rank, 700)))
+	if rank > mostCurvesAlone && len(o.Stems) <= plot.Colors {
+		h.Y.Ticks, w.X.Ticks = o.stemTicks(), o.stemTicks()
+		h.Y.Label, w.X.Label = "Components", "Components, by stem and note"
+	}
+	above := min(90+40*rank, 410)
 	return &plot.Figure{
 		Title:    "Y ≈ WH",
 		Subtitle: fmt.Sprintf("%s in %s. Each template and each activation is scaled to its own peak.", Count(len(o.Components), "component"), Count(len(o.Stems), "stem")),
@@ -53,6 +57,18 @@ func (o *Overview) laneAxis(label func(Component) string) plot.Axis {
 	return plot.Axis{Label: "Component", Min: 0.5, Max: float64(len(labels)) + 0.5, Ticks: plot.Numbered(labels)}
 }
 
+// stemTicks names each stem in the middle of its components' lanes.
+func (o *Overview) stemTicks() (ticks []plot.Tick) {
+	first := 0
+	for i, c := range o.Components {
+		if i+1 == len(o.Components) || o.Components[i+1].Stem != c.Stem {
+			ticks = append(ticks, plot.Tick{Value: float64(first+i)/2 + 1, Label: c.StemName})
+			first = i + 1
+		}
+	}
+	return ticks
+}
+
 // downwards returns a with its first value on top.
 func downwards(a plot.Axis) plot.Axis {
 	a.Min, a.Max = a.Max, a.Min
@@ -69,7 +85,7 @@ func (o *Overview) activationChart(mostCurves int) *plot.Chart {
 				rows.Col(j)[i] = h
 			}
 		}
-		chart.Layers = []plot.Layer{plot.Heat{Data: rows, X: o.Time, Levels: plot.Span{Max: 1},
+		chart.Layers = []plot.Layer{plot.Heat{Data: rows, X: o.edges, Levels: plot.Span{Max: 1},
 			RampAt: func(row, _ int) *plot.Ramp { return o.Components[row].ramp }}}
 		return chart
 	}
@@ -84,11 +100,11 @@ func (o *Overview) activationChart(mostCurves int) *plot.Chart {
 	return chart
 }
 
-// columnTimes returns the centres of n equal parts of the recording.
+// columnTimes returns the centres of n columns.
 func (o *Overview) columnTimes(n int) []float64 {
 	times := make([]float64, n)
 	for j := range times {
-		times[j] = o.Time.Min + (float64(j)+0.5)/float64(n)*(o.Time.Max-o.Time.Min)
+		times[j] = o.edges.Min + (float64(j)+0.5)/float64(n)*(o.edges.Max-o.edges.Min)
 	}
 	return times
 }

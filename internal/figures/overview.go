@@ -33,6 +33,7 @@ type Overview struct {
 
 	wh    *nmf.Matrix
 	bands *bands
+	edges plot.Span // the times at which the first column starts and the last ends
 }
 
 // A Stem is the overview of one stem.
@@ -74,6 +75,7 @@ const mostColumns = 1400
 func NewOverview(ctx context.Context, mix sound.Source, m *separate.Model, start float64) (*Overview, error) {
 	o := &Overview{Mix: mix, Model: m, bands: newBands(m.Bins(), m.Hz(1))}
 	o.Hz, o.Time = o.bands.hz, plot.Span{Min: start, Max: start + max(sound.Seconds(mix), 1/float64(m.Rate))}
+	o.edges = plot.Span{Min: start - m.Seconds(1)/2, Max: start + m.Seconds(m.Frames()) - m.Seconds(1)/2}
 	for i, name := range m.Names {
 		o.Stems = append(o.Stems, Stem{Name: name, Color: plot.Color(i), ramp: plot.Tint(plot.Color(i))})
 	}

@@ -28,7 +28,7 @@ func (o *Overview) pianoRoll() *plot.Figure {
 	f := plot.Single("Piano roll", &plot.Chart{
 		X: o.timeAxis(14),
 		Y: plot.Axis{Label: "Note", Ticks: keyTicks(low, high, pitched)},
-		Layers: []plot.Layer{plot.Heat{Data: levels, X: o.Time, Y: keys, Decibels: 20, Levels: plot.Span{Min: -rollRange},
+		Layers: []plot.Layer{plot.Heat{Data: levels, X: o.edges, Y: keys, Decibels: 20, Levels: plot.Span{Min: -rollRange},
 			Ramp: plot.Tint(plot.Gray), Bar: "Level (dB below the stem's loudest note)",
 			RampAt: func(row, col int) *plot.Ramp { return ramps[col*levels.Rows+row] }}},
 	})

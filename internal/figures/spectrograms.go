@@ -19,7 +19,7 @@ func (o *Overview) approximation() *plot.Figure {
 	for i, y := range o.Y.Data {
 		excess.Data[i] = float32(20 * math.Log10(float64((y+floor)/(o.wh.Data[i]+floor))))
 	}
-	difference := plot.Heat{Data: excess, Levels: plot.Span{Min: -differenceRange, Max: differenceRange}, Ramp: plot.Diverging, Bar: "Difference (dB)"}
+	difference := plot.Heat{Data: excess, Mean: true, Levels: plot.Span{Min: -differenceRange, Max: differenceRange}, Ramp: plot.Diverging, Bar: "Difference (dB)"}
 	return &plot.Figure{
 		Title: "The spectrogram and its approximation",
 		Charts: tile([]*plot.Chart{
@@ -34,8 +34,8 @@ func (o *Overview) approximation() *plot.Figure {
 // stems shows each stem's spectrogram beside its mask.
 func (o *Overview) stems() *plot.Figure {
 	pairs := min((len(o.Stems)+detailedStems-1)/detailedStems, 4) // in a row
-	f := &plot.Figure{Title: "Stems and masks", Subtitle: "A mask is the share of the mix that goes to a stem. The masks add up to 1."}
-	levelBar, shareBar, rowHeight := "dB", "Share", max(800/len(o.Stems), 220)
+	f := &plot.Figure{Title: "Stems and masks", Subtitle: "A mask is the share of the mix that goes to a stem."}
+	levelBar, shareBar, rowHeight := "Level (dB)", "Share", min(max(900/len(o.Stems), 230), 500)
 	if pairs > 1 {
 		f.Subtitle += fmt.Sprintf(" From white to dark: −%d to 0 dB, and 0 to 1.", spectrogramRange)
 		levelBar, shareBar, rowHeight, f.FontSize = "", "", 120+80/pairs, 14
@@ -44,7 +44,7 @@ func (o *Overview) stems() *plot.Figure {
 	for _, s := range o.Stems {
 		charts = append(charts,
 			o.spectrogram(s.Name, s.Spectrogram, s.ramp, levelBar),
-			o.bandChart("Mask of "+s.Name, plot.Heat{Data: s.mask, Levels: plot.Span{Max: 1}, Ramp: s.ramp, Bar: shareBar}))
+			o.bandChart("Mask of "+s.Name, plot.Heat{Data: s.mask, Mean: true, Levels: plot.Span{Max: 1}, Ramp: s.ramp, Bar: shareBar}))
 	}
 	for _, c := range charts {
 		c.X = o.timeAxis(2 + 6/pairs)

@@ -84,16 +84,21 @@ func layers(o *figures.Overview) ([]template.URL, error) {
 	urls := make([]template.URL, len(stems))
 	return urls, parallel.For(len(stems), func(i int) error {
 		var file bytes.Buffer
-		err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, layer(stems[i].Spectrogram, plot.Tint(stems[i].Color)))
+		err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, layer(stems[i].Spectrogram, o.Y, plot.Tint(stems[i].Color)))
 		urls[i] = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes()))
 		return err
 	})
 }
 
 // A layer has so many shades, over so many dB below the mix's peak.
-const layerShades, layerRange = 32, 60
+const layerShades, layerRange = 32, 70
 
-func layer(m *nmf.Matrix, ramp *plot.Ramp) image.Image {
+// leadingShare is the share of the mix below which a stem fades. Where colours
+// overlap at full strength, they make that of another stem.
+const leadingShare = 0.6
+
+// layer draws the spectrogram m of a stem, where y is that of the mix.
+func layer(m, y *nmf.Matrix, ramp *plot.Ramp) image.Image {
 	shades := make(color.Palette, layerShades)
 	for i := range shades {
 		shades[i] = ramp.At(float64(i) / (layerShades - 1))
@@ -101,7 +106,10 @@ func layer(m *nmf.Matrix, ramp *plot.Ramp) image.Image {
 	img := image.NewPaletted(image.Rect(0, 0, m.Cols, m.Rows), shades)
 	for x := range m.Cols {
 		for band, level := range figures.Decibels(m.Col(x), layerRange) {
-			img.SetColorIndex(x, m.Rows-1-band, uint8(min(1+level/layerRange, 1)*(layerShades-1)))
+			if mix := y.At(band, x*y.Cols/m.Cols); mix > 0 {
+				shade := min(1+level/layerRange, 1) * min(m.At(band, x)/mix/leadingShare, 1)
+				img.SetColorIndex(x, m.Rows-1-band, uint8(shade*(layerShades-1)))
+			}
 		}
 	}
 	return img

@@ -94,6 +94,10 @@ function connectPreviews(player) {
   /** @param {HTMLElement} [pressed] */
   const mark = (pressed) => buttons.forEach((b) => b.setAttribute("aria-pressed", String(b === pressed)));
   audio.addEventListener("ended", () => mark());
+  player.addEventListener("play", () => {
+    audio.pause();
+    mark();
+  });
   for (const button of buttons) {
     button.addEventListener("click", () => {
       player.setPlaying(false);

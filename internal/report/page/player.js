@@ -25,9 +25,9 @@ function showLevel(row) {
 /**
  * Plays the stems together. A page opened from disk may stream files through
  * audio elements but may not read their samples, so each stem has a clock of
- * its own, and the player keeps them in step.
+ * its own, and the player keeps them in step. It sends "play" when it starts.
  */
-class Player {
+class Player extends EventTarget {
   button = element(document, "#play", HTMLButtonElement);
   slider = element(document, "#seek", HTMLInputElement);
   mix = element(document, "#mix", HTMLElement);
@@ -42,6 +42,7 @@ class Player {
   drifting = false;
 
   constructor() {
+    super();
     this.button.addEventListener("click", () => this.toggle());
     this.slider.addEventListener("input", () => this.seek(this.slider.valueAsNumber));
     this.mix.addEventListener("input", () => this.setVolumes());
@@ -103,6 +104,7 @@ class Player {
     this.playing = playing;
     this.button.textContent = playing ? "Pause" : "Play";
     this.seek(this.slider.valueAsNumber);
+    if (playing) this.dispatchEvent(new Event("play"));
   }
 
   /**

@@ -35,7 +35,6 @@ function nameField(group) {
  */
 function nameFault(name, names) {
   if (name === "") return "A stem needs a name.";
-  if (/[/\\:*?"<>|=]/.test(name)) return 'A stem\'s name is its file\'s, and may hold none of / \\ : * ? " < > | =';
   if (names.filter((other) => other.toLowerCase() === name.toLowerCase()).length > 1) return `Two stems are named ${name}.`;
   return "";
 }
@@ -44,8 +43,9 @@ function nameFault(name, names) {
 class Regrouping {
   dropped = element(document, "#dropped", HTMLElement);
   minus = element(document, "#minus", HTMLSelectElement);
-  /** The name of each component's stem in the files; null if it is dropped. */
-  original = new Map(this.groups.flatMap((g) => elements(g, ".card").map((card) => [card, this.nameOf(g)])));
+  /** Each card's group, and each group's name, as the files have them. */
+  original = new Map(this.groups.flatMap((g) => elements(g, ".card").map((card) => [card, g])));
+  oldNames = new Map(this.groups.map((group) => [group, this.nameOf(group)]));
   /** @type {HTMLElement | undefined} */
   dragged;
 
@@ -56,7 +56,7 @@ class Regrouping {
     for (const card of this.original.keys()) this.connectCard(card);
     element(document, "#add-stem", HTMLButtonElement).addEventListener("click", () => this.addStem());
     this.minus.addEventListener("change", () => this.showCommand());
-    this.refresh();
+    this.showNames();
   }
 
   /** The stems, and last the dropped components. */
@@ -75,7 +75,7 @@ class Regrouping {
 
   /** @param {HTMLElement} group */
   connectGroup(group) {
-    element(group, "h3", HTMLElement).addEventListener("input", () => this.refresh());
+    element(group, "h3", HTMLElement).addEventListener("input", () => this.showNames());
     group.addEventListener("dragover", (event) => {
       if (!this.dragged) return;
       event.preventDefault();
@@ -105,7 +105,7 @@ class Regrouping {
   move(card, group) {
     const next = elements(group, ".card").find((other) => numberOf(other) > numberOf(card));
     element(group, ".cards", HTMLElement).insertBefore(card, next ?? null);
-    this.refresh();
+    this.showGroups();
   }
 
   addStem() {
@@ -119,40 +119,50 @@ class Regrouping {
     nameField(group).value = `stem${number}`;
     this.dropped.before(group);
     this.connectGroup(group);
-    this.refresh();
+    this.showNames();
     nameField(group).focus();
     nameField(group).select();
   }
 
-  /** Brings the menus and the command up to date with the groups. */
-  refresh() {
+  /** Brings the page up to date with the stems' names. */
+  showNames() {
     const names = this.stems.map((stem) => this.nameOf(stem) ?? "");
-    this.groups.forEach((group, i) => {
-      for (const card of elements(group, ".card")) {
-        const menu = element(card, "select", HTMLSelectElement);
-        menu.replaceChildren(...[...names, "(dropped)"].map((name) => new Option(name)));
-        menu.selectedIndex = i;
-      }
-    });
+    for (const card of this.original.keys()) {
+      element(card, "select", HTMLSelectElement).replaceChildren(...[...names, "(dropped)"].map((name) => new Option(name)));
+    }
     const chosen = Math.max(this.minus.selectedIndex, 0);
     this.minus.replaceChildren(...["(no stem)", ...names].map((name) => new Option(name)));
     this.minus.selectedIndex = chosen;
     this.stems.forEach((stem, i) => nameField(stem).setCustomValidity(nameFault(names[i], names)));
+    this.showGroups();
+  }
+
+  /** Brings the page up to date with where the cards are. */
+  showGroups() {
+    this.groups.forEach((group, i) => {
+      for (const card of elements(group, ".card")) element(card, "select", HTMLSelectElement).selectedIndex = i;
+    });
     this.showCommand();
   }
 
   /**
-   * Returns the flags of `separate regroup`. Components that stay go unmentioned.
+   * Returns the flags that make one group. Components that stay go unmentioned.
+   * @param {HTMLElement} group
    * @returns {string[]}
    */
+  groupFlags(group) {
+    const [name, old] = [this.nameOf(group), this.oldNames.get(group)];
+    const cards = elements(group, ".card");
+    // A list that names a stem renames it, and it keeps its colour. Not every name can stand in a list.
+    const renames = old && old !== name && cards.length > 0 && !/=|^[\d –-]+$/.test(old);
+    const moved = cards.filter((card) => this.original.get(card) !== group || (old !== name && !renames));
+    const lists = [renames ? old : "", numberList(moved.map(numberOf))].filter(Boolean);
+    return lists.flatMap((list) => (name === null ? ["--drop", list] : ["--stem", `${name}=${list}`]));
+  }
+
+  /** @returns {string[]} the flags of `separate regroup` */
   flags() {
-    const flags = this.groups.flatMap((group) => {
-      const name = this.nameOf(group);
-      const moved = elements(group, ".card").filter((card) => this.original.get(card) !== name);
-      if (moved.length === 0) return [];
-      const list = numberList(moved.map(numberOf));
-      return name === null ? ["--drop", list] : ["--stem", `${name}=${list}`];
-    });
+    const flags = this.groups.flatMap((group) => this.groupFlags(group));
     const without = this.stems[this.minus.selectedIndex - 1];
     return without ? [...flags, "--minus", this.nameOf(without) ?? ""] : flags;
   }
