@@ -52,27 +52,34 @@ func (s mp3Survey) decode(in *io.SectionReader, out *decoded, headroom int) erro
 	if err := out.start(s.format, to-from, encoding); err != nil {
 		return err
 	}
-	d := mp3Decoder{repack: s.misjudged, headroom: headroom}
-	var at int64
-	channels := int64(s.format.Channels)
+	var at int64 // values of all channels decoded so far
+	var failed int
+	from, to = from*int64(s.format.Channels), to*int64(s.format.Channels)
+	q := mp3Queue{fresh: mp3Decoder{channels: s.format.Channels, repack: s.misjudged, headroom: headroom}}
+	q.deliver = func(d *mp3Decoder) error {
+		if d.clipped && headroom < maxHeadroom {
+			return errNoHeadroom
+		}
+		n := int64(len(d.samples))
+		first, last := min(max(from-at, 0), n), min(max(to-at, 0), n)
+		at, failed = at+n, failed+d.failed
+		return out.Write(d.samples[first:last])
+	}
 	_, err := eachMP3Frame(in, func(h mp3Header, frame []byte) error {
 		if _, isSummary := parseMP3Summary(h, frame); isSummary {
 			return nil
 		}
-		samples, n := d.decode(h, frame, int(channels)), int64(h.length())
-		if d.clipped && headroom < maxHeadroom {
-			return errNoHeadroom
-		}
-		first, last := min(max(from-at, 0), n), min(max(to-at, 0), n)
-		at += n
-		return out.Write(samples[first*channels : last*channels])
+		return q.add(h, frame)
 	})
+	if err == nil {
+		err = q.flush()
+	}
 	if s.found < s.frames && s.gaps == 0 {
 		out.warnCutShort()
 	}
-	if s.gaps > 0 || d.failed > 0 {
+	if s.gaps > 0 || failed > 0 {
 		out.warnings = append(out.warnings, fmt.Sprintf(
-			"the file is damaged: %d gaps between frames were skipped, and %d frames are read as silence", s.gaps, d.failed))
+			"the file is damaged: %d gaps between frames were skipped, and %d frames are read as silence", s.gaps, failed))
 	}
 	return err
 }

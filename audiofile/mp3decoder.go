@@ -11,6 +11,7 @@ import (
 
 // An mp3Decoder hands package mp3 one frame at a time, so that a damaged frame costs only itself.
 type mp3Decoder struct {
+	channels int
 	repack   bool // give every frame all of its main data, in a frame of the largest size
 	headroom int  // bits by which to lower the level inside the decoder
 	failed   int  // frames
@@ -34,8 +35,8 @@ func misjudged(h mp3Header) bool {
 // reservoir of 255 bytes, fits into one of 160 kbit/s.
 const largestRepacked = 522 - 255
 
-// decode returns the interleaved samples of a frame, valid until the next call.
-func (d *mp3Decoder) decode(h mp3Header, frame []byte, channels int) []float32 {
+// decode appends the interleaved samples of a frame to d.samples.
+func (d *mp3Decoder) decode(h mp3Header, frame []byte) {
 	pcm := d.pcm[:4*h.length()]
 	err := recovered(func() (err error) {
 		d.load(h, frame)
@@ -52,14 +53,12 @@ func (d *mp3Decoder) decode(h mp3Header, frame []byte, channels int) []float32 {
 		d.failed++
 		clear(pcm)
 	}
-	d.samples = d.samples[:0]
 	scale := float32(int(1)<<d.headroom) * 0x1p-15
-	for i := 0; i < len(pcm); i += 4 / channels {
+	for i := 0; i < len(pcm); i += 4 / d.channels {
 		v := int16(binary.LittleEndian.Uint16(pcm[i:]))
 		d.clipped = d.clipped || v == math.MaxInt16 || v == -math.MaxInt16
 		d.samples = append(d.samples, float32(v)*scale)
 	}
-	return d.samples
 }
 
 // load puts a frame into the feed. One whose main data begins before what has

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -282,6 +283,29 @@ func TestAnMP3CutFromAStreamStartsWithoutNoise(t *testing.T) {
 	const frame = 2 * 1152
 	if slices.Max(got.Samples[:frame]) != 0 || distance(got.Samples[4*frame:], want[4*frame:]) > 0 || warnings != nil {
 		t.Errorf("wrong samples, or warnings %q", warnings)
+	}
+}
+
+func TestStretchesOfAnMP3JoinExactly(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, options := range []string{"-ar 48000 -b:a 32k", "-ar 22050 -b:a 32k", "-ar 24000 -q:a 5"} {
+		path := filepath.Join(t.TempDir(), "long.mp3")
+		ffmpeg(t, mixPath, "-ac 1 -write_xing 0 "+options, path)
+		survey, err := surveyMP3(section(read(t, path)))
+		one := mp3Decoder{channels: 1, repack: survey.misjudged}
+		_, errEach := eachMP3Frame(section(read(t, path)), func(h mp3Header, frame []byte) error {
+			one.decode(h, frame)
+			return nil
+		})
+		if err := errors.Join(err, errEach); err != nil || survey.found < 2*mp3Stretch {
+			t.Fatal(survey.found, " frames: ", err)
+		}
+		for _, threads := range []int{1, 2} {
+			runtime.GOMAXPROCS(threads)
+			if got, _ := load(t, path); distance(got.Samples, one.samples) > 0 {
+				t.Errorf("%s: %d threads differ from one decoder", options, threads)
+			}
+		}
 	}
 }
 

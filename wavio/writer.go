@@ -9,7 +9,7 @@ import (
 	"separate/sound"
 )
 
-// UnknownLength, as the length of a Writer, leaves the sizes in the header
+// UnknownLength is the length that makes a Writer leave the sizes in the header
 // open, as on a pipe: readers take all that follows for samples.
 const UnknownLength = -1
 
