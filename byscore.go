@@ -36,9 +36,10 @@ func learnByScore(ctx context.Context, spec *stft.Spectrogram, o Options) (*Mode
 	}
 	o.report("alignment", 1, 1)
 	m := &Model{Names: names, Score: aligned.Score, MaskPower: scoreMaskPower}
-	m.Warnings = alignmentWarnings(aligned, sound.Seconds(spec.Source()))
+	rest := len(names) > len(o.Score.Parts)
+	m.Warnings = alignmentWarnings(aligned, sound.Seconds(spec.Source()), rest)
 
-	factors, err := guide.NewScored(aligned, spec, o.Power, len(names) > len(o.Score.Parts))
+	factors, err := guide.NewScored(aligned, spec, o.Power, rest)
 	if err != nil {
 		return nil, err
 	}
@@ -100,16 +101,16 @@ func restName(s *score.Score) string {
 }
 
 // alignmentWarnings tells what was found that the user may not expect.
-func alignmentWarnings(a *guide.Alignment, seconds float64) (warnings []string) {
+func alignmentWarnings(a *guide.Alignment, seconds float64, rest bool) (warnings []string) {
 	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
-	if a.Match < guide.LeastMatch {
-		warn("the score does not seem to be this piece (its match is %.2f, and %.2f or more is usual): check the file, and that it has all the parts", a.Match, guide.LeastMatch)
+	if a.Doubtful {
+		warn("the score does not seem to be this piece, or holds little of what is played: check the file")
 		return warnings
 	}
 	if a.Transposition != 0 {
 		warn("the recording is %+d semitones from the score, which was transposed to match", a.Transposition)
 	}
-	if a.Unscored > max(2, 0.1*seconds) {
+	if !rest && a.Unscored > max(2, 0.1*seconds) {
 		warn("the score has no notes for %.0f s of the recording: one stem more than its parts would gather that sound", a.Unscored)
 	}
 	for _, part := range a.Score.Parts {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"separate/internal/kernel"
 	"separate/internal/parallel"
 	"separate/nmf"
 	"separate/pitch"
@@ -25,14 +26,14 @@ type Alignment struct {
 	Kept          bool    // the score was aligned already, and keeps its times
 
 	// Match is the mean similarity of the mix and the notes where there are any,
-	// from about 0 to 1. Below LeastMatch the score seems to be another piece.
+	// from about 0 to 1.
 	Match float64
 	// Unscored is the seconds of sound in the mix for which there are no notes.
 	Unscored float64
+	// Doubtful is set when the score seems to be another piece: it matches
+	// poorly, or only a small part of it matches a small part of the mix.
+	Doubtful bool
 }
-
-// LeastMatch is the least [Alignment.Match] of a score that fits its mix.
-const LeastMatch = 0.45
 
 // An aligner holds the mix as bands.
 type aligner struct {
@@ -70,15 +71,17 @@ func Align(ctx context.Context, mix sound.Source, s *score.Score) (*Alignment, e
 	const cells = 1 << 24
 	factor := al.coarseness(s, a.Tempo, cells)
 	warps, _ := al.route(al.heard(factor), s, 0, a.Tempo, factor)
-	a.Score, a.Tempo = unroll(s, warps, float64(2*factor)*al.step), tempoOf(warps)
+	a.Score, a.Tempo = unroll(s, warps, max(0.5, float64(2*factor)*al.step)), tempoOf(warps)
 	if len(warps) == 0 { // nothing matches, so the written times are as good as any
 		a.Score = s
 	}
 	for factor > 1 && ctx.Err() == nil {
-		factor = (factor + 2) / 3
 		a.Score = al.refine(al.heard(factor), a.Score, factor)
+		factor = (factor + 2) / 3
 	}
-	al.conclude(a, s, sound.Seconds(mix))
+	heard := al.heard(1)
+	a.Score = al.refine(heard, a.Score, 1)
+	al.conclude(a, heard, s, sound.Seconds(mix))
 	return a, ctx.Err()
 }
 
@@ -151,33 +154,43 @@ func (al *aligner) transposition(ctx context.Context, s *score.Score) (semitones
 	return best - octave, tempos[best], err
 }
 
-// follow compares a nearly aligned score with the mix, within reach frames.
-func (al *aligner) follow(heard *nmf.Matrix, s *score.Score, factor, reach int) (places []int, similarity []float32) {
-	step := float64(factor) * al.step
-	return follow(heard, featuresOf(al.bank.play(s, 0, al.timeOf(factor)(0), step, heard.Cols), step), reach)
+// written returns the features of a score on the frames of the mix, factor at a
+// time, with margin more at either end.
+func (al *aligner) written(s *score.Score, factor, margin int) *nmf.Matrix {
+	step, frames := float64(factor)*al.step, (al.bands.Cols+factor-1)/factor
+	return featuresOf(al.bank.play(s, 0, al.timeOf(factor)(float64(-margin)), step, frames+2*margin), step)
+}
+
+// similarity compares a score with the mix frame by frame.
+func (al *aligner) similarity(heard *nmf.Matrix, s *score.Score) []float32 {
+	written, similarity := al.written(s, 1, 0), make([]float32, heard.Cols)
+	for t := range similarity {
+		similarity[t] = kernel.Dot(heard.Col(t), written.Col(t))
+	}
+	return similarity
 }
 
 // refine moves the notes of a nearly aligned score nearer.
 func (al *aligner) refine(heard *nmf.Matrix, s *score.Score, factor int) *score.Score {
 	const reach = 30
-	places, _ := al.follow(heard, s, factor, reach)
+	places := follow(heard, al.written(s, factor, reach), reach)
 	return s.Map(newWarp(places, 2, al.timeOf(factor), al.timeOf(factor)).note)
 }
 
 // conclude chooses between the aligned score and the written one, and rates it.
 // A score that was aligned already has the timing of each player, which a warp
 // common to all would spoil, so it stays unless it is clearly the worse.
-func (al *aligner) conclude(a *Alignment, written *score.Score, seconds float64) {
-	const tolerance = 0.93
-	heard := al.heard(1)
+func (al *aligner) conclude(a *Alignment, heard *nmf.Matrix, written *score.Score, seconds float64) {
+	const tolerance, leastMatch = 0.93, 0.5
+	notes := written.Len()
 	same := func(n score.Note) score.Note { return n }
 	a.Score, written = within(a.Score, same, 0, seconds), within(written, same, 0, seconds)
-	_, aligned := al.follow(heard, a.Score, 1, 0)
-	_, asWritten := al.follow(heard, written, 1, 0)
+	aligned, asWritten := al.similarity(heard, a.Score), al.similarity(heard, written)
 	if a.Kept = total(asWritten) >= tolerance*total(aligned); a.Kept {
-		a.Score, a.Tempo = written, 1
+		a.Score, a.Tempo, aligned = written, 1, asWritten
 	}
 	al.rate(a, heard, aligned)
+	a.Doubtful = a.Match < leastMatch || a.Unscored > seconds/2 && 2*a.Score.Len() < notes
 }
 
 // rate sets the match, over the frames that have sound and notes, and the time

@@ -3,7 +3,6 @@ package guide
 import (
 	"math"
 
-	"separate/internal/kernel"
 	"separate/nmf"
 )
 
@@ -29,7 +28,7 @@ type route struct {
 // cost of some seconds of good match, leave the score and enter it elsewhere,
 // which follows a repeat or a cut. The frames are step seconds apart.
 func locate(heard, written *nmf.Matrix, step float64) route {
-	const outsideGain, jumpSeconds, midwaySeconds, block = 0.25, 1.0, 0.3, 256
+	const outsideGain, jumpSeconds, midwaySeconds, block = 0.25, 1.0, 0.5, 256
 	stepCosts := [longestStep + 1]float32{0.08, 0, 0.08, 0.2}
 	jump, midway := float32(max(jumpSeconds/step, 1.5)), float32(midwaySeconds/step)
 
@@ -40,7 +39,7 @@ func locate(heard, written *nmf.Matrix, step float64) route {
 	for j := range before {
 		before[j] = -math.MaxFloat32
 	}
-	// away is the best route that is outside now. It has paid half a jump to
+	// away is the best route that is outside now. It has paid a jump to
 	// leave, unless the score had ended or it has yet to begin.
 	var away float32
 	var similarity *nmf.Matrix
@@ -64,8 +63,10 @@ func locate(heard, written *nmf.Matrix, step float64) route {
 				}
 			}
 			now[j], moves[t*m+j] = gain+s, uint8(move)
-			if j == m-1 || t == n-1 {
+			if j == m-1 {
 				exit = 0
+			} else if t == n-1 {
+				exit = midway
 			}
 			if now[j]-exit > leave {
 				leave, best = now[j]-exit, j
@@ -105,7 +106,7 @@ func (r route) warps(heardAt, writtenAt func(frame float64) float64) []warp {
 			to++
 		}
 		if r.places[from] != outside {
-			warps = append(warps, newWarp(r.places[from:to], 3, func(t float64) float64 { return heardAt(float64(from) + t) }, writtenAt))
+			warps = append(warps, newWarp(r.places[from:to], 5, func(t float64) float64 { return heardAt(float64(from) + t) }, writtenAt))
 		}
 		from = to
 	}
@@ -113,22 +114,20 @@ func (r route) warps(heardAt, writtenAt func(frame float64) float64) []warp {
 }
 
 // follow finds the best route that stays within reach frames of the diagonal,
-// for a score that is nearly aligned. It returns each frame's place, which may
-// be past the score's ends, and its similarity there.
-func follow(heard, written *nmf.Matrix, reach int) (places []int, similarity []float32) {
-	const stepCost, block = 0.1, 256
+// for a score that is nearly aligned and has reach more frames at either end.
+// It returns each frame's place, counted as the mix's frames are.
+func follow(heard, written *nmf.Matrix, reach int) []int {
+	const stepCost, block = 0.2, 256
 	n, width := heard.Cols, 2*reach+1
 	moves := make([]int8, n*width) // the change in the distance from the diagonal
 	before, now := make([]float64, width), make([]float64, width)
-	clamp := func(t int) int { return min(max(t, 0), n-1) }
 	var products *nmf.Matrix
-	var first int
 	for t := range n {
 		if t%block == 0 {
-			first = clamp(t - reach)
-			products = nmf.ProductTA(written.Slice(first, clamp(t+block+reach)+1), heard.Slice(t, min(t+block, n)))
+			to := min(t+block, n)
+			products = nmf.ProductTA(written.Slice(t, to+2*reach), heard.Slice(t, to))
 		}
-		column := products.Col(t % block)
+		column := products.Col(t % block)[t%block:]
 		for d := range width {
 			gain, move := before[d], 0
 			for _, change := range [2]int{-1, 1} {
@@ -137,7 +136,7 @@ func follow(heard, written *nmf.Matrix, reach int) (places []int, similarity []f
 				}
 			}
 			// Where nothing tells the places apart, the nearest wins.
-			now[d] = gain + float64(column[clamp(t+d-reach)-first]) - 1e-4*math.Abs(float64(d-reach))
+			now[d] = gain + float64(column[d]) - 1e-4*math.Abs(float64(d-reach))
 			moves[t*width+d] = int8(move)
 		}
 		before, now = now, before
@@ -148,11 +147,10 @@ func follow(heard, written *nmf.Matrix, reach int) (places []int, similarity []f
 			d = i
 		}
 	}
-	places, similarity = make([]int, n), make([]float32, n)
+	places := make([]int, n)
 	for t := n - 1; t >= 0; t-- {
 		places[t] = t + d - reach
-		similarity[t] = kernel.Dot(heard.Col(t), written.Col(clamp(places[t])))
 		d -= int(moves[t*width+d])
 	}
-	return places, similarity
+	return places
 }
