@@ -106,6 +106,9 @@ func (n *panel) reserveMargins(p painter) {
 	if n.bar != nil {
 		beside += n.bar.depth(p)
 	}
+	if !n.X.Bare {
+		beside = max(beside, 0.8*p.em) // the last tick's label may overhang the frame
+	}
 	n.col.after = max(n.col.after, beside+gap)
 }
 

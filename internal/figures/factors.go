@@ -3,6 +3,7 @@ package figures
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"separate/nmf"
 	"separate/plot"
@@ -23,7 +24,10 @@ func (o *Overview) factorisation() *plot.Figure {
 	h, w := o.activationChart(mostCurvesBeside), o.templateChart()
 	y := o.spectrogram("Spectrogram Y", o.Y, plot.Magma, "Level (dB)")
 	h.Title, h.X, y.Y = "Activations H", shared(h.X), shared(y.Y)
-	if rank > mostCurvesAlone && len(o.Stems) <= plot.Colors {
+	switch {
+	case len(o.Stems) > plot.Colors:
+		h.Y.Ticks, w.X.Ticks = everyFifth(h.Y.Ticks), everyFifth(w.X.Ticks)
+	case rank > mostCurvesAlone:
 		h.Y.Ticks, w.X.Ticks = o.stemTicks(), o.stemTicks()
 		h.Y.Label, w.X.Label = "Components", "Components, by stem and note"
 	}
@@ -55,6 +59,10 @@ func (o *Overview) laneAxis(label func(Component) string) plot.Axis {
 		labels[i] = label(c)
 	}
 	return plot.Axis{Label: "Component", Min: 0.5, Max: float64(len(labels)) + 0.5, Ticks: plot.Numbered(labels)}
+}
+
+func everyFifth(ticks []plot.Tick) []plot.Tick {
+	return slices.DeleteFunc(ticks, func(t plot.Tick) bool { return int(t.Value)%5 != 0 })
 }
 
 // stemTicks names each stem in the middle of its components' lanes.
@@ -145,26 +153,4 @@ func Decibels(magnitudes []float32, depth float64) []float64 {
 		levels[i] = max(20*math.Log10(v), -depth)
 	}
 	return levels
-}
-
-// gains shows how a tensor's components are spread over the channels.
-func (o *Overview) gains() *plot.Figure {
-	if o.Model.Gains == nil {
-		return nil
-	}
-	gains := nmf.NewMatrix(o.Model.Gains.Rows, len(o.Components))
-	for j, c := range o.Components {
-		column := gains.Col(j)
-		copy(column, o.Model.Gains.Col(c.Number-1))
-		divide(column, mean(column)*float32(len(column)))
-	}
-	heat := plot.Heat{Data: gains, Levels: plot.Span{Max: 1}, Ramp: plot.Tint(plot.Gray), Bar: "Share",
-		RampAt: func(_, col int) *plot.Ramp { return o.Components[col].ramp }}
-	f := plot.Single("Channel gains", &plot.Chart{
-		X:      o.laneAxis(Component.label),
-		Y:      plot.Axis{Label: "Channel", Min: float64(gains.Rows) + 0.5, Max: 0.5, Whole: true},
-		Layers: []plot.Layer{heat},
-	})
-	f.Subtitle, f.Keys, f.Height = "The share of each component that sounds in each channel.", o.keys(), min(400+40*gains.Rows, 1000)
-	return f
 }

@@ -75,7 +75,7 @@ func TestNotesAreWhereTheAxesSay(t *testing.T) {
 					}
 				}
 				band := argmax(o.Y.Col(column))
-				if y, wh, share := o.Y.At(band, column), o.wh.At(band, column), o.Stems[note].mask.At(band, column); math.Abs(wh/y-1) > 0.1 || share < 0.95 {
+				if y, wh, share := o.Y.At(band, column), o.wh.At(band, column), o.Stems[note].Mask.At(band, column); math.Abs(wh/y-1) > 0.1 || share < 0.95 {
 					t.Errorf("note %d: Y is %.3f, WH %.3f and its mask %.3f", note, y, wh, share)
 				}
 				want := test.seconds * float64(2*note+1) / 6
@@ -90,10 +90,10 @@ func TestNotesAreWhereTheAxesSay(t *testing.T) {
 func TestMasksAddUpToOne(t *testing.T) {
 	for _, rank := range []int{1, 3, 2*detailedStems + 1} {
 		o := overviewOf(t, melody(2, 0.3), separate.Options{Rank: rank})
-		for i := range o.Stems[0].mask.Data {
+		for i := range o.Stems[0].Mask.Data {
 			var sum float32
 			for _, s := range o.Stems {
-				sum += s.mask.Data[i]
+				sum += s.Mask.Data[i]
 			}
 			if math.Abs(float64(sum)-1) > 1e-3 {
 				t.Fatalf("rank %d: the masks of cell %d add up to %v", rank, i, sum)

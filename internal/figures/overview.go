@@ -42,8 +42,8 @@ type Stem struct {
 	Color       color.RGBA
 	Share       float64 // of the energy
 	Spectrogram *nmf.Matrix
+	Mask        *nmf.Matrix // its share of the mix in each cell; 0 in silence
 
-	mask *nmf.Matrix
 	ramp *plot.Ramp
 }
 

@@ -33,7 +33,7 @@ func (o *Overview) approximation() *plot.Figure {
 
 // stems shows each stem's spectrogram beside its mask.
 func (o *Overview) stems() *plot.Figure {
-	pairs := min((len(o.Stems)+detailedStems-1)/detailedStems, 4) // in a row
+	pairs := min(parts(len(o.Stems), detailedStems), 4) // in a row
 	f := &plot.Figure{Title: "Stems and masks", Subtitle: "A mask is the share of the mix that goes to a stem."}
 	levelBar, shareBar, rowHeight := "Level (dB)", "Share", min(max(900/len(o.Stems), 230), 500)
 	if pairs > 1 {
@@ -44,7 +44,7 @@ func (o *Overview) stems() *plot.Figure {
 	for _, s := range o.Stems {
 		charts = append(charts,
 			o.spectrogram(s.Name, s.Spectrogram, s.ramp, levelBar),
-			o.bandChart("Mask of "+s.Name, plot.Heat{Data: s.mask, Mean: true, Levels: plot.Span{Max: 1}, Ramp: s.ramp, Bar: shareBar}))
+			o.bandChart("Mask of "+s.Name, plot.Heat{Data: s.Mask, Mean: true, Levels: plot.Span{Max: 1}, Ramp: s.ramp, Bar: shareBar}))
 	}
 	for _, c := range charts {
 		c.X = o.timeAxis(2 + 6/pairs)

@@ -13,7 +13,6 @@ import (
 
 	"separate/internal/figures"
 	"separate/internal/parallel"
-	"separate/nmf"
 	"separate/plot"
 )
 
@@ -84,7 +83,7 @@ func layers(o *figures.Overview) ([]template.URL, error) {
 	urls := make([]template.URL, len(stems))
 	return urls, parallel.For(len(stems), func(i int) error {
 		var file bytes.Buffer
-		err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, layer(stems[i].Spectrogram, o.Y, plot.Tint(stems[i].Color)))
+		err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, layer(stems[i]))
 		urls[i] = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes()))
 		return err
 	})
@@ -97,19 +96,20 @@ const layerShades, layerRange = 32, 70
 // overlap at full strength, they make that of another stem.
 const leadingShare = 0.6
 
-// layer draws the spectrogram m of a stem, where y is that of the mix.
-func layer(m, y *nmf.Matrix, ramp *plot.Ramp) image.Image {
-	shades := make(color.Palette, layerShades)
+// layer draws a stem's spectrogram. The mix has no mask.
+func layer(s figures.Stem) image.Image {
+	m, ramp, shades := s.Spectrogram, plot.Tint(s.Color), make(color.Palette, layerShades)
 	for i := range shades {
 		shades[i] = ramp.At(float64(i) / (layerShades - 1))
 	}
 	img := image.NewPaletted(image.Rect(0, 0, m.Cols, m.Rows), shades)
 	for x := range m.Cols {
 		for band, level := range figures.Decibels(m.Col(x), layerRange) {
-			if mix := y.At(band, x*y.Cols/m.Cols); mix > 0 {
-				shade := min(1+level/layerRange, 1) * min(m.At(band, x)/mix/leadingShare, 1)
-				img.SetColorIndex(x, m.Rows-1-band, uint8(shade*(layerShades-1)))
+			shade := min(1+level/layerRange, 1)
+			if s.Mask != nil {
+				shade *= min(s.Mask.At(band, x)/leadingShare, 1)
 			}
+			img.SetColorIndex(x, m.Rows-1-band, uint8(shade*(layerShades-1)))
 		}
 	}
 	return img
