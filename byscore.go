@@ -3,19 +3,17 @@ package separate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"separate/guide"
 	"separate/nmf"
-	"separate/score"
 	"separate/sound"
 	"separate/stft"
 )
 
-// scoreMaskPower separates best with templates that follow a score.
+// scoreMaskPower separates best with magnitudes that follow a score.
 const scoreMaskPower = 1.7
 
 // scoreActivations is the most values in H unless a rank is given: 200 MB, or
@@ -35,7 +33,7 @@ func learnByScore(ctx context.Context, spec *stft.Spectrogram, o Options) (*Mode
 		return nil, err
 	}
 	o.report("alignment", 1, 1)
-	m := &Model{Names: names, Score: aligned.Score, MaskPower: scoreMaskPower}
+	m := &Model{Names: names, Score: aligned.Score, MaskPower: scoreMaskPower / o.Power}
 	rest := len(names) > len(o.Score.Parts)
 	m.Warnings = alignmentWarnings(aligned, sound.Seconds(spec.Source()), rest)
 
@@ -87,23 +85,15 @@ func (o Options) scoreStems() ([]string, error) {
 	case o.Rank > 0 && o.Rank < stems:
 		return nil, fmt.Errorf("a rank of %d is too low for the score's %d stems: raise it or leave it out", o.Rank, stems)
 	case stems > parts:
-		names = append(names, restName(o.Score))
+		names = append(names, nameOfRest(names))
 	}
 	return names, nil
-}
-
-func restName(s *score.Score) string {
-	name := "rest"
-	for n := 2; s.Index(name) >= 0; n++ {
-		name = fmt.Sprint("rest ", n)
-	}
-	return name
 }
 
 // alignmentWarnings tells what was found that the user may not expect.
 func alignmentWarnings(a *guide.Alignment, seconds float64, rest bool) (warnings []string) {
 	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
-	if a.Doubtful {
+	if !a.Fits(rest) {
 		warn("the score does not seem to be this piece, or holds little of what is played: check the file")
 		return warnings
 	}
@@ -124,33 +114,30 @@ func alignmentWarnings(a *guide.Alignment, seconds float64, rest bool) (warnings
 // spectra returns an example as magnitudes in bins that are binHz apart: some
 // frames of a recording at its own rate, or templates in the bins of the mix.
 func (e Example) spectra(ctx context.Context, mix *stft.Spectrogram, power float64) (_ *nmf.Matrix, binHz float64, _ error) {
-	const mostFrames = 2000
 	if e.Source == nil {
-		spectra := nmf.NewMatrix(mix.Bins(), e.W.Cols)
-		for bin := range spectra.Rows {
-			above, _ := slices.BinarySearch(e.Hz, mix.Hz(bin))
-			if above == len(e.Hz) {
-				break
-			}
-			above = max(above, 1)
-			share := max(0, (mix.Hz(bin)-e.Hz[above-1])/(e.Hz[above]-e.Hz[above-1]))
-			for c := range spectra.Cols {
-				spectra.Col(c)[bin] = float32(math.Pow((1-share)*e.W.At(above-1, c)+share*e.W.At(above, c), 1/power))
-			}
-		}
-		return spectra, mix.Hz(1), nil
+		return e.templatesIn(mix, 1/power), mix.Hz(1), nil
 	}
-	peak, err := peakOf(ctx, e.Source)
+	spec, err := e.spectrogram(ctx, mix)
 	if err != nil {
 		return nil, 0, err
 	}
-	if peak == 0 {
-		return nil, 0, errors.New("it is silent: give a passage where the instrument plays")
-	}
-	spec, err := stft.New(amplified(e.Source, safeGain(peak)), stft.Settings{})
-	if err != nil {
-		return nil, 0, err
-	}
-	spectra, err := spec.Magnitude(stft.Spread(spec.Frames(), mostFrames))
+	spectra, err := spec.Magnitude(stft.Spread(spec.Frames(), mostFrames(spec.Bins())/8))
 	return spectra, spec.Hz(1), err
+}
+
+// templatesIn returns e.W interpolated to the bins of the mix, and raised to a power.
+func (e Example) templatesIn(mix *stft.Spectrogram, power float64) *nmf.Matrix {
+	w := nmf.NewMatrix(mix.Bins(), e.W.Cols)
+	for bin := range w.Rows {
+		above, _ := slices.BinarySearch(e.Hz, mix.Hz(bin))
+		if above == len(e.Hz) {
+			break
+		}
+		above = max(above, 1)
+		share := max(0, (mix.Hz(bin)-e.Hz[above-1])/(e.Hz[above]-e.Hz[above-1]))
+		for c := range w.Cols {
+			w.Col(c)[bin] = float32(math.Pow((1-share)*e.W.At(above-1, c)+share*e.W.At(above, c), power))
+		}
+	}
+	return w
 }

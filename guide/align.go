@@ -30,9 +30,15 @@ type Alignment struct {
 	Match float64
 	// Unscored is the seconds of sound in the mix for which there are no notes.
 	Unscored float64
-	// Doubtful is set when the score seems to be another piece: it matches
-	// poorly, or only a small part of it matches a small part of the mix.
-	Doubtful bool
+
+	scrap bool // less than half of the score meets less than half of the mix
+}
+
+// Fits reports whether the score seems to be the piece that the mix plays. A
+// partial one, which is known to leave out some players, may match less well.
+func (a *Alignment) Fits(partial bool) bool {
+	const leastMatch, leastPartialMatch = 0.5, 0.4
+	return !a.scrap && (a.Match >= leastMatch || partial && a.Match >= leastPartialMatch)
 }
 
 // An aligner holds the mix as bands.
@@ -181,7 +187,7 @@ func (al *aligner) refine(heard *nmf.Matrix, s *score.Score, factor int) *score.
 // A score that was aligned already has the timing of each player, which a warp
 // common to all would spoil, so it stays unless it is clearly the worse.
 func (al *aligner) conclude(a *Alignment, heard *nmf.Matrix, written *score.Score, seconds float64) {
-	const tolerance, leastMatch = 0.93, 0.5
+	const tolerance = 0.93
 	notes := written.Len()
 	same := func(n score.Note) score.Note { return n }
 	a.Score, written = within(a.Score, same, 0, seconds), within(written, same, 0, seconds)
@@ -190,7 +196,7 @@ func (al *aligner) conclude(a *Alignment, heard *nmf.Matrix, written *score.Scor
 		a.Score, a.Tempo, aligned = written, 1, asWritten
 	}
 	al.rate(a, heard, aligned)
-	a.Doubtful = a.Match < leastMatch || a.Unscored > seconds/2 && 2*a.Score.Len() < notes
+	a.scrap = a.Unscored > seconds/2 && 2*a.Score.Len() < notes
 }
 
 // rate sets the match, over the frames that have sound and notes, and the time

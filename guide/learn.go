@@ -47,11 +47,24 @@ func (f *Scored) Learn(ctx context.Context, data Data, frames int, s nmf.Setting
 	return losses, nil
 }
 
-// learningPassages reads passages spread over the mix, and returns those that
-// have something to fit.
+// learningPassages reads all the passages of a short mix, or some of those in
+// which notes start, and returns the ones that have something to fit.
 func (f *Scored) learningPassages(data Data, frames int) ([]*passage, error) {
 	length := f.passageFrames()
-	chosen := stft.Spread((f.spec.Frames()+length-1)/length, max(1, frames/length))
+	var played []int
+	for _, k := range f.keys {
+		for _, n := range k.notes {
+			played = append(played, min(max(int(n.Start/f.spec.Seconds(1)), 0), f.spec.Frames()-1)/length)
+		}
+	}
+	slices.Sort(played)
+	if played = slices.Compact(played); f.spec.Frames() <= frames || played == nil {
+		played = stft.Range(0, (f.spec.Frames()+length-1)/length)
+	}
+	chosen := stft.Spread(len(played), (frames+length-1)/length)
+	for i, j := range chosen {
+		chosen[i] = played[j]
+	}
 	passages := make([]*passage, len(chosen))
 	err := parallel.For(len(chosen), func(i int) (err error) {
 		passages[i], err = f.passageAt(chosen[i]*length, data)
@@ -108,7 +121,7 @@ func (f *Scored) setTemplates(heard *nmf.Matrix, combs bool) {
 			switch {
 			case k.fixed:
 			case combs && !k.drum:
-				keys, timbres = append(keys, k), append(timbres, f.hear(k, heard.Col))
+				keys, timbres = append(keys, k), append(timbres, f.hear(k, heard))
 			default:
 				f.adopt(k, heard)
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/nmf"
 	"separate/pitch"
 )
 
@@ -139,11 +140,11 @@ func (f *Scored) combFloor() []float32 {
 
 // hear returns the timbre of a pitched key in heard, the sound that the fit
 // gives to each component: bins × rank.
-func (f *Scored) hear(k *key, heard func(component int) []float32) timbre {
+func (f *Scored) hear(k *key, heard *nmf.Matrix) timbre {
 	t := timbre{pitch: float64(k.pitch), partials: make([]float64, harmonics)}
 	var area [harmonics]float64
 	for c := range k.count {
-		spectrum := heard(k.first + c)
+		spectrum := heard.Col(k.first + c)
 		f.eachPeak(k, c, func(h, b int, height float64) {
 			v := float64(spectrum[b]) * height / (height + 0.02) // the skirts are the floor's
 			t.partials[h], t.weight, area[h] = t.partials[h]+v, t.weight+v, area[h]+height

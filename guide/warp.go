@@ -1,7 +1,6 @@
 package guide
 
 import (
-	"math"
 	"sort"
 
 	"separate/score"
@@ -89,7 +88,7 @@ func within(s *score.Score, change func(score.Note) score.Note, from, to float64
 		cut.Parts[p].Name = part.Name
 		for _, n := range part.Notes {
 			if n = change(n); n.End >= from && n.Start < to {
-				n.Start, n.End = math.Max(n.Start, from), math.Min(n.End, to)
+				n.Start, n.End = max(n.Start, from), min(n.End, to)
 				cut.Parts[p].Notes = append(cut.Parts[p].Notes, n)
 			}
 		}

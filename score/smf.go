@@ -2,6 +2,7 @@ package score
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -159,7 +160,7 @@ type cursor struct {
 
 func (c *cursor) take(n uint32) []byte {
 	if uint64(n) > uint64(len(c.data)) {
-		c.data, c.err = nil, errCutShort
+		c.data, c.err = nil, cmp.Or(c.err, errCutShort)
 		return nil
 	}
 	taken := c.data[:n:n]

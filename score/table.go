@@ -101,6 +101,9 @@ func parseTable(data []byte) (*Score, error) {
 		if !begun && !r.beginWithoutHeader(row) {
 			continue // a title
 		}
+		if r.notes == 0 && !strings.ContainsFunc(strings.Join(row.Cells, ""), unicode.IsDigit) {
+			continue // units below the header
+		}
 		begun = true
 		if err := r.add(row); err != nil {
 			return nil, fmt.Errorf("line %d: %w", row.Line, err)
