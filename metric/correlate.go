@@ -3,6 +3,8 @@ package metric
 import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
+
+	"separate/internal/parallel"
 )
 
 const (
@@ -39,13 +41,13 @@ func newCorrelator(n int) *correlator {
 
 func (c *correlator) add(signals [][]float64) {
 	n := len(c.sums)
-	each(n, func(i int) {
+	parallel.Each(n, func(i int) {
 		copy(c.padded[i], signals[i][:block])
 		c.ffts[i].Coefficients(c.blocks[i], c.padded[i])
 		c.ffts[i].Coefficients(c.windows[i], signals[i])
 		c.ffts[i].Coefficients(c.windows[n+i], signals[n+i])
 	})
-	each(n, func(i int) {
+	parallel.Each(n, func(i int) {
 		for j, sum := range c.sums[i] {
 			y := c.windows[j]
 			for k, x := range c.blocks[i] {
@@ -57,7 +59,7 @@ func (c *correlator) add(signals [][]float64) {
 
 func (c *correlator) finish() correlations {
 	result := make(correlations, len(c.sums))
-	each(len(result), func(i int) {
+	parallel.Each(len(result), func(i int) {
 		result[i] = grid[float64](len(c.windows), taps)
 		for j, sum := range c.sums[i] {
 			floats.ScaleTo(result[i][j], 1.0/window, c.ffts[i].Sequence(c.padded[i], sum)[:taps])

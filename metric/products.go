@@ -100,17 +100,12 @@ func (p *products) add(truths, stems [][]float64) {
 	for j := range p.stem {
 		p.stem[j] += dot(stems, j, stems, j)
 	}
-	each(len(p.truth), func(i int) {
+	parallel.Each(len(p.truth), func(i int) {
 		p.truth[i] += dot(truths, i, truths, i)
 		for j := range p.stem {
 			p.cross[i][j] += dot(truths, i, stems, j)
 		}
 	})
-}
-
-// each runs a body that cannot fail on all cores.
-func each(n int, body func(i int)) {
-	_ = parallel.For(n, func(i int) error { body(i); return nil })
 }
 
 func grid[T any](rows, cols int) [][]T {

@@ -139,7 +139,9 @@ func TestArrowsAndColours(t *testing.T) {
 }
 
 func TestNearerIsLarger(t *testing.T) {
-	height := func(x float64) float64 { return perspective(vector{x, 0, 1}, 0)[1] - perspective(vector{x, 0, 0}, 0)[1] }
+	height := func(x float64) float64 {
+		return perspective(vector{x, 0, 1}, 0)[1] - perspective(vector{x, 0, 0}, 0)[1]
+	}
 	if near, far := height(1), height(0); far <= 0 || near < 1.2*far {
 		t.Errorf("the near edge is %v high, the far one %v", near, far)
 	}

@@ -57,9 +57,10 @@ func (a *Audio) Write(ctx context.Context, w io.Writer, m *separate.Model, start
 
 	final, _ := v.reduce(nmf.Factors{W: m.W, H: m.H, Lags: m.Lags})
 	text := "The finished model"
-	if len(m.Loss) == 1 && len(m.Loss[0].Loss) > 0 {
-		loss := m.Loss[0].Loss
-		text = title("finished", len(loss)-1, loss[len(loss)-1])
+	for _, stage := range m.Loss {
+		if last := len(stage.Loss) - 1; last >= 0 {
+			text = title(stage.Name+", finished", last, stage.Loss[last])
+		}
 	}
 	return writeGIF(ctx, w, a.film.shots(frame{final, text}))
 }

@@ -2,6 +2,7 @@ package animate
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"separate/internal/table"
@@ -11,9 +12,6 @@ import (
 
 // The most rows and columns of a matrix that a picture tells apart.
 const mostRows, mostCols = 240, 400
-
-// templateRange is the depth of a template in decibels.
-const templateRange = 40
 
 // A board shows Y beside WH, above W and H.
 type board struct {
@@ -33,7 +31,7 @@ func (b *board) figure(f factors) *plot.Figure {
 		RampAt: func(_, col int) *plot.Ramp { return ramps[col%len(ramps)] },
 	}
 	if y.Decibels != 0 {
-		w.Levels = plot.Span{Min: -templateRange}
+		w.Levels = plot.Span{Min: (y.Levels.Min - y.Levels.Max) * 0.6}
 	}
 	h := plot.Heat{
 		Data: peakScaled(f.h.Transposed()).Transposed(), X: y.X, Levels: plot.Span{Max: 1},
@@ -59,12 +57,24 @@ func Matrices(t *table.Table) View {
 	pooled := poolCols(poolRows(y, v.rowRuns, 0), v.colRuns, 0)
 	v.rows = labelledAxis(cmp.Or(t.Corner, "Row"), t.Rows, y.Rows)
 	v.cols = labelledAxis("Column", t.Columns, y.Cols)
-	v.y = plot.Heat{
-		Data: pooled, X: plot.Span{Min: v.cols.Min, Max: v.cols.Max}, Y: plot.Span{Min: v.rows.Min, Max: v.rows.Max},
-		Levels: plot.Span{Max: float64(slices.Max(pooled.Data))}, Bar: "Value",
-	}
+	v.y = heatOf(pooled)
+	v.y.X, v.y.Y = plot.Span{Min: v.cols.Min, Max: v.cols.Max}, plot.Span{Min: v.rows.Min, Max: v.rows.Max}
 	v.rows.Min, v.rows.Max = v.rows.Max, v.rows.Min // the first on top
 	return v
+}
+
+// heatOf colours by the logarithm where a few large values would leave most of the others black.
+func heatOf(m *nmf.Matrix) plot.Heat {
+	positive := slices.DeleteFunc(slices.Sorted(slices.Values(m.Data)), func(v float32) bool { return v == 0 })
+	if len(positive) == 0 {
+		return plot.Heat{Data: m, Bar: "Value"}
+	}
+	least, median, peak := float64(positive[0]), float64(positive[len(positive)/2]), float64(positive[len(positive)-1])
+	if 50*median > peak {
+		return plot.Heat{Data: m, Levels: plot.Span{Max: peak}, Bar: "Value"}
+	}
+	levels := plot.Span{Min: math.Log10(max(least/2, median/30)), Max: math.Log10(peak)}
+	return plot.Heat{Data: m, Decibels: 1, Levels: levels, Bar: "log10 of the value"}
 }
 
 type matrices struct {

@@ -125,24 +125,26 @@ func (p plane) figure(f factors) *plot.Figure { return p.pair(f, p.chart) }
 
 func (p plane) chart(m marks) *plot.Chart {
 	axis := func(j int) plot.Axis { return plot.Axis{Label: p.names[j], Min: -0.04 * p.top[j], Max: p.top[j]} }
-	return &plot.Chart{X: axis(0), Y: axis(1), Layers: m.layers(func(v vector) vector { return v })}
+	dots, arrows := m.layers(func(v vector) vector { return v })
+	// The points that the arrows cannot reach end up on them, and must stay in sight.
+	return &plot.Chart{X: axis(0), Y: axis(1), Layers: append(arrows, dots)}
 }
 
 // layers draws the marks where project puts them: across, up, and towards the viewer.
-func (m marks) layers(project func(vector) vector) (layers []plot.Layer) {
+func (m marks) layers(project func(vector) vector) (dots plot.Points, arrows []plot.Layer) {
 	at, order := make([]vector, len(m.points)), make([]int, len(m.points))
 	for i, v := range m.points {
 		at[i], order[i] = project(v), i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(at[a][2], at[b][2]) })
-	dots := plot.Points{Radius: min(max(70/math.Sqrt(float64(len(at))), 2), 4)}
+	dots.Radius = min(max(55/math.Sqrt(float64(len(at))), 2), 4)
 	for _, i := range order {
 		dots.X, dots.Y, dots.Colors = append(dots.X, at[i][0]), append(dots.Y, at[i][1]), append(dots.Colors, m.colors[i])
 	}
 	origin := project(vector{})
 	for k, v := range m.arrows {
 		tip := project(v)
-		layers = append(layers, plot.Arrow{X: [2]float64{origin[0], tip[0]}, Y: [2]float64{origin[1], tip[1]}, Color: plot.Color(k)})
+		arrows = append(arrows, plot.Arrow{X: [2]float64{origin[0], tip[0]}, Y: [2]float64{origin[1], tip[1]}, Color: plot.Color(k)})
 	}
-	return append(layers, dots) // on top, since the points that an arrow cannot reach end up on it
+	return dots, arrows
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"slices"
 
 	"separate/plot"
 )
@@ -28,10 +29,11 @@ func (s space) turned(f factors, turns float64) *plot.Figure {
 	}
 	extent := fmt.Sprintf("The box is %.3g by %.3g, and %.3g high", s.top[0], s.top[1], s.top[2])
 	return s.pair(f, func(m marks) *plot.Chart {
+		dots, arrows := m.layers(project)
 		return &plot.Chart{
 			X:      plot.Axis{Label: extent, Min: -0.9, Max: 0.9, Ticks: []plot.Tick{}},
 			Y:      plot.Axis{Min: -0.92, Max: 0.75, Ticks: []plot.Tick{}},
-			Layers: append(append(walls(angle), m.layers(project)...), s.labels(angle)...),
+			Layers: slices.Concat(walls(angle), []plot.Layer{dots}, arrows, s.labels(angle)),
 		}
 	})
 }

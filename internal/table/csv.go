@@ -70,7 +70,7 @@ func (w *Writer) Flush() error {
 // a formula does and is not just a signed number.
 func isFormula(cell string) bool {
 	rest := strings.TrimLeft(cell, "' \t\r\n")
-	if rest == "" || !strings.Contains("=+-@", rest[:1]) {
+	if rest == "" || strings.IndexAny(rest, "=+-@") != 0 {
 		return false
 	}
 	return !isPlain(cell) || !isNumber(cell)
@@ -101,7 +101,7 @@ func WriteCSV(w io.Writer, labels Labels, m mat.Matrix) error {
 	// Finding the digits takes the time, so blocks of rows are spelled on all cores.
 	blocks, height := make([]Writer, 8), max(blockCells/(cols+1), 1)
 	for top := 0; top < rows; top += len(blocks) * height {
-		_ = parallel.For(len(blocks), func(b int) error {
+		parallel.Each(len(blocks), func(b int) {
 			block := Writer{text: blocks[b].text[:0]} // a copy, off the others' cache lines
 			for i := top + b*height; i < min(top+(b+1)*height, rows); i++ {
 				block.Text(labels.Rows[i])
@@ -111,7 +111,6 @@ func WriteCSV(w io.Writer, labels Labels, m mat.Matrix) error {
 				block.EndRow()
 			}
 			blocks[b] = block
-			return nil
 		})
 		for _, block := range blocks {
 			out.text = append(out.text, block.text...)

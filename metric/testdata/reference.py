@@ -40,9 +40,7 @@ def si_sdr(truth: Signals, estimate: Signals) -> float:
 def score(truths: Signals, estimates: Signals) -> dict[str, object]:
     """Return the best pairing and its scores."""
     if truths.shape[2] == 1:
-        sdr, sir, sar, order = mir_eval.separation.bss_eval_sources(
-            truths[..., 0], estimates[..., 0]
-        )
+        sdr, sir, sar, order = mir_eval.separation.bss_eval_sources(truths[..., 0], estimates[..., 0])
     else:
         sdr, _, sir, sar, order = mir_eval.separation.bss_eval_images(truths, estimates)
     scores = []
