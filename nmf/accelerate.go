@@ -81,6 +81,5 @@ func (s *solver) extrapolateTemplates() {
 	if s.gains != nil {
 		s.extrapolate(s.gains.Data, s.previous.gains.Data)
 	}
-	s.wide = s.templates()
-	s.sweeper.setNextW(s.wide)
+	s.sweeper.setNextW(s.widen())
 }

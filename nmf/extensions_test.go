@@ -128,3 +128,34 @@ func TestPenaltiesDoWhatTheyAreNamedFor(t *testing.T) {
 		t.Errorf("the roughness is %v with smoothness, %v without", got, rough)
 	}
 }
+
+// With -v this prints the table of docs/nmf.md.
+func TestOtherMembersRecoverWhatOutliersHideFromKL(t *testing.T) {
+	clean, chance := times(peaky(1, 60, 3), positive(2, 3, 80)), positive(3, 60, 80)
+	recovery := func(y mat.Matrix, d nmf.Divergence) float64 {
+		var wrong mat.Dense
+		wrong.Sub(fit(t, y, nmf.Settings{Rank: 3, Divergence: d}).Approximation(), clean)
+		return 20 * math.Log10(clean.Norm(2)/wrong.Norm(2))
+	}
+	robust, heedless := nmf.AlphaBeta(-0.5, 0.5), nmf.AlphaBeta(2, -1)
+	for _, c := range []struct {
+		name        string
+		share, gain float64
+		better      nmf.Divergence
+	}{{"spikes", 0.05, 30, robust}, {"dropouts", 0.2, 0.01, heedless}} {
+		y := each(clean, func(i, j int, x float64) float64 {
+			if chance.At(i, j) < 0.1+c.share {
+				return x * c.gain
+			}
+			return x
+		})
+		dB := map[nmf.Divergence]float64{}
+		for _, d := range []nmf.Divergence{nmf.KL, robust, heedless} {
+			dB[d] = recovery(y, d)
+			t.Logf("%s, %v: %.1f dB", c.name, d, dB[d])
+		}
+		if dB[c.better] < dB[nmf.KL]+3 {
+			t.Errorf("%s: %v is not 3 dB better than kl", c.name, c.better)
+		}
+	}
+}

@@ -10,74 +10,6 @@ import (
 	"separate/internal/kernel"
 )
 
-// Stop says why a fit ended.
-type Stop int
-
-const (
-	// IterationLimit means that Settings.Iterations were run.
-	IterationLimit Stop = iota
-	// Converged means that the loss fell by less than Settings.Tolerance.
-	Converged
-)
-
-func (s Stop) String() string {
-	if s == Converged {
-		return "converged"
-	}
-	return "iteration limit"
-}
-
-// Factors are a model of Y, in Y's units.
-type Factors struct {
-	// W is (lags·bins) × rank and H is rank × frames. Each template sums to 1,
-	// so that the level is in H, except that what was fixed comes back as it was given.
-	W, H *Matrix
-	// Gains is channels × rank, or nil for one channel. A component's gains have
-	// a mean of 1, so that WH models the mean of the channels, unless W and H were both fixed.
-	Gains *Matrix
-	// Lags is the number of frames that a template lasts.
-	Lags int
-}
-
-// Approximation returns the model of Y: WH, with the lags and the gains if there are any.
-func (f Factors) Approximation() *Matrix {
-	wide := factors{f.W, f.H, f.Gains, max(f.Lags, 1)}
-	return Product(wide.templates(), wide.activations())
-}
-
-// A Result is a finished fit.
-type Result struct {
-	Factors
-	// Loss[i] is the divergence summed over Y, plus any penalties, after i
-	// iterations: Loss[0] is the start's.
-	Loss       []float64
-	Iterations int
-	Stop       Stop
-	// Restarts holds the last loss of each fit, and Best says which one this is.
-	Restarts []float64
-	Best     int
-}
-
-// A Step is the state of a fit, as Settings.Progress sees it.
-type Step struct {
-	Restart    int     // from 0
-	Iteration  int     // 0 is the start
-	Iterations int     // the most that this fit will run
-	Loss       float64 // 0 under Settings.SkipLoss
-	factors    func() Factors
-}
-
-// Factors returns a copy of the current factors. Call it only during the call to Progress.
-func (s Step) Factors() Factors { return s.factors() }
-
-// Mapped returns the same step with its factors passed through f, for a caller
-// that fits a reduced Y and reports on the whole.
-func (s Step) Mapped(f func(Factors) Factors) Step {
-	inner := s.factors
-	s.factors = func() Factors { return f(inner()) }
-	return s
-}
-
 // A problem is what the restarts of a fit share.
 type problem struct {
 	Settings
@@ -190,30 +122,4 @@ func converged(loss []float64, tolerance float64) bool {
 	const window = 10
 	n := len(loss) - 1
 	return tolerance > 0 && n >= window && loss[n-window]-loss[n] <= window*tolerance*loss[n]
-}
-
-// export returns the factors in Y's units.
-func (s *solver) export() Factors {
-	f := s.clone()
-	toH := f.w.normalise()
-	if f.gains != nil && (!s.FixW || !s.FixH) {
-		channels := float32(f.gains.Rows)
-		kernel.Mul(toH, toH, f.gains.normalise())
-		kernel.Scale(toH, toH, 1/channels)
-		kernel.Scale(f.gains.Data, f.gains.Data, channels)
-	}
-	if s.FixH {
-		kernel.Mul(toH, toH, s.sizes)
-		f.w.scaleCols(toH)
-		copy(f.h.Data, s.H.Data)
-	} else {
-		kernel.Div(toH[:s.FixedTemplates], toH, s.sizes)
-		f.h.scaleRows(toH)
-		kernel.Scale(f.h.Data, f.h.Data, float32(s.level))
-		if s.mean == 0 {
-			clear(f.h.Data)
-		}
-	}
-	copy(f.w.Data, columns(s.W, 0, s.FixedTemplates))
-	return Factors{f.w, f.h, f.gains, f.lags}
 }

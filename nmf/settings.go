@@ -149,9 +149,9 @@ func (s *Settings) checkSize(rows, cols int) error {
 func (s *Settings) checkStart(bins, frames int) error {
 	switch {
 	case s.W == nil && s.FixedTemplates > 0:
-		return errors.New("W is to stay fixed, but none is given")
+		return errors.New("a fixed W is asked for, but none is given")
 	case s.H == nil && s.FixH:
-		return errors.New("H is to stay fixed, but none is given")
+		return errors.New("a fixed H is asked for, but none is given")
 	case s.W != nil && s.H != nil && s.Restarts > 1:
 		return errors.New("restarts would all be the same, since both W and H are given")
 	}

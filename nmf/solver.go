@@ -14,7 +14,7 @@ type solver struct {
 	rule  update
 	wide  *Matrix // the templates, as the sweeper has them
 	loss  float64
-	sizes []float32 // the sums that W's columns had at the start
+	sizes []float32 // what a column of W that sums to 1 is multiplied by to match the given factors
 
 	previous factors // the last updates' results, before extrapolation; empty unless accelerated
 	momentum float32
@@ -97,8 +97,14 @@ func (s *solver) finish(ctx context.Context, forH func(int, fraction), more bool
 }
 
 func (s *solver) templatesChanged() {
-	s.wide = s.templates()
-	s.sweeper.setW(s.wide)
+	s.sweeper.setW(s.widen())
+}
+
+func (s *solver) widen() *Matrix {
+	if s.wide = s.templates(); s.gains != nil {
+		raiseToFloor(s.wide)
+	}
+	return s.wide
 }
 
 func (s *solver) forTemplates() fraction {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
+	"pgregory.net/rapid"
 
 	"separate/nmf"
 )
@@ -86,6 +87,21 @@ func TestSomeTemplatesStayWhileOthersLearn(t *testing.T) {
 		t.Error("a fixed template, or the caller's matrix, changed")
 	}
 	alike(t, "WH", r.Approximation(), y, 0.1)
+}
+
+func TestTheResultHasTheLossThatIsReportedWhateverIsFixed(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		y, s := anyProblem(t, 40)
+		s.Divergence, s.Sparsity, s.Smoothness = nmf.KL, 0, 0
+		if rapid.Bool().Draw(t, "W given") {
+			s.W, s.FixedTemplates = peaky(1, s.Lags*y.Rows/s.Channels, s.Rank), rapid.IntRange(0, s.Rank).Draw(t, "fixed")
+		}
+		if rapid.Bool().Draw(t, "H given") {
+			s.H, s.FixH = positive(2, s.Rank, y.Cols), rapid.Bool().Draw(t, "H fixed")
+		}
+		r, slack := mustFit(t, y, s), mat.Sum(y)/100
+		near(t, "the loss", last(r.Loss)+slack, referenceLoss(1, 0, y, r.Approximation())+slack, 1e-4)
+	})
 }
 
 func TestZerosInAStartStay(t *testing.T) {

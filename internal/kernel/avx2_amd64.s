@@ -3446,13 +3446,18 @@ TEXT ·klLossAVX2(SB), $320-116
 	SHLQ   $0x02, R10
 
 column:
-	XORQ AX, AX
-	LEAQ -32(DI), R11
-	JMP  vectorsTest
+	MOVQ  cols+8(FP), R11
+	IMULQ R10, R11
+	ADDQ  DX, R11
+	XORQ  AX, AX
+	LEAQ  -32(DI), R12
+	JMP   vectorsTest
 
 vectors:
 	PREFETCHT1   384(DX)(AX*4)
 	PREFETCHT1   448(DX)(AX*4)
+	PREFETCHT1   (R11)(AX*4)
+	PREFETCHT1   64(R11)(AX*4)
 	VMOVUPS      (DX)(AX*4), Y1
 	VMOVUPS      32(DX)(AX*4), Y2
 	VMOVUPS      64(DX)(AX*4), Y3
@@ -3596,13 +3601,14 @@ vectors:
 	ADDQ         $0x20, AX
 
 vectorsTest:
-	CMPQ AX, R11
+	CMPQ AX, R12
 	JLE  vectors
-	LEAQ -8(DI), R11
+	LEAQ -8(DI), R12
 	JMP  vectorTest
 
 vector:
 	PREFETCHT1   384(DX)(AX*4)
+	PREFETCHT1   (R11)(AX*4)
 	VMOVUPS      (DX)(AX*4), Y1
 	VBROADCASTSS (SI), Y2
 	VBROADCASTSS 4(SI), Y3
@@ -3653,7 +3659,7 @@ vector:
 	ADDQ         $0x08, AX
 
 vectorTest:
-	CMPQ AX, R11
+	CMPQ AX, R12
 	JLE  vector
 	LEAQ -1(DI), R11
 	JMP  laneTest
@@ -3866,13 +3872,18 @@ TEXT ·isLossAVX2(SB), $192-116
 	SHLQ   $0x02, R11
 
 column:
-	XORQ AX, AX
-	LEAQ -32(R8), R12
-	JMP  vectorsTest
+	MOVQ  cols+8(FP), R12
+	IMULQ R11, R12
+	ADDQ  BX, R12
+	XORQ  AX, AX
+	LEAQ  -32(R8), R13
+	JMP   vectorsTest
 
 vectors:
 	PREFETCHT1   384(BX)(AX*4)
 	PREFETCHT1   448(BX)(AX*4)
+	PREFETCHT1   (R12)(AX*4)
+	PREFETCHT1   64(R12)(AX*4)
 	VMOVUPS      (BX)(AX*4), Y1
 	VMOVUPS      32(BX)(AX*4), Y2
 	VMOVUPS      64(BX)(AX*4), Y3
@@ -4017,13 +4028,14 @@ vectors:
 	ADDQ         $0x20, AX
 
 vectorsTest:
-	CMPQ AX, R12
+	CMPQ AX, R13
 	JLE  vectors
-	LEAQ -8(R8), R12
+	LEAQ -8(R8), R13
 	JMP  vectorTest
 
 vector:
 	PREFETCHT1   384(BX)(AX*4)
+	PREFETCHT1   (R12)(AX*4)
 	VMOVUPS      (BX)(AX*4), Y1
 	VBROADCASTSS (DI), Y2
 	VBROADCASTSS 4(DI), Y3
@@ -4075,7 +4087,7 @@ vector:
 	ADDQ         $0x08, AX
 
 vectorTest:
-	CMPQ AX, R12
+	CMPQ AX, R13
 	JLE  vector
 	LEAQ -1(R8), R12
 	JMP  laneTest
@@ -4243,13 +4255,18 @@ TEXT ·euclideanLossAVX2(SB), $0-116
 	SHLQ   $0x02, R9
 
 column:
-	XORQ AX, AX
-	LEAQ -32(SI), R10
-	JMP  vectorsTest
+	MOVQ  cols+8(FP), R10
+	IMULQ R9, R10
+	ADDQ  DX, R10
+	XORQ  AX, AX
+	LEAQ  -32(SI), R11
+	JMP   vectorsTest
 
 vectors:
 	PREFETCHT1   384(DX)(AX*4)
 	PREFETCHT1   448(DX)(AX*4)
+	PREFETCHT1   (R10)(AX*4)
+	PREFETCHT1   64(R10)(AX*4)
 	VMOVUPS      (DX)(AX*4), Y1
 	VMOVUPS      32(DX)(AX*4), Y2
 	VMOVUPS      64(DX)(AX*4), Y3
@@ -4293,13 +4310,14 @@ vectors:
 	ADDQ         $0x20, AX
 
 vectorsTest:
-	CMPQ AX, R10
+	CMPQ AX, R11
 	JLE  vectors
-	LEAQ -8(SI), R10
+	LEAQ -8(SI), R11
 	JMP  vectorTest
 
 vector:
 	PREFETCHT1   384(DX)(AX*4)
+	PREFETCHT1   (R10)(AX*4)
 	VMOVUPS      (DX)(AX*4), Y1
 	VBROADCASTSS (BX), Y2
 	VBROADCASTSS 4(BX), Y3
@@ -4316,7 +4334,7 @@ vector:
 	ADDQ         $0x08, AX
 
 vectorTest:
-	CMPQ AX, R10
+	CMPQ AX, R11
 	JLE  vector
 	LEAQ -1(SI), R10
 	JMP  laneTest
@@ -5094,13 +5112,18 @@ TEXT ·powerLossAVX2(SB), $1984-116
 	SHLQ   $0x02, R11
 
 column:
-	XORQ AX, AX
-	LEAQ -32(R8), R12
-	JMP  vectorsTest
+	MOVQ  cols+8(FP), R12
+	IMULQ R11, R12
+	ADDQ  BX, R12
+	XORQ  AX, AX
+	LEAQ  -32(R8), R13
+	JMP   vectorsTest
 
 vectors:
 	PREFETCHT1   384(BX)(AX*4)
 	PREFETCHT1   448(BX)(AX*4)
+	PREFETCHT1   (R12)(AX*4)
+	PREFETCHT1   64(R12)(AX*4)
 	VMOVUPS      (BX)(AX*4), Y1
 	VMOVUPS      32(BX)(AX*4), Y2
 	VMOVUPS      64(BX)(AX*4), Y3
@@ -5887,13 +5910,14 @@ vectors:
 	ADDQ         $0x20, AX
 
 vectorsTest:
-	CMPQ AX, R12
+	CMPQ AX, R13
 	JLE  vectors
-	LEAQ -8(R8), R12
+	LEAQ -8(R8), R13
 	JMP  vectorTest
 
 vector:
 	PREFETCHT1   384(BX)(AX*4)
+	PREFETCHT1   (R12)(AX*4)
 	VMOVUPS      (BX)(AX*4), Y1
 	VBROADCASTSS (DI), Y2
 	VBROADCASTSS 4(DI), Y3
@@ -6170,7 +6194,7 @@ vector:
 	ADDQ         $0x08, AX
 
 vectorTest:
-	CMPQ AX, R12
+	CMPQ AX, R13
 	JLE  vector
 	LEAQ -1(R8), R12
 	JMP  laneTest
@@ -7263,13 +7287,18 @@ TEXT ·logarithmLossAVX2(SB), $2368-116
 	SHLQ   $0x02, R11
 
 column:
-	XORQ AX, AX
-	LEAQ -32(R8), R12
-	JMP  vectorsTest
+	MOVQ  cols+8(FP), R12
+	IMULQ R11, R12
+	ADDQ  BX, R12
+	XORQ  AX, AX
+	LEAQ  -32(R8), R13
+	JMP   vectorsTest
 
 vectors:
 	PREFETCHT1   384(BX)(AX*4)
 	PREFETCHT1   448(BX)(AX*4)
+	PREFETCHT1   (R12)(AX*4)
+	PREFETCHT1   64(R12)(AX*4)
 	VMOVUPS      (BX)(AX*4), Y1
 	VMOVUPS      32(BX)(AX*4), Y2
 	VMOVUPS      64(BX)(AX*4), Y3
@@ -8100,13 +8129,14 @@ vectors:
 	ADDQ         $0x20, AX
 
 vectorsTest:
-	CMPQ AX, R12
+	CMPQ AX, R13
 	JLE  vectors
-	LEAQ -8(R8), R12
+	LEAQ -8(R8), R13
 	JMP  vectorTest
 
 vector:
 	PREFETCHT1   384(BX)(AX*4)
+	PREFETCHT1   (R12)(AX*4)
 	VMOVUPS      (BX)(AX*4), Y1
 	VBROADCASTSS (DI), Y2
 	VBROADCASTSS 4(DI), Y3
@@ -8394,7 +8424,7 @@ vector:
 	ADDQ         $0x08, AX
 
 vectorTest:
-	CMPQ AX, R12
+	CMPQ AX, R13
 	JLE  vector
 	LEAQ -1(R8), R12
 	JMP  laneTest

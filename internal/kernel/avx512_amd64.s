@@ -3512,15 +3512,22 @@ TEXT ·klLossAVX512(SB), $0-116
 	SHLQ   $0x02, R9
 
 column:
-	XORQ AX, AX
-	LEAQ -64(SI), R10
-	JMP  vectorsTest
+	MOVQ  cols+8(FP), R10
+	IMULQ R9, R10
+	ADDQ  DX, R10
+	XORQ  AX, AX
+	LEAQ  -64(SI), R11
+	JMP   vectorsTest
 
 vectors:
 	PREFETCHT1   384(DX)(AX*4)
 	PREFETCHT1   448(DX)(AX*4)
 	PREFETCHT1   512(DX)(AX*4)
 	PREFETCHT1   576(DX)(AX*4)
+	PREFETCHT1   (R10)(AX*4)
+	PREFETCHT1   64(R10)(AX*4)
+	PREFETCHT1   128(R10)(AX*4)
+	PREFETCHT1   192(R10)(AX*4)
 	VMOVUPS      (DX)(AX*4), Z1
 	VMOVUPS      64(DX)(AX*4), Z2
 	VMOVUPS      128(DX)(AX*4), Z3
@@ -3648,13 +3655,14 @@ vectors:
 	ADDQ         $0x40, AX
 
 vectorsTest:
-	CMPQ AX, R10
+	CMPQ AX, R11
 	JLE  vectors
-	LEAQ -16(SI), R10
+	LEAQ -16(SI), R11
 	JMP  vectorTest
 
 vector:
 	PREFETCHT1   384(DX)(AX*4)
+	PREFETCHT1   (R10)(AX*4)
 	VMOVUPS      (DX)(AX*4), Z1
 	VBROADCASTSS (BX), Z2
 	VBROADCASTSS 4(BX), Z3
@@ -3701,7 +3709,7 @@ vector:
 	ADDQ         $0x10, AX
 
 vectorTest:
-	CMPQ AX, R10
+	CMPQ AX, R11
 	JLE  vector
 	LEAQ -1(SI), R10
 	JMP  laneTest
@@ -3912,15 +3920,22 @@ TEXT ·isLossAVX512(SB), $0-116
 	SHLQ   $0x02, R10
 
 column:
-	XORQ AX, AX
-	LEAQ -64(DI), R11
-	JMP  vectorsTest
+	MOVQ  cols+8(FP), R11
+	IMULQ R10, R11
+	ADDQ  BX, R11
+	XORQ  AX, AX
+	LEAQ  -64(DI), R12
+	JMP   vectorsTest
 
 vectors:
 	PREFETCHT1   384(BX)(AX*4)
 	PREFETCHT1   448(BX)(AX*4)
 	PREFETCHT1   512(BX)(AX*4)
 	PREFETCHT1   576(BX)(AX*4)
+	PREFETCHT1   (R11)(AX*4)
+	PREFETCHT1   64(R11)(AX*4)
+	PREFETCHT1   128(R11)(AX*4)
+	PREFETCHT1   192(R11)(AX*4)
 	VMOVUPS      (BX)(AX*4), Z1
 	VMOVUPS      64(BX)(AX*4), Z2
 	VMOVUPS      128(BX)(AX*4), Z3
@@ -4057,13 +4072,14 @@ vectors:
 	ADDQ         $0x40, AX
 
 vectorsTest:
-	CMPQ AX, R11
+	CMPQ AX, R12
 	JLE  vectors
-	LEAQ -16(DI), R11
+	LEAQ -16(DI), R12
 	JMP  vectorTest
 
 vector:
 	PREFETCHT1   384(BX)(AX*4)
+	PREFETCHT1   (R11)(AX*4)
 	VMOVUPS      (BX)(AX*4), Z1
 	VBROADCASTSS (SI), Z2
 	VBROADCASTSS 4(SI), Z3
@@ -4113,7 +4129,7 @@ vector:
 	ADDQ         $0x10, AX
 
 vectorTest:
-	CMPQ AX, R11
+	CMPQ AX, R12
 	JLE  vector
 	LEAQ -1(DI), R11
 	JMP  laneTest
@@ -4283,15 +4299,22 @@ TEXT ·euclideanLossAVX512(SB), $0-116
 	SHLQ   $0x02, R9
 
 column:
-	XORQ AX, AX
-	LEAQ -64(SI), R10
-	JMP  vectorsTest
+	MOVQ  cols+8(FP), R10
+	IMULQ R9, R10
+	ADDQ  DX, R10
+	XORQ  AX, AX
+	LEAQ  -64(SI), R11
+	JMP   vectorsTest
 
 vectors:
 	PREFETCHT1   384(DX)(AX*4)
 	PREFETCHT1   448(DX)(AX*4)
 	PREFETCHT1   512(DX)(AX*4)
 	PREFETCHT1   576(DX)(AX*4)
+	PREFETCHT1   (R10)(AX*4)
+	PREFETCHT1   64(R10)(AX*4)
+	PREFETCHT1   128(R10)(AX*4)
+	PREFETCHT1   192(R10)(AX*4)
 	VMOVUPS      (DX)(AX*4), Z1
 	VMOVUPS      64(DX)(AX*4), Z2
 	VMOVUPS      128(DX)(AX*4), Z3
@@ -4335,13 +4358,14 @@ vectors:
 	ADDQ         $0x40, AX
 
 vectorsTest:
-	CMPQ AX, R10
+	CMPQ AX, R11
 	JLE  vectors
-	LEAQ -16(SI), R10
+	LEAQ -16(SI), R11
 	JMP  vectorTest
 
 vector:
 	PREFETCHT1   384(DX)(AX*4)
+	PREFETCHT1   (R10)(AX*4)
 	VMOVUPS      (DX)(AX*4), Z1
 	VBROADCASTSS (BX), Z2
 	VBROADCASTSS 4(BX), Z3
@@ -4358,7 +4382,7 @@ vector:
 	ADDQ         $0x10, AX
 
 vectorTest:
-	CMPQ AX, R10
+	CMPQ AX, R11
 	JLE  vector
 	LEAQ -1(SI), R10
 	JMP  laneTest
@@ -5100,15 +5124,22 @@ TEXT ·powerLossAVX512(SB), $0-116
 	SHLQ   $0x02, R10
 
 column:
-	XORQ AX, AX
-	LEAQ -64(DI), R11
-	JMP  vectorsTest
+	MOVQ  cols+8(FP), R11
+	IMULQ R10, R11
+	ADDQ  BX, R11
+	XORQ  AX, AX
+	LEAQ  -64(DI), R12
+	JMP   vectorsTest
 
 vectors:
 	PREFETCHT1   384(BX)(AX*4)
 	PREFETCHT1   448(BX)(AX*4)
 	PREFETCHT1   512(BX)(AX*4)
 	PREFETCHT1   576(BX)(AX*4)
+	PREFETCHT1   (R11)(AX*4)
+	PREFETCHT1   64(R11)(AX*4)
+	PREFETCHT1   128(R11)(AX*4)
+	PREFETCHT1   192(R11)(AX*4)
 	VMOVUPS      (BX)(AX*4), Z1
 	VMOVUPS      64(BX)(AX*4), Z2
 	VMOVUPS      128(BX)(AX*4), Z3
@@ -5775,13 +5806,14 @@ vectors:
 	ADDQ         $0x40, AX
 
 vectorsTest:
-	CMPQ AX, R11
+	CMPQ AX, R12
 	JLE  vectors
-	LEAQ -16(DI), R11
+	LEAQ -16(DI), R12
 	JMP  vectorTest
 
 vector:
 	PREFETCHT1   384(BX)(AX*4)
+	PREFETCHT1   (R11)(AX*4)
 	VMOVUPS      (BX)(AX*4), Z1
 	VBROADCASTSS (SI), Z2
 	VBROADCASTSS 4(SI), Z3
@@ -6028,7 +6060,7 @@ vector:
 	ADDQ         $0x10, AX
 
 vectorTest:
-	CMPQ AX, R11
+	CMPQ AX, R12
 	JLE  vector
 	LEAQ -1(DI), R11
 	JMP  laneTest
@@ -7033,15 +7065,22 @@ TEXT ·logarithmLossAVX512(SB), $320-116
 	SHLQ   $0x02, R11
 
 column:
-	XORQ AX, AX
-	LEAQ -64(R8), R12
-	JMP  vectorsTest
+	MOVQ  cols+8(FP), R12
+	IMULQ R11, R12
+	ADDQ  BX, R12
+	XORQ  AX, AX
+	LEAQ  -64(R8), R13
+	JMP   vectorsTest
 
 vectors:
 	PREFETCHT1   384(BX)(AX*4)
 	PREFETCHT1   448(BX)(AX*4)
 	PREFETCHT1   512(BX)(AX*4)
 	PREFETCHT1   576(BX)(AX*4)
+	PREFETCHT1   (R12)(AX*4)
+	PREFETCHT1   64(R12)(AX*4)
+	PREFETCHT1   128(R12)(AX*4)
+	PREFETCHT1   192(R12)(AX*4)
 	VMOVUPS      (BX)(AX*4), Z1
 	VMOVUPS      64(BX)(AX*4), Z2
 	VMOVUPS      128(BX)(AX*4), Z3
@@ -7736,13 +7775,14 @@ vectors:
 	ADDQ         $0x40, AX
 
 vectorsTest:
-	CMPQ AX, R12
+	CMPQ AX, R13
 	JLE  vectors
-	LEAQ -16(R8), R12
+	LEAQ -16(R8), R13
 	JMP  vectorTest
 
 vector:
 	PREFETCHT1   384(BX)(AX*4)
+	PREFETCHT1   (R12)(AX*4)
 	VMOVUPS      (BX)(AX*4), Z1
 	VBROADCASTSS (DI), Z2
 	VBROADCASTSS 4(DI), Z3
@@ -7996,7 +8036,7 @@ vector:
 	ADDQ         $0x10, AX
 
 vectorTest:
-	CMPQ AX, R12
+	CMPQ AX, R13
 	JLE  vector
 	LEAQ -1(R8), R12
 	JMP  laneTest

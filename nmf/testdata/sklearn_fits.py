@@ -23,11 +23,21 @@ def matrix(values: NDArray[np.float64]) -> dict[str, object]:
 def main() -> None:
     warnings.simplefilter("ignore")
     random = np.random.default_rng(0)
-    y, w0, h0 = (random.gamma(2, size=shape).round(2) + 0.01 for shape in ((ROWS, COLUMNS), (ROWS, RANK), (RANK, COLUMNS)))
+    y, w0, h0 = (
+        random.gamma(2, size=shape).round(2) + 0.01 for shape in ((ROWS, COLUMNS), (ROWS, RANK), (RANK, COLUMNS))
+    )
     fits = []
     for beta in (0, 0.5, 1, 1.5, 2, 3):
         w, h, _ = non_negative_factorization(
-            y, w0.copy(), h0.copy(), n_components=RANK, init="custom", solver="mu", beta_loss=beta, max_iter=ITERATIONS, tol=0
+            y,
+            w0.copy(),
+            h0.copy(),
+            n_components=RANK,
+            init="custom",
+            solver="mu",
+            beta_loss=beta,
+            max_iter=ITERATIONS,
+            tol=0,
         )
         fits.append({"Beta": beta, "W": matrix(w), "H": matrix(h)})
     start = {"Y": matrix(y), "W": matrix(w0), "H": matrix(h0)}
