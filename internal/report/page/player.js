@@ -1,10 +1,13 @@
 /* global element, elements, recording, clock */
 /* exported Player */
 
-/** Stems that drift further apart than this many seconds are started afresh. */
-const MAX_DRIFT = 0.03;
-/** Milliseconds between two checks of the drift. */
-const DRIFT_INTERVAL = 500;
+/** Stems further apart than this many seconds are started afresh. On a busy machine one may miss an audio buffer. */
+const MAX_DRIFT = 0.003;
+/** Each fresh start multiplies the tolerance by this, so that a browser with coarse clocks does not stutter for ever. */
+const DRIFT_BACKOFF = 1.5;
+/** Milliseconds between two readings of the clocks, and how many in a row must be apart: a single one may be stale. */
+const DRIFT_INTERVAL = 80;
+const DRIFT_READINGS = 3;
 
 /** @param {Element} button @returns {boolean} */
 function isPressed(button) {
@@ -39,7 +42,8 @@ class Player extends EventTarget {
     mute: element(row, ".mute", HTMLButtonElement),
   }));
   playing = false;
-  drifting = false;
+  tolerance = MAX_DRIFT;
+  readingsApart = 0;
 
   constructor() {
     super();
@@ -110,14 +114,16 @@ class Player extends EventTarget {
   /**
    * Stops every stem and sends it to one position. They go on once all are there.
    * @param {number} seconds
+   * @param {number} tolerance the drift to allow from there on
    */
-  seek(seconds) {
+  seek(seconds, tolerance = MAX_DRIFT) {
     for (const audio of this.audios) {
       audio.pause();
       audio.preload = "auto";
       audio.currentTime = seconds;
     }
-    this.drifting = false;
+    this.tolerance = tolerance;
+    this.readingsApart = 0;
     this.showPosition(seconds);
   }
 
@@ -128,12 +134,11 @@ class Player extends EventTarget {
     for (const audio of this.audios) audio.play().catch(() => {});
   }
 
-  /** Realigns stems that are apart twice in a row: one reading may catch a clock between two steps. */
   checkDrift() {
     const times = this.audios.filter((audio) => !audio.paused).map((audio) => audio.currentTime);
-    const apart = Math.max(...times) - Math.min(...times) > MAX_DRIFT;
-    if (apart && this.drifting) this.seek(times[0]);
-    else this.drifting = apart;
+    const apart = Math.max(...times) - Math.min(...times) > this.tolerance;
+    this.readingsApart = apart ? this.readingsApart + 1 : 0;
+    if (this.readingsApart >= DRIFT_READINGS) this.seek(times[0], this.tolerance * DRIFT_BACKOFF);
   }
 
   followPlayback() {
