@@ -10,6 +10,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -88,15 +89,19 @@ func (b *bench) run(picked []string) (err error) {
 	}
 	fmt.Printf("%s/%s, %d cores, %s kernels, %s\n\n", runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), kernel.Tier(), runtime.Version())
 	fmt.Println("| | separate | against | ratio | target |\n|---|---|---|---|---|")
+	var failures []error
 	for _, m := range measurements {
 		if !slices.Contains(picked, m.name) {
 			continue
 		}
 		if err := m.run(b, ctx); err != nil {
-			return fmt.Errorf("%s: %w", m.name, err)
+			failures = append(failures, fmt.Errorf("%s: %w", m.name, err))
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
 // A target bounds a ratio. The zero value is no target.
