@@ -1,0 +1,177 @@
+// Package group sorts the components of an NMF into instruments, blindly or after examples.
+//
+//  1. A working NMF is fitted from a comb of harmonics for each semitone.
+//  2. Its activations are cut into notes, since two instruments may take turns on one pitch.
+//  3. A small network says of each pair of notes whether one instrument plays both.
+//  4. A symmetric NMF of those answers shares each note among the stems.
+//  5. Each stem's share of the spectrogram gets an NMF of its own. These, side by
+//     side, are the result: a model in which each component belongs to one stem.
+//
+// A long recording is sorted window by window against a digest of the whole, so
+// that an instrument keeps its stem and memory does not follow the length.
+package group
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"separate/group/internal/scene"
+	"separate/internal/parallel"
+	"separate/nmf"
+	"separate/stft"
+)
+
+// Settings say how to sort. The zero value estimates the number of stems.
+type Settings struct {
+	Stems int     // 0 is estimated; with examples it must be given
+	Rank  int     // components in the result, at least Stems; 0 is chosen
+	Power float64 // the result models |X|^Power; 0 is 1
+	// Fit has the divergence, iterations, tolerance, sparsity, smoothness and seed of the last step.
+	Fit nmf.Settings
+
+	Examples []Example
+	// Portion, if not nil, leaves only a part of the mix to be sorted.
+	Portion *Portion
+
+	// Progress, if not nil, is told of each step, from one goroutine at a time.
+	Progress func(Progress)
+}
+
+// Progress is how far a stage of the work has come.
+type Progress struct {
+	Stage       string
+	Done, Total int
+	Step        *nmf.Step // the solver's state, during the working fit
+}
+
+// An Example is a recording of one stem's instrument alone. Its bins must be as
+// far apart in Hz as the mix's, and its frames in seconds.
+type Example struct {
+	Stem        int
+	Spectrogram *stft.Spectrogram
+}
+
+// A Result is a model of the mix in which each component has a stem.
+type Result struct {
+	W, H *nmf.Matrix // bins × rank and rank × frames
+	Stem []int
+
+	WorkingLoss []float64 // of the working fit, on magnitudes with a mean of 1
+	Loss        []float64 // of the last step, summed over the stems
+}
+
+// Spans of time in seconds.
+const (
+	glanceSeconds = 26 // the most that the network sees at once
+	windowSeconds = 12 // a longer recording is sorted in such windows
+	sampleSeconds = 45 // and its templates are learned from so many of its frames
+)
+
+// A sorter holds the state of one call of Sort.
+type sorter struct {
+	Settings
+	spec  *stft.Spectrogram
+	bands *scene.Bands
+
+	templates   *scene.Templates
+	workingLoss []float64
+	windows     []window
+}
+
+// A window is a span of frames, with the working activations there and their owners.
+type window struct {
+	from, to int
+	h        *nmf.Matrix // at the level of the passage, whose mean is 1
+	level    float32
+	owners   scene.Owners
+}
+
+// Sort returns a model of the mix whose stems are its instruments.
+func Sort(ctx context.Context, spec *stft.Spectrogram, settings Settings) (*Result, error) {
+	s := &sorter{Settings: settings, spec: spec, bands: scene.NewBands(spec.Bins(), spec.Hz(1))}
+	s.Power = cmp.Or(s.Power, 1)
+	examples, err := s.hearExamples()
+	if err != nil {
+		return nil, err
+	}
+	if spec.Frames() <= s.frames(glanceSeconds) {
+		err = s.sortAtOnce(ctx, examples)
+	} else {
+		err = s.sortInWindows(ctx, examples)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.refit(ctx)
+}
+
+func (s *sorter) sortAtOnce(ctx context.Context, examples []*scene.Passage) error {
+	mix, err := s.hear(stft.Range(0, s.spec.Frames()), true)
+	if err != nil {
+		return err
+	}
+	h, known, err := s.learnTemplates(ctx, mix, examples)
+	if err != nil {
+		return err
+	}
+	take := s.templates.Take(mix, h, scene.Budget(mix.Seconds()))
+	if s.Stems == 0 {
+		s.Stems = countInstruments(take)
+	}
+	s.windows = []window{{0, h.Cols, h, mix.Level, take.Owners(shareOut(s.Stems, take, known))}}
+	return nil
+}
+
+// learnTemplates makes the working fit. It returns the activations in the mix, and the notes of the examples.
+func (s *sorter) learnTemplates(ctx context.Context, mix *scene.Passage, examples []*scene.Passage) (*nmf.Matrix, []*scene.Take, error) {
+	watch := func(step nmf.Step) {
+		s.workingLoss = append(s.workingLoss, step.Loss)
+		if s.Progress != nil {
+			s.Progress(Progress{"templates", step.Iteration, step.Iterations, &step})
+		}
+	}
+	templates, h, err := scene.Fit(ctx, s.bands, watch, append([]*scene.Passage{mix}, examples...)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	s.templates = templates
+	return h[0], s.exampleNotes(examples, h[1:]), nil
+}
+
+// hear reads frames of the mix, or of its portion.
+func (s *sorter) hear(frames []int, locate bool) (*scene.Passage, error) {
+	p, err := scene.Hear(s.spec, s.bands, frames, locate)
+	if err == nil && s.Portion != nil {
+		p.Weigh(s.Portion.mask(s.bands, frames))
+	}
+	return p, err
+}
+
+// frames returns the number of frames in a time, but no more than twice the usual, whatever the hop.
+func (s *sorter) frames(seconds float64) int {
+	return max(1, int(seconds/max(s.spec.Seconds(1), 0.01)))
+}
+
+// eachWindow calls work for every window, in parallel.
+func (s *sorter) eachWindow(ctx context.Context, stage string, work func(w *window) error) error {
+	var reporting sync.Mutex
+	done := 0
+	return parallel.For(len(s.windows), func(i int) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		err := work(&s.windows[i])
+		reporting.Lock()
+		defer reporting.Unlock()
+		done++
+		s.report(stage, done, len(s.windows))
+		return err
+	})
+}
+
+func (s *sorter) report(stage string, done, total int) {
+	if s.Progress != nil {
+		s.Progress(Progress{stage, done, total, nil})
+	}
+}
