@@ -164,18 +164,21 @@ func (f *separateFlags) settings(cmd *cobra.Command, c *console) (_ *job.Setting
 	if err := cmp.Or(s.Check(), f.setOutput()); err != nil {
 		return nil, err
 	}
-	if cmd.Flags().Changed("seed") && ignoresSeed(s) {
-		c.note("separate: warning: --seed changes nothing, as the start is not random: add --init random or --restarts")
-	}
+	f.warnOfIdleFlags(cmd, c)
 	s.Version, s.Command = version(), commandLine(cmd)
 	return s, nil
 }
 
-// ignoresSeed reports whether the settings ask for one textbook fit from NNDSVD.
-func ignoresSeed(s *job.Settings) bool {
-	o := s.Options
-	textbook := o.Rank > 0 && cmp.Or(o.Stems, o.Rank) == o.Rank && o.Score == nil && len(s.Examples) == 0
-	return textbook && o.Fit.Init == nmf.NNDSVD && o.Fit.Restarts <= 1
+// warnOfIdleFlags tells of flags that the others leave little to do.
+func (f *separateFlags) warnOfIdleFlags(cmd *cobra.Command, c *console) {
+	o := f.job.Options
+	textbook := o.Rank > 0 && cmp.Or(o.Stems, o.Rank) == o.Rank && o.Score == nil && len(f.examples) == 0
+	if cmd.Flags().Changed("seed") && textbook && o.Fit.Init == nmf.NNDSVD && o.Fit.Restarts <= 1 {
+		c.note("separate: warning: --seed changes nothing, as the start is not random: add --init random or --restarts")
+	}
+	if f.job.Output.Animate && o.Score != nil {
+		c.note("separate: warning: with --score, --animate shows only the finished model")
+	}
 }
 
 func (f *separateFlags) setOutput() error {

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -85,15 +86,23 @@ func (s *solverFlags) settings() (fit nmf.Settings, err error) {
 	case (fit.Restarts > 1 || fit.Init == nmf.Random) && s.wFile != "" && s.hFile != "":
 		return fit, usagef("with both W and H given, nothing is left for --restarts or --init random to draw: give one factor, or leave those out")
 	}
-	if s.wFile != "" {
-		if fit.W, err = dump.ReadFactor(s.wFile); err != nil {
-			return fit, fmt.Errorf("--init W: %w", err)
-		}
+	if fit.W, err = readStart("W", s.wFile); err == nil {
+		fit.H, err = readStart("H", s.hFile)
 	}
-	if s.hFile != "" {
-		if fit.H, err = dump.ReadFactor(s.hFile); err != nil {
-			return fit, fmt.Errorf("--init H: %w", err)
-		}
+	return fit, err
+}
+
+// readStart reads a factor, if a file was given for it.
+func readStart(factor, path string) (*nmf.Matrix, error) {
+	if path == "" {
+		return nil, nil
 	}
-	return fit, nil
+	m, warnings, err := dump.ReadFactor(path)
+	if err != nil {
+		return nil, fmt.Errorf("--init %s: %w", factor, err)
+	}
+	for _, warning := range warnings {
+		(&console{stderr: os.Stderr}).warn(path, warning)
+	}
+	return m, nil
 }

@@ -143,6 +143,7 @@ func TestDamageIsNamed(t *testing.T) {
 		{RunFile, `"stem": "low"`, `"stem": "other"`, "in none of its stems"},
 		{RunFile, `"tensor": false`, `"tensor": true`, gainsFile},
 		{RunFile, `"stereo_filter": false`, `"stereo_filter": true`, stereoFile},
+		{TemplatesFile, "hz,component1", "component1,hz", "make it the first"},
 		{TemplatesFile, ",9", ",-9", "negative"},
 		{TemplatesFile, "4000,0,0,9\n", "", "5 rows"},
 		{lossFile, "1,1\n", "", "fewer iterations"},

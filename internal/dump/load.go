@@ -40,15 +40,14 @@ func Load(dir string) (*Run, *separate.Model, error) {
 }
 
 func (r *Run) readMatrices(dir string, m *separate.Model) (err error) {
-	ours := table.Layout{Header: table.Yes, Labels: table.Yes}
-	if m.W, err = readFactor(filepath.Join(dir, TemplatesFile), ours); err != nil {
+	if m.W, err = readOurs(filepath.Join(dir, TemplatesFile)); err != nil {
 		return err
 	}
-	if m.H, err = readFactor(filepath.Join(dir, ActivationsFile), ours); err != nil {
+	if m.H, err = readOurs(filepath.Join(dir, ActivationsFile)); err != nil {
 		return err
 	}
 	if r.Model.Tensor {
-		m.Gains, err = readFactor(filepath.Join(dir, gainsFile), ours)
+		m.Gains, err = readOurs(filepath.Join(dir, gainsFile))
 	}
 	if r.Model.Stereo && err == nil {
 		m.Stereo, err = readStereo(filepath.Join(dir, stereoFile))
@@ -112,17 +111,43 @@ func (r *Run) model() *separate.Model {
 // ReadFactor reads W or H from a table or a NumPy file. A table with a row for
 // each time, as activations.csv has, is turned to rank × frames. An error
 // starts with the path.
-func ReadFactor(path string) (*nmf.Matrix, error) { return readFactor(path, table.Layout{}) }
+func ReadFactor(path string) (_ *nmf.Matrix, warnings []string, err error) {
+	t, err := readTable(path, table.Layout{})
+	if err != nil {
+		return nil, nil, err
+	}
+	return factorOf(t), t.Warnings, nil
+}
 
-func readFactor(path string, layout table.Layout) (*nmf.Matrix, error) {
+// readOurs reads a matrix from a table that is known to have both kinds of label.
+func readOurs(path string) (*nmf.Matrix, error) {
+	t, err := readTable(path, table.Layout{Header: table.Yes, Labels: table.Yes})
+	if err != nil {
+		return nil, err
+	}
+	return factorOf(t), nil
+}
+
+func factorOf(t *table.Table) *nmf.Matrix {
+	if strings.EqualFold(t.Corner, timeLabel) {
+		return t.Values.Transposed()
+	}
+	return t.Values
+}
+
+// readTable refuses frequencies or times among the values, where they would
+// pass for a component.
+func readTable(path string, layout table.Layout) (*table.Table, error) {
 	t, err := table.ReadFile(path, layout)
 	if err != nil {
 		return nil, fileError(path, err)
 	}
-	if strings.EqualFold(t.Corner, "seconds") {
-		return t.Values.Transposed(), nil
+	for _, name := range t.Columns {
+		if strings.EqualFold(name, frequencyLabel) || strings.EqualFold(name, timeLabel) {
+			return nil, fmt.Errorf("%s: the column %q labels the rows: make it the first", path, name)
+		}
 	}
-	return t.Values, nil
+	return t, nil
 }
 
 func readSheet(path string) (*table.Sheet, error) {

@@ -32,6 +32,12 @@ const (
 	notesFile       = "notes.csv"
 )
 
+// The names of the tables' label columns.
+const (
+	frequencyLabel = "hz"
+	timeLabel      = "seconds"
+)
+
 // maxRunBytes is many times the run.json of the highest rank.
 const maxRunBytes = 8 << 20
 

@@ -16,7 +16,7 @@ var positionColumns = [len(stereo.Position{})]string{"side", "in-phase", "quadra
 // writeStereo writes a row for each bin, and the columns of each position.
 func writeStereo(w io.Writer, m *separate.Model) error {
 	out := table.NewWriter(w)
-	out.Text("hz")
+	out.Text(frequencyLabel)
 	for stem := range m.Stereo {
 		for _, column := range positionColumns {
 			out.Text(fmt.Sprint(stem+1, " ", column))

@@ -17,9 +17,9 @@ import (
 // If stem is not empty, it takes only the templates of that stem, which the
 // run.json beside the table lists. An error starts with a path.
 func ReadTemplates(path, stem string) (separate.Example, error) {
-	t, err := table.ReadFile(path, table.Layout{Labels: table.Yes})
+	t, err := readTable(path, table.Layout{Labels: table.Yes})
 	if err != nil {
-		return separate.Example{}, fileError(path, err)
+		return separate.Example{}, err
 	}
 	e, err := exampleOf(t)
 	if err != nil {
@@ -49,7 +49,7 @@ func ReadTemplates(path, stem string) (separate.Example, error) {
 // exampleOf takes the frequencies from the row labels. Where they start again,
 // the rows are those of the next lag, and are added to the first.
 func exampleOf(t *table.Table) (e separate.Example, err error) {
-	if len(t.Rows) == 0 || strings.EqualFold(t.Corner, "seconds") {
+	if len(t.Rows) == 0 || strings.EqualFold(t.Corner, timeLabel) {
 		return e, fmt.Errorf("it has no column of frequencies: give the %s of an earlier run", TemplatesFile)
 	}
 	bins := len(t.Rows)

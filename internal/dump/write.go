@@ -25,8 +25,8 @@ type File struct {
 func Files(r *Run, m *separate.Model) []File {
 	start := r.Input.Start()
 	files := []File{
-		byComponent(ActivationsFile, "seconds", m.H.T(), func(t int) float64 { return round(start+m.Seconds(t), 1e9) }),
-		byComponent(TemplatesFile, "hz", m.W, func(row int) float64 { return m.Hz(row % m.Bins()) }),
+		byComponent(ActivationsFile, timeLabel, m.H.T(), func(t int) float64 { return round(start+m.Seconds(t), 1e9) }),
+		byComponent(TemplatesFile, frequencyLabel, m.W, func(row int) float64 { return m.Hz(row % m.Bins()) }),
 		{lossFile, func(w io.Writer) error { return writeLoss(w, m.Loss) }},
 		{RunFile, r.write},
 	}
