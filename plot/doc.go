@@ -2,7 +2,7 @@
 //
 // A [Figure] is a grid of charts whose frames line up. A [Chart] is two axes
 // and the layers drawn between them: a [Heat] map of a matrix, a [Line], a
-// [Label]. Zero values are useful: an axis without a range fits its layers, a
+// [Label], [Points], an [Arrow]. Zero values are useful: an axis without a range fits its layers, a
 // line without a colour takes the next of the palette, and named lines get a
 // legend.
 //

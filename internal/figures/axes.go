@@ -44,7 +44,7 @@ func (o *Overview) TimeTicks(n int) (ticks []plot.Tick) {
 		t := math.Round(100*i*step) / 100
 		label := fmt.Sprint(t)
 		if o.inMinutes() {
-			label = Clock(t)
+			label = fmt.Sprintf("%d:%02d", int(t)/60, int(t)%60)
 		}
 		ticks = append(ticks, plot.Tick{Value: t, Label: label})
 	}
@@ -52,12 +52,6 @@ func (o *Overview) TimeTicks(n int) (ticks []plot.Tick) {
 }
 
 func (o *Overview) inMinutes() bool { return o.Time.Max-o.Time.Min > longTime }
-
-// Clock writes seconds as minutes and seconds.
-func Clock(seconds float64) string {
-	s := int(math.Round(seconds))
-	return fmt.Sprintf("%d:%02d", s/60, s%60)
-}
 
 // timeAxis has at most about n ticks.
 func (o *Overview) timeAxis(n int) plot.Axis {

@@ -77,15 +77,10 @@ func (o *Overview) stemTicks() (ticks []plot.Tick) {
 	return ticks
 }
 
-// downwards returns a with its first value on top.
-func downwards(a plot.Axis) plot.Axis {
-	a.Min, a.Max = a.Max, a.Min
-	return a
-}
-
-// activationChart gives each activation a lane, from the top down.
+// activationChart gives each activation a lane: curves from the top down like
+// a list, stripes from the bottom up so that higher notes lie higher.
 func (o *Overview) activationChart(mostCurves int) *plot.Chart {
-	chart := &plot.Chart{X: o.timeAxis(14), Y: downwards(o.laneAxis(Component.label))}
+	chart := &plot.Chart{X: o.timeAxis(14), Y: o.laneAxis(Component.label)}
 	if len(o.Components) > mostCurves {
 		rows := nmf.NewMatrix(len(o.Components), len(o.Components[0].Activation))
 		for i, c := range o.Components {
@@ -97,6 +92,7 @@ func (o *Overview) activationChart(mostCurves int) *plot.Chart {
 			RampAt: func(row, _ int) *plot.Ramp { return o.Components[row].ramp }}}
 		return chart
 	}
+	chart.Y.Min, chart.Y.Max = chart.Y.Max, chart.Y.Min
 	times := o.columnTimes(len(o.Components[0].Activation))
 	for i, c := range o.Components {
 		line := plot.Line{X: times, Y: widened(c.Activation), Color: c.Color, Width: 1.3, Fill: true, Base: float64(i) + 1.5}

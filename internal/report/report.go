@@ -117,9 +117,9 @@ func newPage(o *figures.Overview, run Run) *page {
 
 func summary(o *figures.Overview) string {
 	format := o.Mix.Format()
-	return fmt.Sprintf("%s from %s · %s · %d Hz · %s",
+	return fmt.Sprintf("%s from %s · %d Hz · %s",
 		figures.Count(len(o.Stems), "stem"), figures.Count(len(o.Components), "component"),
-		figures.Clock(o.Time.Max-o.Time.Min), format.Rate, figures.Count(format.Channels, "channel"))
+		format.Rate, figures.Count(format.Channels, "channel"))
 }
 
 // fileURL returns a relative path as a URL, in which #, ? and % would mean other things.
