@@ -56,7 +56,7 @@ type Component struct {
 	Template   []float32 // the peak in each band, over all lags; at most 1
 	Activation []float32 // the peak in each column; at most 1
 
-	loudness float32 // its greatest magnitude at any time and frequency
+	loudness float32 // the peak of its activation before scaling
 	ramp     *plot.Ramp
 }
 
@@ -103,7 +103,7 @@ func (o *Overview) addComponents() {
 		}
 		o.bands.pool(c.Template, m.Template(i), peak)
 		mask.Raise(c.Template, 1/m.Power)
-		c.loudness = peak(c.Template) * peak(c.Activation)
+		c.loudness = peak(c.Activation)
 		normalise(c.Template)
 		normalise(c.Activation)
 		o.Components = append(o.Components, c)

@@ -92,15 +92,17 @@ func layers(o *figures.Overview) ([]template.URL, error) {
 // A layer has so many shades, over so many dB below the mix's peak.
 const layerShades, layerRange = 32, 70
 
-// leadingShare is the share of the mix below which a stem fades. Where colours
-// overlap at full strength, they make that of another stem.
+// leadingShare is the share of the mix below which a stem fades, so that the
+// stem on top does not hide a stronger one below.
 const leadingShare = 0.6
 
 // layer draws a stem's spectrogram. The mix has no mask.
 func layer(s figures.Stem) image.Image {
-	m, ramp, shades := s.Spectrogram, plot.Tint(s.Color), make(color.Palette, layerShades)
+	m, shades := s.Spectrogram, make(color.Palette, layerShades)
 	for i := range shades {
-		shades[i] = ramp.At(float64(i) / (layerShades - 1))
+		t := float64(i) / (layerShades - 1)
+		c := plot.Blend(s.Color, color.RGBA{}, 0.5*t*t*t)
+		shades[i] = color.NRGBA{R: c.R, G: c.G, B: c.B, A: uint8(255 * min(1.25*t, 1))}
 	}
 	img := image.NewPaletted(image.Rect(0, 0, m.Cols, m.Rows), shades)
 	for x := range m.Cols {
