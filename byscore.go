@@ -16,6 +16,10 @@ import (
 // scoreMaskPower separates best with magnitudes that follow a score.
 const scoreMaskPower = 1.7
 
+// scoreRank is the most components unless a rank is given, or the parts have
+// more pitches than that.
+const scoreRank = 200
+
 // scoreActivations is the most values in H unless a rank is given: 200 MB, or
 // 320 components over an hour.
 const scoreActivations = 50_000_000
@@ -61,7 +65,7 @@ func learnByScore(ctx context.Context, spec *stft.Spectrogram, o Options) (*Mode
 	if o.Rank > factors.Rank() {
 		m.Warnings = append(m.Warnings, fmt.Sprintf("the score has use for %d components only, so that is the rank", factors.Rank()))
 	}
-	rank := cmp.Or(o.Rank, min(MaxRank, max(scoreActivations/spec.Frames(), assumedRank)))
+	rank := cmp.Or(o.Rank, min(max(scoreRank, factors.Keys()), max(scoreActivations/spec.Frames(), assumedRank, len(names)), MaxRank))
 	m.W, m.H, m.Stem, err = factors.Factors(ctx, data, rank, o.Fit, progress("activations"))
 	return m, err
 }

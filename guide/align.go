@@ -187,16 +187,29 @@ func (al *aligner) refine(heard *nmf.Matrix, s *score.Score, factor int) *score.
 // A score that was aligned already has the timing of each player, which a warp
 // common to all would spoil, so it stays unless it is clearly the worse.
 func (al *aligner) conclude(a *Alignment, heard *nmf.Matrix, written *score.Score, seconds float64) {
-	const tolerance = 0.93
 	notes := written.Len()
 	same := func(n score.Note) score.Note { return n }
 	a.Score, written = within(a.Score, same, 0, seconds), within(written, same, 0, seconds)
 	aligned, asWritten := al.similarity(heard, a.Score), al.similarity(heard, written)
-	if a.Kept = total(asWritten) >= tolerance*total(aligned); a.Kept {
+	if a.Kept = al.aboutAsGood(asWritten, aligned); a.Kept {
 		a.Score, a.Tempo, aligned = written, 1, asWritten
 	}
 	al.rate(a, heard, aligned)
 	a.scrap = a.Unscored > seconds/2 && 2*a.Score.Len() < notes
+}
+
+// aboutAsGood reports whether the similarities a are near b overall, and in no
+// stretch of a few seconds far below.
+func (al *aligner) aboutAsGood(a, b []float32) bool {
+	const leastShare, seconds, mostLoss = 0.93, 3, 0.2
+	length := max(1, int(seconds/al.step))
+	for from := 0; from < len(a); from += length {
+		to := min(from+length, len(a))
+		if total(b[from:to])-total(a[from:to]) > mostLoss*float64(length) {
+			return false
+		}
+	}
+	return total(a) >= leastShare*total(b)
 }
 
 // rate sets the match, over the frames that have sound and notes, and the time

@@ -48,6 +48,7 @@ func TestAlignFollowsThePerformance(t *testing.T) {
 		"half as fast":     {retimed(piece, func(t float64) float64 { return t / 2 }), piece, 0},
 		"leading silence":  {piece, excerpt(rubato, 0, 20, 5), 0},
 		"late score":       {excerpt(piece, 0, 20, 30), rubato, 0},
+		"late at the end":  {compose(2, 60), retimed(compose(2, 60), func(t float64) float64 { return t + 0.3*max(0, t-56) }), 0},
 		"baroque pitch":    {piece, rubato, -1.1},
 		"sharp, a fourth":  {piece, rubato, 5.35},
 		"an octave down":   {piece, rubato, -12},

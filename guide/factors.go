@@ -86,7 +86,7 @@ func (f *Scored) condense(ctx context.Context, rank int) (w, blend *nmf.Matrix, 
 		}
 		copy(w.Slice(at, at+share).Data, fit.W.Data)
 		for c := range to - from {
-			sumToOne(fit.H.Col(c)) // as both the old and the new templates do
+			dropTraces(fit.H.Col(c))
 			copy(blend.Col(from + c)[at:], fit.H.Col(c))
 		}
 	}
@@ -118,6 +118,18 @@ func (f *Scored) condenseStem(ctx context.Context, stem, rank int) (*nmf.Result,
 		h.Col(c)[j] = 1
 	}
 	return nmf.Fit(ctx, y, nmf.Settings{W: y.PickCols(order[:rank]), H: h, Iterations: iterations, SkipLoss: true})
+}
+
+// dropTraces makes the shares of a blend sum to 1, as both the old and the new
+// templates do, and zeroes the tiny ones, so that H stays zero between notes.
+func dropTraces(shares []float32) {
+	least := slices.Max(shares) / 100
+	for i, share := range shares {
+		if share < least {
+			shares[i] = 0
+		}
+	}
+	sumToOne(shares)
 }
 
 // components returns the range of a stem's components.

@@ -176,7 +176,8 @@ func (f *Scored) setEnvelopes(passages []*passage) {
 		for at := 1; at < phases; at++ {
 			f.envelopes[e][at] = f.envelopes[e][at-1]
 			if n := counts[from][at]; n > 0 {
-				f.envelopes[e][at] = math.Pow(sums[from][at]/n, 2)
+				mean := sums[from][at] / n
+				f.envelopes[e][at] = mean * mean
 			}
 		}
 	}

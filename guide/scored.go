@@ -87,3 +87,6 @@ func (f *Scored) number(detuned bool) (rank int) {
 
 // Rank returns the number of components.
 func (f *Scored) Rank() int { return f.w.Cols }
+
+// Keys returns the number of pitches and drums of all the stems.
+func (f *Scored) Keys() int { return len(f.keys) }

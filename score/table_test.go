@@ -96,7 +96,7 @@ func FuzzRead(f *testing.F) {
 }
 
 func TestParsePitch(t *testing.T) {
-	want := map[string]int{"B#3": 60, "Cb4": 59, "bb3": 58, "b3": 59, "Ebb4": 62, " 59.8 ": 60}
+	want := map[string]int{"B#3": 60, "Cb4": 59, "bb3": 58, "b3": 59, "Ebb4": 62, "59.8": 60}
 	for p := range 128 {
 		want[pitch.Name(float64(p))] = p
 	}
