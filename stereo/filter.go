@@ -2,13 +2,11 @@ package stereo
 
 import "separate/internal/kernel"
 
-var (
+const (
 	// refinements is the number of steps by which a bin's direction corrects its masks.
 	refinements = 2
-	// trust is the weight of the masks in such a step, against 2 for the direction.
-	trust     float32 = 0.2
-	floor     float32 = 0
-	smoothing float32 = 0
+	// trust is the weight of the masks in such a step, against 1 for the direction.
+	trust = 0.1
 )
 
 // A Filter splits frames of a two-channel mix among stems. It is for one goroutine.
@@ -61,7 +59,7 @@ func (f *Filter) Split(left, right []complex64, masks [][]float32) [][2][]comple
 // refine moves the shares from the masks m towards those that make the bin's
 // direction likely. It is a step of the fixed point for their posterior mode:
 //
-//	vₛ ← (trust·mₛ + 2vₛ²(2aₛ − cₛ)) / (trust + 2vₛaₛ)
+//	vₛ ← (trust·mₛ + vₛ²(2aₛ − cₛ)) / (trust + vₛaₛ)
 //	aₛ = (1 − rₛ·ρ) / (1 − ρ·ρ),  cₛ = (1 − rₛ·d) / (1 − ρ·d)
 func (f *Filter) refine(masks [][]float32) {
 	f.blend.blend(f.shares, f.stems)
@@ -76,33 +74,13 @@ func (f *Filter) refine(masks [][]float32) {
 		kernel.Add(over, over, under)
 		kernel.MaxConst(over, over, 0)
 		kernel.Mul(over, over, v)
-		kernel.Mul(under, under, v)
-		if smoothing > 0 {
-			f.smooth(over)
-			f.smooth(under)
-		}
 		kernel.Mul(over, over, v)
-		kernel.Axpy(trust/2, masks[s], over)
-		kernel.AddConst(over, over, floor*trust/2)
-		kernel.AddConst(under, under, trust/2)
+		kernel.Axpy(trust, masks[s], over)
+		kernel.Mul(under, under, v)
+		kernel.AddConst(under, under, trust)
 		kernel.Div(v, over, under)
 	}
 	normalise(f.shares, f.a)
-}
-
-func (f *Filter) smooth(z []float32) {
-	w, n, t := f.image[0].re, f.image[0].im, f.image[1].re
-	kernel.Sqrt(w, f.frame.power)
-	kernel.AddConst(w, w, 1e-20)
-	copy(n, w)
-	k := len(w) - 1
-	kernel.Axpy(smoothing, w[1:], n[:k])
-	kernel.Axpy(smoothing, w[:k], n[1:])
-	kernel.Mul(t, z, w)
-	copy(z, t)
-	kernel.Axpy(smoothing, t[1:], z[:k])
-	kernel.Axpy(smoothing, t[:k], z[1:])
-	kernel.Div(z, z, n)
 }
 
 // wiener sets the images to vₛRₛu, with u = Σ⁻¹x.

@@ -2,6 +2,7 @@ package stereo
 
 import (
 	"context"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -10,17 +11,17 @@ import (
 	"separate/nmf"
 )
 
-var (
-	// broadSteps fit one pan and delay to each stem, and fineSteps then let it vary with frequency.
+const (
+	// broadSteps fit one pan and delay to each stem, and fineSteps then let
+	// them vary with frequency.
 	broadSteps, fineSteps = 3, 3
-	purity                = 4.0
-	mode                  = 0.0
-	Debug                 float64
-	gate                  = 0.01
+	// Under a reliability of useless, position is not used. From there to
+	// reliable, the stems' positions part from their common one.
+	useless, reliable = 0.17, 0.35
+	// stretches is the number of parts into which a sample is cut. The even ones
+	// are one half of it, and the odd ones the other.
+	stretches = 8
 )
-
-// stretches is the number of parts into which the frames are cut.
-const stretches = 8
 
 // A Sample is some frames of a two-channel mix, in the order of time.
 type Sample struct {
@@ -38,22 +39,35 @@ func Locate(ctx context.Context, sample Sample) ([]Position, error) {
 		stems[s] = newPosition(sample.bins())
 	}
 	var halves [2][]tally
+	var scales []scale
 	for step := range broadSteps + fineSteps {
+		if step == broadSteps {
+			scales = fineScales
+		}
 		var err error
 		if halves, err = sample.tally(ctx, stems); err != nil {
 			return nil, err
 		}
-		stems = positions(merge(halves[0], halves[1]), sample.BinHz, step >= broadSteps)
+		stems = positions(merge(halves[:]...), sample.BinHz, scales)
 	}
-	Debug = sample.evidence(halves)
-	if !(Debug > gate) {
+	reliability := sample.reliability(halves)
+	if !(reliability > useless) {
 		return nil, nil
+	}
+	together := sample.common(merge(halves[:]...))
+	for _, p := range stems {
+		p.approach(together, float32(max(reliable-reliability, 0)/(reliable-useless)))
 	}
 	return stems, nil
 }
 
 func (s Sample) bins() int   { return s.Masks[0].Rows }
 func (s Sample) frames() int { return s.Masks[0].Cols }
+
+// common returns the one position that fits all the stems.
+func (s Sample) common(stems []tally) Position {
+	return positions([]tally{total(stems)}, s.BinHz, fineScales)[0]
+}
 
 // stretch calls use with each frame of the i-th stretch, and its masks.
 func (s Sample) stretch(i int, use func(f *frame, masks [][]float32)) {
@@ -68,80 +82,70 @@ func (s Sample) stretch(i int, use func(f *frame, masks [][]float32)) {
 	}
 }
 
-// tally returns each stem's directions over the even stretches and over the odd ones.
+// tally returns the directions of each stem's bins in each half of the sample.
 func (s Sample) tally(ctx context.Context, stems []Position) (halves [2][]tally, err error) {
 	spreads := vectors(len(stems), s.bins())
 	for stem, r := range stems {
 		gap(spreads[stem], r, r)
 	}
-	var tallies [stretches][]tally
+	var tallies [2][stretches / 2][]tally
 	err = parallel.For(stretches, func(i int) error {
-		tallies[i] = newTallies(len(stems), s.bins())
-		owners := vectors(len(stems), s.bins())
+		own, weights, misses := newTallies(len(stems), s.bins()), vectors(len(stems), s.bins()), vectors(len(stems), s.bins())
 		s.stretch(i, func(f *frame, masks [][]float32) {
-			// Bayes' rule for a bin that one stem has to itself.
-			for stem, owner := range owners {
-				gap(f.scratch, stems[stem], f.direction)
-				kernel.Mul(f.scratch, f.scratch, f.scratch)
-				kernel.Mul(owner, masks[stem], spreads[stem])
-				kernel.Div(owner, owner, f.scratch)
+			// Bayes' rule, with the mask as the prior, gives each stem's claim to a bin.
+			for stem, claim := range weights {
+				gap(misses[stem], stems[stem], f.direction)
+				kernel.Mul(f.scratch, misses[stem], misses[stem])
+				kernel.Mul(claim, masks[stem], spreads[stem])
+				kernel.Div(claim, claim, f.scratch)
 			}
-			normalise(owners, f.scratch)
-			// A bin counts by its magnitude, and only if its owner is all but certain.
-			kernel.Sqrt(f.scratch, f.power)
-			for stem, weight := range owners {
-				kernel.MaxConst(weight, weight, 1e-3)
-				kernel.Pow(weight, weight, float32(purity))
+			normalise(weights, f.scratch)
+			// A bin counts by its magnitude over its distance from the position, which
+			// makes the average a median: bins of several sounds pull it less.
+			for stem, weight := range weights {
+				kernel.Div(f.scratch, f.power, misses[stem])
+				kernel.Sqrt(f.scratch, f.scratch)
 				kernel.Mul(weight, weight, f.scratch)
-				if mode > 0 {
-					g := f.x[0].re
-					gap(g, stems[stem], f.direction)
-					kernel.Pow(g, g, float32(-mode))
-					kernel.Mul(weight, weight, g)
-				}
-				tallies[i][stem].add(weight, f.direction)
+				own[stem].add(weight, f.direction)
 			}
 		})
+		tallies[i%2][i/2] = own
 		return ctx.Err()
 	})
-	for half := range halves {
-		halves[half] = merge(tallies[half], tallies[half+2], tallies[half+4], tallies[half+6])
+	if err != nil {
+		return halves, err
 	}
-	return halves, err
+	return [2][]tally{merge(tallies[0][:]...), merge(tallies[1][:]...)}, nil
 }
 
-// evidence returns how much better the stems' positions explain the directions
-// of the mix than one position for all does, in nats a bin. Each half of the
-// sample is explained by the positions from the other.
-func (s Sample) evidence(halves [2][]tally) float64 {
-	var apart, together [2][]Position
+// reliability returns the correlation, over the bins by their magnitudes,
+// between the directions that the masks and positions predict and those that
+// the mix has. Both are taken from the stems' common position, and each half of
+// the sample is predicted by positions from the other.
+func (s Sample) reliability(halves [2][]tally) float64 {
+	var both, predicted, observed, weights [stretches]float64
 	for half, tallies := range halves {
-		apart[1-half] = positions(tallies, s.BinHz, true)
-		together[1-half] = positions([]tally{total(tallies)}, s.BinHz, true)
-	}
-	var gains, weights [stretches]float64
-	_ = parallel.For(stretches, func(i int) error { // the body cannot fail
-		blend, v := newPosition(s.bins()), vectors(3, s.bins())
-		s.stretch(i, func(f *frame, masks [][]float32) {
-			ratio, base, weight := v[0], v[1], v[2]
-			blend.blend(masks, apart[i%2])
-			f.likelihood(ratio, blend)
-			f.likelihood(base, together[i%2][0])
-			kernel.Div(ratio, ratio, base)
-			kernel.Log(ratio, ratio)
-			kernel.Sqrt(weight, f.power)
-			gains[i] += kernel.Dot64(weight, ratio)
-			weights[i] += kernel.Sum64(weight)
+		stems, together := positions(tallies, s.BinHz, fineScales), s.common(tallies)
+		parallel.Each(stretches/2, func(j int) {
+			i, blend, weight := 2*j+1-half, newPosition(s.bins()), make([]float32, s.bins())
+			s.stretch(i, func(f *frame, masks [][]float32) {
+				blend.blend(masks, stems)
+				kernel.Sqrt(weight, f.power)
+				weights[i] += kernel.Sum64(weight)
+				for axis, p := range blend {
+					d := f.direction[axis]
+					kernel.Sub(p, p, together[axis])
+					kernel.Sub(d, d, together[axis])
+					kernel.Mul(f.scratch, weight, p)
+					both[i] += kernel.Dot64(f.scratch, d)
+					predicted[i] += kernel.Dot64(f.scratch, p)
+					kernel.Mul(f.scratch, weight, d)
+					observed[i] += kernel.Dot64(f.scratch, d)
+				}
+			})
 		})
-		return nil
-	})
-	return floats.Sum(gains[:]) / floats.Sum(weights[:])
-}
-
-// likelihood sets dst to that of the frame's directions for a mix in position p.
-func (f *frame) likelihood(dst []float32, p Position) {
-	gap(dst, p, p)
-	gap(f.scratch, p, f.direction)
-	kernel.Div(dst, dst, f.scratch)
-	kernel.Div(dst, dst, f.scratch)
+	}
+	// Directions that differ by less than this are one, and correlate by rounding alone.
+	least := 1e-4 * floats.Sum(weights[:])
+	return floats.Sum(both[:]) / math.Sqrt((floats.Sum(predicted[:])+least)*(floats.Sum(observed[:])+least))
 }

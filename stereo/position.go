@@ -13,14 +13,13 @@ type Position [3][]float32
 
 // reach is how far from the centre of the sphere a position may lie. It keeps
 // every covariance invertible, with a condition number of 1000 at most.
-var reach = 0.998
+const reach = 0.998
 
 func newPosition(bins int) Position {
 	return Position{make([]float32, bins), make([]float32, bins), make([]float32, bins)}
 }
 
-// Check reports whether p is not a position that [Locate] could have found for
-// so many bins.
+// Check reports what keeps p from being a position of so many bins.
 func (p Position) Check(bins int) error {
 	for _, coordinate := range p {
 		if len(coordinate) != bins {
@@ -65,6 +64,14 @@ func (p Position) blend(shares [][]float32, stems []Position) {
 	}
 	for s := 1; s < len(stems); s++ {
 		p.add(shares[s], stems[s])
+	}
+}
+
+// approach moves p towards q by a share of the way.
+func (p Position) approach(q Position, share float32) {
+	for i := range p {
+		kernel.Scale(p[i], p[i], 1-share)
+		kernel.Axpy(share, q[i], p[i])
 	}
 }
 

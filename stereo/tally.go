@@ -57,44 +57,42 @@ func total(tallies []tally) tally {
 // A scale is a width of frequency over which a position may vary.
 type scale struct {
 	hz float64 // half the width of the window that is averaged over
-	// doubt is the weight of the broader estimate, in that of an average 10 Hz.
+	// doubt is the weight of the broader estimate, in units of the mean weight of 10 Hz.
 	doubt float64
 }
 
-var scales = []scale{{330, 30}, {31, 5}}
+// fineScales follow what a room does to a position, broadly and then partial by partial.
+var fineScales = []scale{{330, 30}, {31, 5}}
 
-var (
-	// Under clearHz, where most of music is, the phase gives a delay.
+const (
+	// clearHz bounds the frequencies that hold most of music, from which a delay is found.
 	clearHz = 4000.0
-	// flattening evens out the weights of loud and quiet bins.
-	flattening float32 = 0.75
-	delayGain          = 1.05
+	// The delays that are tried, in seconds: microphones up to 80 cm apart.
+	mostDelay, delayStep = 2.4e-3, 1e-5
 )
 
-const mostDelay, delayStep = 2.4e-3, 1e-5 // seconds
-
-// positions returns the position of each stem. One that is hardly heard gets
-// that of the whole.
-func positions(tallies []tally, binHz float64, fine bool) []Position {
+// positions returns the position of each stem: one pan and delay, refined at
+// each of the scales. A stem that is hardly heard gets that of the whole.
+func positions(tallies []tally, binHz float64, scales []scale) []Position {
 	all, stems := total(tallies), make([]Position, len(tallies))
 	for s, t := range merge(tallies) {
 		t.include(all, 1e-4)
 		t.flatten()
 		stems[s] = t.broad(binHz)
 		for _, scale := range scales {
-			if fine {
-				t.refine(stems[s], scale, binHz)
-			}
+			t.refine(stems[s], scale, binHz)
 		}
 		stems[s].confine()
 	}
 	return stems
 }
 
+// flatten raises the weights to the power ¾, so that a few loud partials do not
+// speak for all frequencies.
 func (t tally) flatten() {
 	by := slices.Clone(t.weight)
 	kernel.AddConst(by, by, 1e-9*slices.Max(by)+1e-30)
-	kernel.Pow(by, by, flattening-1)
+	kernel.Pow(by, by, -0.25)
 	for _, v := range append(t.sum[:], t.weight) {
 		kernel.Mul(v, v, by)
 	}
@@ -120,7 +118,7 @@ func (t tally) broad(binHz float64) Position {
 func (t tally) delay(binHz float64) (delay float64) {
 	bins := t.clearBins(binHz)
 	// A delay must be clearly better than none, which is what a mixing desk gives.
-	best := delayGain * math.Abs(real(t.aligned(1, bins)))
+	best := 1.05 * math.Abs(real(t.aligned(1, bins)))
 	for d := -mostDelay; d <= mostDelay; d += delayStep {
 		if match := math.Abs(real(t.aligned(cmplx.Rect(1, 2*math.Pi*binHz*d), bins))); match > best {
 			best, delay = match, d
