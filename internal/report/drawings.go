@@ -109,7 +109,8 @@ func layer(s figures.Stem) image.Image {
 		for band, level := range figures.Decibels(m.Col(x), layerRange) {
 			shade := min(1+level/layerRange, 1)
 			if s.Mask != nil {
-				shade *= min(s.Mask.At(band, x)/leadingShare, 1)
+				lead := min(s.Mask.At(band, x)/leadingShare, 1)
+				shade *= lead * lead
 			}
 			img.SetColorIndex(x, m.Rows-1-band, uint8(shade*(layerShades-1)))
 		}
