@@ -95,13 +95,20 @@ func printResult(w io.Writer, path string, r *job.Result, detailed bool) {
 	}
 }
 
-// lineWidth is where the list of components is wrapped.
-const lineWidth = 79
+// The list of components is wrapped at lineWidth, and left out above mostListed.
+const (
+	lineWidth  = 79
+	mostListed = 100
+)
 
 // printComponents lists each stem's components, and the dropped ones.
 func printComponents(w io.Writer, run *dump.Run) {
 	if run.Model.Recipe == separate.Textbook && !run.Model.Regrouped {
 		return // each is a stem
+	}
+	if len(run.Components) > mostListed {
+		say(w, "The components are too many to list here: --json and run.json describe each.")
+		return
 	}
 	say(w, "Components (number, note, share of the energy):")
 	for _, stem := range append(slices.Clone(run.Stems), dump.Stem{}) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -33,6 +34,9 @@ type Regrouping struct {
 // Regroup gives the model in a folder of results other stems, and writes the
 // results again. If it fails, they are as they were.
 func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file: name the folder that holds the stems, such as separated/mix", dir)
+	}
 	folder, err := outdir.Reopen(ctx, dir)
 	if err != nil {
 		return nil, err
