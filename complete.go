@@ -129,7 +129,7 @@ func modelOfSilence(spec *stft.Spectrogram, o Options) *Model {
 		}
 	}
 	if o.recipe() == ByExample && cmp.Or(o.Stems, 2) == len(names)+1 {
-		names = append(names, "rest")
+		names = append(names, nameOfRest(names))
 	}
 	stems := max(o.Stems, len(names), 1)
 	rank, lags := max(o.Rank, stems), max(o.Fit.Lags, 1)

@@ -12,8 +12,9 @@ import (
 // minutes at 44.1 kHz.
 const learningSize = 2049 * 13_440
 
-// mostFrames returns the number of frames of so many rows that may be held at once.
-func mostFrames(rows int) int { return max(learningSize/rows, 16) }
+// mostFrames returns the number of frames of so many rows that may be held at
+// once. Where rows are few, the size of H is what bounds it.
+func mostFrames(rows int) int { return min(max(learningSize/rows, 16), 1<<16) }
 
 // learningFrames returns the frames to learn templates from: all of a recording
 // of up to about five minutes, and as many, evenly spread, of a longer one.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
+	"separate/nmf"
 	"separate/sound"
 )
 
@@ -20,8 +22,8 @@ const (
 	MaxHours     = 24
 	MaxOverlap   = 512 // FFT size ÷ hop
 
-	// MaxFactorSize is the most values in W or in H: 1 GiB of each.
-	MaxFactorSize = 1 << 28
+	MaxTemplateSize   = 1 << 26 // values in W, times the channels for a tensor: 256 MiB
+	MaxActivationSize = 1 << 28 // values in H: 1 GiB
 )
 
 // leastPower is the least Power and MaskPower.
@@ -43,6 +45,20 @@ func (o Options) checkRanges() error {
 		within("the power", o.Power, leastPower, MaxPower),
 		within("the mask power", cmp.Or(o.MaskPower, 1), leastPower, MaxMaskPower),
 		o.checkSTFT(),
+		o.checkFit(),
+	)
+}
+
+// checkFit refuses at once what the solver would refuse after the mix is read.
+func (o Options) checkFit() error {
+	s := o.Fit
+	return cmp.Or(
+		within("the number of iterations", cmp.Or(s.Iterations, 1), 1, math.MaxInt32),
+		within("the tolerance", s.Tolerance, 0, 1),
+		within("the number of restarts", cmp.Or(s.Restarts, 1), 1, nmf.MaxRestarts),
+		within("the sparsity", s.Sparsity, 0, nmf.MaxPenalty),
+		within("the smoothness", s.Smoothness, 0, nmf.MaxPenalty),
+		within("the rank times the lags", o.Rank*max(s.Lags, 1), 0, nmf.MaxRank),
 	)
 }
 
@@ -81,12 +97,12 @@ func (o Options) checkSize(mix sound.Source) error {
 	case o.STFT.Size > MaxOverlap*o.STFT.Hop:
 		return fmt.Errorf("a hop of %d is too small for an FFT of %d samples: use at least %d",
 			o.STFT.Hop, o.STFT.Size, (o.STFT.Size+MaxOverlap-1)/MaxOverlap)
-	case rank*frames > MaxFactorSize:
+	case rank*frames > MaxActivationSize:
 		return fmt.Errorf("%d components over %d frames exceed the limit of %d activation values: raise the hop, lower the rank or take a passage",
-			rank, frames, MaxFactorSize)
-	case rank*rows > MaxFactorSize:
+			rank, frames, MaxActivationSize)
+	case rank*rows > MaxTemplateSize:
 		return fmt.Errorf("%d templates of %d values exceed the limit of %d in all: lower the FFT size, the rank or the lags",
-			rank, rows, MaxFactorSize)
+			rank, rows, MaxTemplateSize)
 	}
 	return nil
 }

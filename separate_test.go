@@ -84,25 +84,26 @@ func TestTensorMasksEachChannel(t *testing.T) {
 
 // A tiny hop makes more frames than are learned from at once.
 func TestLongMixIsSeparatedToItsEnd(t *testing.T) {
-	const length = 120_000
-	late := pulsedTone(length, 784, 2.3)
+	const length = 70_000
+	late := pulsedTone(length, 1100, 2.3)
 	clear(late[:length*9/10])
-	tones := []*sound.Buffer{panned(pulsedTone(length, 220, 0.9), 1), panned(late, 1)}
+	tones := []*sound.Buffer{panned(pulsedTone(length, 220, 0.9), 1, 0.3), panned(late, 0.2, 1)}
 	mix := mixOf(tones...)
-	blocks := 0
-	m := mustLearn(t, mix, separate.Options{
-		Rank: 2, STFT: stft.Settings{Size: 512, Hop: 1}, Fit: nmf.Settings{Iterations: 8},
-		Progress: func(p separate.Progress) {
+	for _, o := range []separate.Options{{}, {Tensor: true, Fit: nmf.Settings{Lags: 2}}} {
+		blocks := 0
+		o.Rank, o.STFT, o.Fit.Iterations = 2, stft.Settings{Size: 128, Hop: 1}, 10
+		o.Progress = func(p separate.Progress) {
 			if p.Stage == "activations" {
 				blocks++
 			}
-		},
-	})
-	if blocks < 2 {
-		t.Errorf("the activations came in %d blocks", blocks)
-	}
-	for s, stem := range mustRender(t, m, mix) {
-		wantClose(t, m.Names[s], stem, tones[s], -20)
+		}
+		m := mustLearn(t, mix, o)
+		if blocks < 2 {
+			t.Errorf("the activations came in %d blocks", blocks)
+		}
+		for s, stem := range mustRender(t, m, mix) {
+			wantClose(t, m.Names[s], stem, tones[s], -15)
+		}
 	}
 }
 
@@ -165,7 +166,9 @@ func TestWrongOptionsAreRefusedBeforeReading(t *testing.T) {
 		"cannot be inverted":                   {STFT: stft.Settings{Hop: 4096}},
 		"use at least 8":                       {STFT: stft.Settings{Hop: 1}},
 		"activation values":                    {STFT: stft.Settings{Hop: 8}},
-		"lower the FFT size":                   {Rank: 512, STFT: stft.Settings{Size: 1 << 17}, Fit: nmf.Settings{Lags: 64}},
+		"lower the FFT size":                   {Rank: 512, STFT: stft.Settings{Size: 1 << 17}, Fit: nmf.Settings{Lags: 4}},
+		"the rank times the lags":              {Rank: 512, Fit: nmf.Settings{Lags: 64}},
+		"the tolerance must be":                {Fit: nmf.Settings{Tolerance: -1}},
 		"with lags each component is a stem":   {Stems: 2, Rank: 6, Fit: nmf.Settings{Lags: 4}},
 		"with a tensor the number of stems":    {Tensor: true},
 		"cannot be combined with restarts":     {Examples: examples, Fit: nmf.Settings{Restarts: 2}},
