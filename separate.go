@@ -8,7 +8,7 @@
 // its activation, how loud it is in each frame. Together they are a component,
 // and a stem is the components of one instrument. [Learn] finds that [Model].
 // [Model.Render] gives each stem its share of every bin of the mix, so that the
-// stems add up to the mix.
+// stems add up to the mix. In stereo, the shares also follow where each stem sits.
 //
 // To follow a mix to its stems, read Learn, then textbook.go, then render.go.
 package separate
