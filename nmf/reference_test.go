@@ -162,8 +162,12 @@ func neverRises(t failer, loss []float64) {
 
 // family runs a test for members of every case, and on both sides of every limit.
 func family(t *testing.T, test func(t *testing.T, a, b float64)) {
-	for _, a := range []float64{-1, -0.5, -0.05, 0, 0.05, 0.5, 1, 2} {
-		for _, b := range []float64{-1, -0.5, 0, 0.5, 1, 2} {
+	alphas, betas := []float64{-1, -0.5, -0.05, 0, 0.05, 0.5, 1, 2}, []float64{-1, -0.5, 0, 0.5, 1, 2}
+	if testing.Short() { // one member for each kernel, and a few more
+		alphas, betas = []float64{-1, 0, 1}, []float64{-1, 0, 1}
+	}
+	for _, a := range alphas {
+		for _, b := range betas {
 			t.Run(nmf.AlphaBeta(a, b).String(), func(t *testing.T) { test(t, a, b) })
 		}
 	}
