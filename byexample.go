@@ -10,15 +10,12 @@ import (
 
 	"separate/group"
 	"separate/guide"
+	"separate/mask"
 	"separate/nmf"
 	"separate/stft"
 )
 
-const (
-	templateIterations = 30
-	// exampleRank is the number of templates learned from a recording that stands beside saved templates.
-	exampleRank = 16
-)
+const templateIterations = 30
 
 // learnByExample gives each example a stem, and any further stems to what they do not explain.
 // Recordings steer the blind grouping. Saved templates start the solver.
@@ -34,7 +31,7 @@ func learnByExample(ctx context.Context, spec *stft.Spectrogram, o Options) (m *
 		return nil, err
 	}
 	if m.Names = names; o.Stems == len(names)+1 {
-		m.Names = append(names, nameOfRest(names))
+		m.Names = append(m.Names, nameOfRest(names))
 	}
 	return m, nil
 }
@@ -49,7 +46,14 @@ func learnByRecordings(ctx context.Context, spec *stft.Spectrogram, o Options) (
 		if err != nil {
 			return nil, fmt.Errorf("example %q: %w", e.Name, err)
 		}
-		s.Examples = append(s.Examples, group.Example{Stem: slices.Index(o.exampleNames(), e.Name), Spectrogram: heard})
+		w, err := group.Templates(ctx, heard)
+		if err != nil {
+			return nil, err
+		}
+		s.Examples = append(s.Examples, group.Example{
+			Stem: slices.Index(o.exampleNames(), e.Name), Spectrogram: heard,
+			Templates: nmf.Beside(w, guide.Transpositions(w, heard.Hz(1))),
+		})
 	}
 	return learnGrouped(ctx, spec, s)
 }
@@ -157,15 +161,12 @@ func (e Example) templates(ctx context.Context, mix *stft.Spectrogram, o Options
 		if err != nil {
 			return nil, err
 		}
-		y, err := o.magnitude(spec, stft.Spread(spec.Frames(), 2000))
+		w, err := group.Templates(ctx, spec)
 		if err != nil {
 			return nil, err
 		}
-		fit, err := nmf.Fit(ctx, y, nmf.Settings{Rank: exampleRank, Init: nmf.Random, Seed: o.Fit.Seed, Iterations: 40, SkipLoss: true})
-		if err != nil {
-			return nil, err
-		}
-		e.Source, e.W, e.Hz = nil, fit.W, make([]float64, spec.Bins())
+		mask.Raise(w.Data, o.Power)
+		e.Source, e.W, e.Hz = nil, w, make([]float64, spec.Bins())
 		for bin := range e.Hz {
 			e.Hz[bin] = spec.Hz(bin)
 		}

@@ -1,6 +1,8 @@
 package group
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"separate/group/internal/scene"
@@ -9,19 +11,40 @@ import (
 	"separate/stft"
 )
 
-// exampleSeconds is the most that is heard of each example.
+// exampleSeconds is the most that the network hears of each example.
 const exampleSeconds = 14
+
+// Templates returns the templates of an instrument that plays alone, one a note or drum, strongest first.
+func Templates(ctx context.Context, spec *stft.Spectrogram) (*nmf.Matrix, error) {
+	const most, leastShare = 40, 0.001
+	bands := scene.NewBands(spec.Bins(), spec.Hz(1))
+	p, err := scene.Hear(spec, bands, stft.Spread(spec.Frames(), framesIn(spec, sampleSeconds)), false)
+	if err != nil {
+		return nil, err
+	}
+	t, h, err := scene.Fit(ctx, bands, nil, p)
+	if err != nil {
+		return nil, err
+	}
+	shares, order := t.Shares(h[0]), stft.Range(0, scene.Rank)
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(shares[b], shares[a]) })
+	order = slices.DeleteFunc(order, func(c int) bool { return shares[c] < leastShare*slices.Max(shares) })
+	order = order[:min(len(order), most)]
+	// Alone, the strong templates take in what the faint ones held.
+	fit, err := nmf.Fit(ctx, p.Y, nmf.Settings{W: t.W.PickCols(order), H: h[0].PickRows(order), Iterations: 20, SkipLoss: true})
+	if err != nil {
+		return nil, err
+	}
+	return bands.Spread(fit.W), nil
+}
 
 // hearExamples reads each example, or highlights of a long one.
 func (s *sorter) hearExamples() ([]*scene.Passage, error) {
 	var passages []*scene.Passage
 	for _, e := range s.Examples {
-		frames := stft.Range(0, min(e.Spectrogram.Frames(), s.frames(exampleSeconds)))
-		if len(frames) < e.Spectrogram.Frames() {
-			var err error
-			if frames, err = s.highlights(e.Spectrogram); err != nil {
-				return nil, err
-			}
+		frames, err := highlights(e.Spectrogram)
+		if err != nil {
+			return nil, err
 		}
 		p, err := scene.Hear(e.Spectrogram, s.bands, frames, false)
 		if err != nil {
@@ -32,9 +55,13 @@ func (s *sorter) hearExamples() ([]*scene.Passage, error) {
 	return passages, nil
 }
 
-// highlights returns the frames of exampleSeconds single seconds, evenly spread over those that are not faint.
-func (s *sorter) highlights(spec *stft.Spectrogram) ([]int, error) {
-	second := s.frames(1)
+// highlights returns all frames of a short recording. Of a long one it returns
+// single seconds, evenly spread over those that are not faint.
+func highlights(spec *stft.Spectrogram) ([]int, error) {
+	second := framesIn(spec, 1)
+	if spec.Frames() <= (exampleSeconds+1)*second {
+		return stft.Range(0, spec.Frames()), nil
+	}
 	levels := make([]float64, spec.Frames()/second)
 	for i := range levels {
 		y, err := spec.Magnitude(stft.Range(i*second, (i+1)*second))
@@ -57,6 +84,7 @@ func (s *sorter) exampleNotes(examples []*scene.Passage, h []*nmf.Matrix) []*sce
 	var takes []*scene.Take
 	for i, p := range examples {
 		take := s.templates.Take(p, h[i], min(scene.ExampleBudget, 400/len(examples)))
+		s.played = append(s.played, s.templates.Shares(h[i]))
 		shares := nmf.NewMatrix(s.Stems, len(take.Notes))
 		for n := range shares.Cols {
 			shares.Col(n)[s.Examples[i].Stem] = 1
@@ -66,3 +94,4 @@ func (s *sorter) exampleNotes(examples []*scene.Passage, h []*nmf.Matrix) []*sce
 	}
 	return takes
 }
+

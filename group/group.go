@@ -50,6 +50,7 @@ type Progress struct {
 type Example struct {
 	Stem        int
 	Spectrogram *stft.Spectrogram
+	Templates   *nmf.Matrix // of the instrument's notes, in the bins of the spectrogram
 }
 
 // A Result is a model of the mix in which each component has a stem.
@@ -76,6 +77,7 @@ type sorter struct {
 
 	templates   *scene.Templates
 	workingLoss []float64
+	played      [][]float64 // each working component's share of each example
 	windows     []window
 }
 
@@ -95,7 +97,7 @@ func Sort(ctx context.Context, spec *stft.Spectrogram, settings Settings) (*Resu
 	if err != nil {
 		return nil, err
 	}
-	if spec.Frames() <= s.frames(glanceSeconds) {
+	if spec.Frames() <= framesIn(s.spec, glanceSeconds) {
 		err = s.sortAtOnce(ctx, examples)
 	} else {
 		err = s.sortInWindows(ctx, examples)
@@ -148,9 +150,9 @@ func (s *sorter) hear(frames []int, locate bool) (*scene.Passage, error) {
 	return p, err
 }
 
-// frames returns the number of frames in a time, but no more than twice the usual, whatever the hop.
-func (s *sorter) frames(seconds float64) int {
-	return max(1, int(seconds/max(s.spec.Seconds(1), 0.01)))
+// framesIn returns the number of frames in a time, but no more than twice the usual, whatever the hop.
+func framesIn(spec *stft.Spectrogram, seconds float64) int {
+	return max(1, int(seconds/max(spec.Seconds(1), 0.01)))
 }
 
 // eachWindow calls work for every window, in parallel.

@@ -51,14 +51,14 @@ func (s *sorter) sortInWindows(ctx context.Context, examples []*scene.Passage) e
 
 // sample returns the frames to learn templates from. Those of a long recording grow in number, slowly.
 func (s *sorter) sample() []int {
-	most := s.frames(sampleSeconds)
+	most := framesIn(s.spec, sampleSeconds)
 	return stft.Spread(s.spec.Frames(), min(max(most, s.spec.Frames()/8), 6*most))
 }
 
 // fitWindows divides the recording into windows, and fits the working activations in each.
 func (s *sorter) fitWindows(ctx context.Context) error {
 	total := s.spec.Frames()
-	s.windows = make([]window, total/s.frames(windowSeconds))
+	s.windows = make([]window, total/framesIn(s.spec, windowSeconds))
 	for i := range s.windows {
 		s.windows[i] = window{from: i * total / len(s.windows), to: (i + 1) * total / len(s.windows)}
 	}
@@ -100,7 +100,7 @@ func (s *sorter) excerpts() (spans [][2]int, contents [][]float32) {
 		loudest = max(loudest, w.level)
 	}
 	for _, w := range s.windows {
-		count := max(1, w.h.Cols/s.frames(excerptSeconds))
+		count := max(1, w.h.Cols/framesIn(s.spec, excerptSeconds))
 		for i := range count {
 			from, to := i*w.h.Cols/count, (i+1)*w.h.Cols/count
 			content := make([]float32, scene.Rank+sections)

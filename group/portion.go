@@ -2,7 +2,6 @@ package group
 
 import (
 	"separate/group/internal/scene"
-	"separate/internal/kernel"
 	"separate/nmf"
 )
 
@@ -17,8 +16,5 @@ func (p *Portion) mask(bands *scene.Bands, frames []int) *nmf.Matrix {
 	w, h := bands.Merge(p.W), p.H.PickCols(frames)
 	all := nmf.Product(w, h)
 	clear(w.Slice(0, p.First).Data)
-	share := nmf.Product(w, h)
-	kernel.MaxConst(all.Data, all.Data, 1e-36)
-	kernel.Div(share.Data, share.Data, all.Data)
-	return share
+	return quotient(nmf.Product(w, h), all)
 }

@@ -14,12 +14,11 @@ import (
 	"separate/stft"
 )
 
-var (
-	componentsPerStem = tune("PER", 20)
-	refitIterations   = tune("ITS", 12)
-	// refitMaskPower sharpens the working model's masks, which share out what the stems are fitted to.
-	refitMaskPower  = float64(tune("RP", 100)) / 100
-	jointIterations = tune("JOINT", 0)
+const (
+	componentsPerStem = 20 // unless a rank is given; stems past the sixth add 4 each
+	refitIterations   = 12
+	// wiener is the power of the working model's masks, which share out what the stems are fitted to.
+	wiener = 2
 )
 
 // refit gives each stem an NMF of its share of the mix, starting from the working components that it owns most of.
@@ -29,7 +28,10 @@ func (s *sorter) refit(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	owned, parts := s.divide(sample, frames)
+	owned, parts, err := s.divide(ctx, sample, frames)
+	if err != nil {
+		return nil, err
+	}
 	origins := s.allot(owned)
 	r, templates := &Result{WorkingLoss: s.workingLoss}, make([]*nmf.Matrix, s.Stems)
 	var activations []*nmf.Matrix
@@ -46,11 +48,6 @@ func (s *sorter) refit(ctx context.Context) (*Result, error) {
 	r.W, r.H = s.bands.Spread(nmf.Beside(templates...)), nmf.NewMatrix(len(r.Stem), s.spec.Frames())
 	if len(frames) == r.H.Cols {
 		s.place(r.H, activations, sample.Level)
-		if jointIterations > 0 {
-			kernel.Scale(sample.Y.Data, sample.Y.Data, sample.Level)
-			fit, _ := nmf.Fit(ctx, sample.Y, nmf.Settings{W: nmf.Beside(templates...), H: r.H, Iterations: jointIterations})
-			r.W, r.H = s.bands.Spread(fit.W), fit.H
-		}
 		return r, nil
 	}
 	return r, s.eachWindow(ctx, "stems", func(w *window) error {
@@ -65,7 +62,10 @@ func (s *sorter) refitWindow(ctx context.Context, w *window, templates []*nmf.Ma
 	if err != nil {
 		return err
 	}
-	owned, parts := s.divide(p, frames)
+	owned, parts, err := s.divide(ctx, p, frames)
+	if err != nil {
+		return err
+	}
 	activations := make([]*nmf.Matrix, s.Stems)
 	for stem, part := range parts {
 		settings := s.start(stem, origins[stem], owned[stem])
@@ -82,19 +82,20 @@ func (s *sorter) refitWindow(ctx context.Context, w *window, templates []*nmf.Ma
 }
 
 // divide returns each stem's working activations in a passage, and its share of the passage's |X|^Power.
-func (s *sorter) divide(p *scene.Passage, frames []int) (owned, parts []*nmf.Matrix) {
-	masks := make([][]float32, s.Stems)
-	for stem := range masks {
+func (s *sorter) divide(ctx context.Context, p *scene.Passage, frames []int) (owned, parts []*nmf.Matrix, _ error) {
+	for stem := range s.Stems {
 		owned = append(owned, s.owned(stem, frames, p.Level))
 		parts = append(parts, nmf.Product(s.templates.W, owned[stem]))
-		masks[stem] = parts[stem].Data
 	}
-	mask.Share(masks, refitMaskPower)
+	if err := s.consultExamples(ctx, p.Y, owned, parts); err != nil {
+		return nil, nil, err
+	}
+	mask.Share(values(parts), wiener)
 	for _, part := range parts {
 		kernel.Mul(part.Data, part.Data, p.Y.Data)
 		s.bands.Raise(part, s.Power)
 	}
-	return owned, parts
+	return owned, parts, nil
 }
 
 // allot divides the rank among the stems, and returns the working components that each starts from.
@@ -102,14 +103,7 @@ func (s *sorter) divide(p *scene.Passage, frames []int) (owned, parts []*nmf.Mat
 func (s *sorter) allot(owned []*nmf.Matrix) [][]int {
 	worth, origins := make([][]float64, s.Stems), make([][]int, s.Stems)
 	for stem, h := range owned {
-		rows, total := h.Transposed(), 1e-30
-		for c := range rows.Cols {
-			worth[stem] = append(worth[stem], kernel.Dot64(rows.Col(c), rows.Col(c))*s.templates.Weight(c))
-			total += worth[stem][c]
-		}
-		for c := range worth[stem] {
-			worth[stem][c] = worth[stem][c]/total + 1e-12
-		}
+		worth[stem] = s.templates.Shares(h)
 	}
 	for place := range cmp.Or(s.Rank, componentsPerStem*min(s.Stems, 6)+max(0, s.Stems-6)*4) {
 		stem := place // at first each stem gets one
@@ -123,7 +117,7 @@ func (s *sorter) allot(owned []*nmf.Matrix) [][]int {
 		}
 		c := slices.Index(worth[stem], slices.Max(worth[stem]))
 		origins[stem] = append(origins[stem], c)
-		worth[stem][c] /= float64(tune("AGAIN", 100)) // a strong component may be picked again, and then splits in two
+		worth[stem][c] /= 100 // a strong component may be picked again, and then splits in two
 	}
 	return origins
 }

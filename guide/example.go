@@ -45,9 +45,9 @@ func NewDictionary(known []Templates, rest int, binHz float64, most int) *Dictio
 	room := max(0, most-d.W.Cols-restComponents) / len(known)
 	for _, t := range known {
 		if !t.Fixed {
-			copies := transpositions(t.W, binHz)
-			for _, template := range copies[:min(room, len(copies))] {
-				d.add(template, t.Stem)
+			copies := Transpositions(t.W, binHz)
+			for c := range min(room, copies.Cols) {
+				d.add(copies.Col(c), t.Stem)
 			}
 		}
 	}
@@ -66,10 +66,11 @@ func (d *Dictionary) add(template []float32, stem int) {
 	}
 }
 
-// transpositions returns a template for each semitone that the templates lack
+// Transpositions returns a template for each semitone that the templates lack
 // and that is within a fifth of one of them, the nearest first.
-func transpositions(w *nmf.Matrix, binHz float64) (copies [][]float32) {
+func Transpositions(w *nmf.Matrix, binHz float64) *nmf.Matrix {
 	const reach = 7
+	copies := &nmf.Matrix{Rows: w.Rows}
 	notes, have := make([]float64, w.Cols), map[float64]bool{}
 	for c := range notes {
 		if midi, pitched := pitch.Of(w.Col(c), binHz); pitched {
@@ -81,7 +82,7 @@ func transpositions(w *nmf.Matrix, binHz float64) (copies [][]float32) {
 			for _, shift := range []float64{distance, -distance} {
 				if note > 0 && !have[note+shift] {
 					have[note+shift] = true
-					copies = append(copies, stretched(w.Col(c), math.Exp2(shift/12)))
+					copies.Cols, copies.Data = copies.Cols+1, append(copies.Data, stretched(w.Col(c), math.Exp2(shift/12))...)
 				}
 			}
 		}
@@ -97,6 +98,7 @@ func stretched(spectrum []float32, ratio float64) []float32 {
 		low := int(from)
 		out[bin] = spectrum[low]*float32(1-part) + spectrum[min(low+1, len(out)-1)]*float32(part)
 	}
+	sumToOne(out)
 	return out
 }
 

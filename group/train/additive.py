@@ -33,9 +33,9 @@ def contour(rng: random.Random, notes: list[Note], points: int, glide: float, ed
 
 def stretch(curve: Samples) -> Samples:
     """Interpolate a curve to one value a sample."""
-    ramp = np.arange(STEP, dtype=np.float32) / STEP
-    curve = curve.astype(np.float32)
-    samples: Samples = (curve[:, None] + np.diff(curve, append=curve[-1])[:, None] * ramp).ravel()
+    ramp = np.linspace(0, 1, STEP, endpoint=False, dtype=np.float32)
+    points = curve.astype(np.float32)
+    samples: Samples = (points[:, None] + np.diff(points, append=points[-1])[:, None] * ramp).ravel()
     return samples
 
 

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,15 +23,19 @@ class Case(NamedTuple):
         return self.truth.shape[1]
 
 
-def load(path: Path) -> Case:
-    data = torch.from_numpy(np.fromfile(path, np.int8))
+def read(path: Path) -> Tensor:
+    return torch.from_numpy(np.fromfile(path, np.int8))
+
+
+def unpack(data: Tensor) -> Case:
     n, unsorted, stems, features, _ = data[:20].view(torch.int32).tolist()
     end = 20 + 4 * n * (features + 1 + stems)
     notes, weight, truth = data[20:end].view(torch.float32).split([n * features, n, n * stems])
     return Case(notes.view(n, -1), data[end:].view(-1, n * n).float().div_(127), weight, truth.view(n, -1), unsorted)
 
 
-def endless(folder: Path, rng: random.Random) -> Iterator[Case]:
+def endless(paths: list[Path]) -> Iterator[Case]:
+    """Yield the cases again and again. They stay in memory, at about a megabyte each."""
+    remembered = cache(read)
     while True:
-        paths = sorted(folder.glob("*.case"))
-        yield from map(load, rng.sample(paths, len(paths)))
+        yield from (unpack(remembered(path)) for path in random.sample(paths, len(paths)))

@@ -71,7 +71,9 @@ class Composer:
                 continue
             tones = chord[::2] if size < 4 and spread else chord  # a guitar's small chords are fifths
             pitches = [p for p in range(low, high) if p % 12 in tones][:size][:: -1 if beat % 1 else 1]
-            notes += [self.note(beat, length * hold, p, 80 - 12 * (beat % 1), i * spread) for i, p in enumerate(pitches)]
+            notes += [
+                self.note(beat, length * hold, p, 80 - 12 * (beat % 1), i * spread) for i, p in enumerate(pitches)
+            ]
         return notes
 
     def arpeggio(self, low: int, high: int) -> list[Note]:

@@ -45,7 +45,7 @@ def bend(rng: random.Random, notes: list[Note], points: int, vibrato: float, slo
         scoop = rng.gauss(-1, 2.5) * np.exp(-t / rng.uniform(0.02, 0.09))
         fall = rng.gauss(-1, 2) * np.exp((t - t[-1]) / 0.05)
         curve[at : at + len(t)] += wave + sloppy * (rng.gauss(0, 0.8) + scoop + fall)
-    return curve
+    return curve.astype(np.float32)
 
 
 def swell(rng: random.Random, notes: list[Note], points: int) -> Samples:

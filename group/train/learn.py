@@ -2,23 +2,24 @@
 
 usage: learn.py TRAIN VALID OUT STEPS [--start CHECKPOINT]
 
-TRAIN and VALID are folders of cases. OUT gets the weights as the product embeds
-them, and OUT.pt a checkpoint.
+TRAIN and VALID are folders of cases. OUT gets the checkpoint.
 """
 
 import argparse
 import random
-import time
+from multiprocessing import get_context
 from pathlib import Path
 
 import torch
-from cases import Case, endless, load
+from cases import Case, endless, read, unpack
 from losses import gain, pair_losses, share_out
 from network import Network
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-BATCH = 10  # cases in a step
+WORKERS, BATCH = 2, 10  # processes, and cases in a step
+RATE = 3e-3
+SEPARATION = 0.015  # what a dB of gain is worth in the loss, in the second half of the training
 
 
 def orthogonal(update: Tensor) -> Tensor:
@@ -63,7 +64,7 @@ def loss_of(network: Network, case: Case, separation: float) -> Tensor:
 @torch.no_grad()
 def validate(network: Network, folder: Path) -> str:
     rows = []
-    for case in map(load, sorted(folder.glob("*.case"))):
+    for case in map(unpack, map(read, sorted(folder.glob("*.case")))):
         if case.stems > 1:
             opinions, _ = network(case.notes, case.pairs, case.weight, case.stems)
             rows.append([pair_losses(opinions[-1:], case)[0], gain(share_out(opinions[-1], case), case)])
@@ -71,13 +72,23 @@ def validate(network: Network, folder: Path) -> str:
     return f"validation loss {loss:.4f}, gain {decibels:.2f} dB"
 
 
-def export(network: Network, path: Path) -> None:
-    """Write each layer as its outputs and inputs (uint16), then weights by input and biases (float16)."""
-    with path.open("wb") as file:
-        for layer in network.for_raw_features().modules():
-            if isinstance(layer, torch.nn.Linear):
-                file.write(torch.tensor(layer.weight.shape, dtype=torch.int16).numpy().tobytes())
-                file.write(torch.cat([layer.weight.mT.flatten(), layer.bias]).detach().half().numpy().tobytes())
+def work(network: Network, args: argparse.Namespace, worker: int, done: Tensor) -> None:
+    """Train on this worker's share of the cases. The workers update the same weights without waiting for each other."""
+    torch.manual_seed(worker)
+    random.seed(worker)
+    cases, optimiser, mean = endless(sorted(args.train.glob("*.case"))[worker :: len(done)]), Optimiser(network), 0.0
+    while (step := int(done.sum())) < args.steps:
+        done[worker] += 1
+        network.zero_grad()
+        for _ in range(BATCH):
+            loss = loss_of(network, next(cases), SEPARATION * (step > args.steps / 2))
+            torch.autograd.backward(loss / BATCH)
+            mean += (loss.item() - mean) / 1000
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
+        optimiser.step(RATE * min(int(done[worker]) / 60, 1, 0.02 + (1 - step / args.steps) / 0.7))
+        if worker == 0 and done[0] % 800 == 0:
+            print(f"step {step}: loss {mean:.4f}, {validate(network, args.valid)}", flush=True)
+            torch.save(network.state_dict(), args.out)
 
 
 def main() -> None:
@@ -85,29 +96,23 @@ def main() -> None:
     for name in ("train", "valid", "out", "--start"):
         parser.add_argument(name, type=Path)
     parser.add_argument("steps", type=int)
-    parser.add_argument("--rate", type=float, default=4e-3)
-    parser.add_argument("--separation", type=float, default=0, help="the weight of the gain in dB in the loss")
     args = parser.parse_args()
-    torch.manual_seed(args.steps)
+    torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    random.seed(args.steps)
-    cases = endless(args.train, random.Random(args.steps))
-    network = Network(torch.cat([next(cases).notes for _ in range(100)]), len(next(cases).pairs))
+    some = [unpack(read(path)) for path in sorted(args.train.glob("*.case"))[:100]]
+    network = Network(torch.cat([case.notes for case in some]), len(some[0].pairs)).share_memory()
     if args.start:
         network.load_state_dict(torch.load(args.start))
-    optimiser, mean, began = Optimiser(network), 0.0, time.process_time()
-    for step in range(1, args.steps + 1):
-        network.zero_grad()
-        for _ in range(BATCH):
-            loss = loss_of(network, next(cases), args.separation)
-            torch.autograd.backward(loss / BATCH)
-            mean += (loss.item() - mean) / min(BATCH * step, 2000)
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
-        optimiser.step(args.rate * min(step / 60, 1, 0.02 + (1 - step / args.steps) / 0.6))
-        if step % 500 == 0 or step == args.steps:
-            print(f"step {step}, {time.process_time() - began:.0f} s: loss {mean:.4f}, {validate(network, args.valid)}", flush=True)
-            torch.save(network.state_dict(), f"{args.out}.pt")
-            export(network, args.out)
+    done = torch.zeros(WORKERS, dtype=torch.long).share_memory_()
+    workers = [get_context("fork").Process(target=work, args=(network, args, i, done)) for i in range(WORKERS)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    if any(worker.exitcode for worker in workers):
+        raise SystemExit("a worker failed")
+    print(validate(network, args.valid))
+    torch.save(network.state_dict(), args.out)
 
 
 if __name__ == "__main__":

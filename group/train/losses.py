@@ -14,7 +14,9 @@ def pair_losses(opinions: list[Tensor], case: Case) -> list[Tensor]:
     known = case.weight[case.unsorted :] * 2 * worth.sum() / case.weight.sum()
     weight, target = worth[:, None] * torch.cat([worth, known]), shares[: case.unsorted] @ shares.mT
     weight /= weight.sum()
-    return [binary_cross_entropy_with_logits(odds[: case.unsorted], target, weight, reduction="sum") for odds in opinions]
+    return [
+        binary_cross_entropy_with_logits(odds[: case.unsorted], target, weight, reduction="sum") for odds in opinions
+    ]
 
 
 def share_out(odds: Tensor, case: Case) -> Tensor:

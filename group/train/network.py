@@ -3,8 +3,6 @@
 ../internal/network runs the same steps in Go, and its test holds it to this file.
 """
 
-import copy
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm
@@ -79,7 +77,9 @@ class Network(nn.Module):
         """Return each round's odds, and the log odds of 1 to MOST_STEMS instruments."""
         n, share = len(notes), weight / weight.sum()
         hidden = torch.addmm(self.pair.bias[:, None], self.pair.weight, pairs).relu_()
-        steers = torch.addmm(self.steer.bias[:, None], self.steer.weight, hidden).view(-1, n, n).split([HEADS, 1] * ROUNDS)
+        steers = (
+            torch.addmm(self.steer.bias[:, None], self.steer.weight, hidden).view(-1, n, n).split([HEADS, 1] * ROUNDS)
+        )
         around = (pairs.view(-1, n) @ share).view(-1, n).mT
         told = torch.eye(MOST_STEMS + 1)[stems].expand(n, -1)
         x = self.down(self.up(torch.cat([(notes - self.centre) / self.spread, 8 * around, told], -1)).relu_())
@@ -88,13 +88,3 @@ class Network(nn.Module):
             x, odds = one(x, bias, direct.squeeze(0), share)
             opinions.append(odds)
         return opinions, self.count_down(share @ self.count_up(norm(x)).relu())
-
-    @torch.no_grad()
-    def for_raw_features(self) -> "Network":
-        """Return a copy whose first layer does the standardising."""
-        plain = copy.deepcopy(self)
-        weights = plain.up.weight[:, : len(self.centre)]
-        plain.up.bias.sub_(weights.div_(self.spread) @ self.centre)
-        plain.centre.zero_()
-        plain.spread.fill_(1)
-        return plain

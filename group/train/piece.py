@@ -56,9 +56,7 @@ def soloist(rng: random.Random, notes: list[Note], taken: Piece, sung: float = 0
         shift = 12 * round(shift / 12)
         return Part("voice", VOICE, [n._replace(pitch=n.pitch + shift) for n in notes])
     used = {p.program for p in taken}
-    able = [
-        p for p in (*COMPASS, *COMMON) if p not in used and COMPASS[p][0] - 2 <= low and high <= COMPASS[p][1] + 2
-    ]
+    able = [p for p in (*COMPASS, *COMMON) if p not in used and COMPASS[p][0] - 2 <= low and high <= COMPASS[p][1] + 2]
     return Part("line", rng.choice(able) if able and rng.random() < 0.78 else ADDITIVE, notes)
 
 

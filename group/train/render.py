@@ -23,9 +23,7 @@ SECONDS = 20
 COMPOSERS = {"haydn": 8, "mozart": 10, "corelli": 1, "schumann_robert": 4, "schumann_clara": 1, "beethoven": 2}
 
 
-def choose(
-    rng: random.Random, songs: list[corpus.Song], scores: list[list[corpus.Score]], seconds: float
-) -> Piece:
+def choose(rng: random.Random, songs: list[corpus.Song], scores: list[list[corpus.Score]], seconds: float) -> Piece:
     draw = rng.random()
     if draw < 0.28:
         return corpus.from_song(rng, rng.choice(songs), seconds)

@@ -11,7 +11,13 @@ from piece import COMPASS, RATE, Note, Part, Samples
 
 FOLDER = Path("/usr/share/sounds/sf2")
 # How often each General MIDI font is drawn.
-FONTS = {"FluidR3_GM.sf2": 5, "MuseScore_General_Full.sf2": 7, "TimGM6mb.sf2": 4, "sf_GMbank.sf2": 3, "OPL-3_FM_128M.sf2": 1}
+FONTS = {
+    "FluidR3_GM.sf2": 5,
+    "MuseScore_General_Full.sf2": 7,
+    "TimGM6mb.sf2": 4,
+    "sf_GMbank.sf2": 3,
+    "OPL-3_FM_128M.sf2": 1,
+}
 KITS = ("Black_Pearl_4_LV2.sf2", "Red_Zeppelin_4_LV2.sf2")  # acoustic drums, keyed much as General MIDI's
 DRUM_BANK, EXPRESSION, ALL_SOUND_OFF = 128, 11, 120
 

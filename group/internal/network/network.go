@@ -31,8 +31,8 @@ type (
 	}
 	network struct {
 		pair, steer, up, down layer
-		rounds             [rounds]round
-		countUp, countDown layer
+		rounds                [rounds]round
+		countUp, countDown    layer
 	}
 )
 
@@ -115,13 +115,7 @@ func average(values, logits *nmf.Matrix, share []float32) *nmf.Matrix {
 	totals := make([]float32, logits.Cols)
 	for j := range logits.Cols {
 		column := logits.Col(j)
-		top := column[0]
-		for _, v := range column {
-			if v > top {
-				top = v
-			}
-		}
-		kernel.AddConst(column, column, -top)
+		kernel.AddConst(column, column, -kernel.Largest(column))
 		kernel.Exp(column, column)
 		kernel.Mul(column, column, share)
 		totals[j] = kernel.Sum(column)

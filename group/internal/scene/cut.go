@@ -43,7 +43,7 @@ type move struct {
 func (t *Templates) cut(p *Passage, activations *nmf.Matrix, budget int) []Note {
 	cutters, moves := make([]cutter, Rank), make([]move, Rank)
 	for c := range cutters {
-		cutters[c] = newCutter(p, activations.Col(c), t.Weight(c))
+		cutters[c] = newCutter(p, activations.Col(c), t.weight(c))
 		moves[c] = move{Note{Component: c, To: p.Y.Cols}, 0, cutters[c].before[p.Y.Cols]}
 	}
 	taken := make([]bool, Rank)

@@ -165,6 +165,19 @@ func traitOf(template []float32, binHz float64, start int, tuning float64) trait
 	}
 }
 
-// Weight is what a component's squared activation counts for. It is the template's length, and not
+// weight is what a component's squared activation counts for. It is the template's length, and not
 // its square as for energy, which gives cymbals a chance against a bass.
-func (t *Templates) Weight(component int) float64 { return float64(t.traits[component].length) }
+func (t *Templates) weight(component int) float64 { return float64(t.traits[component].length) }
+
+// Shares returns each component's share, never quite 0, of what sounds under the activations h.
+func (t *Templates) Shares(h *nmf.Matrix) []float64 {
+	rows, shares, total := h.Transposed(), make([]float64, h.Rows), 1e-30
+	for c := range shares {
+		shares[c] = kernel.Dot64(rows.Col(c), rows.Col(c)) * t.weight(c)
+		total += shares[c]
+	}
+	for c := range shares {
+		shares[c] = shares[c]/total + tiny
+	}
+	return shares
+}
