@@ -32,6 +32,6 @@ func learnGrouped(ctx context.Context, spec *stft.Spectrogram, s group.Settings)
 	power := groupedMaskPower / s.Power // WH ≈ |X|^Power
 	return &Model{
 		W: sorted.W, H: sorted.H, Stem: sorted.Stem, MaskPower: power,
-		Loss: []Stage{{Name: "templates", Loss: sorted.WorkingLoss}, {Name: "stems", Loss: sorted.Loss}},
+		Loss: []Stage{{Name: "templates", Loss: sorted.WorkingLoss}, {Name: "refit", Loss: sorted.Loss}},
 	}, nil
 }

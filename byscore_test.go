@@ -11,6 +11,7 @@ import (
 
 	"separate"
 	"separate/audiofile"
+	_ "separate/internal/seeded"
 	"separate/nmf"
 	"separate/score"
 	"separate/sound"

@@ -3,6 +3,7 @@ package separate
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -58,21 +59,21 @@ func (m *Model) normalise() {
 // sort puts the named stems first and the others from low to high, and the
 // components stem by stem, from low to high.
 func (m *Model) sort() {
-	centroids, levels := m.centroids(), m.levels()
+	components := m.Describe()
 	moment, level := make([]float64, len(m.Names)), make([]float64, len(m.Names))
-	for c, stem := range m.Stem {
-		moment[stem] += levels[c] * centroids[c]
-		level[stem] += levels[c]
+	for _, c := range components {
+		moment[c.Stem] += c.Share * c.Pitch
+		level[c.Stem] += c.Share
 	}
 	height := make([]float64, len(m.Names))
 	for stem, name := range m.Names {
 		switch {
 		case name != "":
-			height[stem] = -1
+			height[stem] = math.Inf(-1)
 		case level[stem] > 0:
 			height[stem] = moment[stem] / level[stem]
 		default:
-			height[stem] = float64(m.Rate)
+			height[stem] = math.Inf(1)
 		}
 	}
 	stems := stft.Range(0, len(m.Names))
@@ -84,7 +85,7 @@ func (m *Model) sort() {
 
 	order := stft.Range(0, m.Rank())
 	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(m.Stem[a], m.Stem[b]), cmp.Compare(centroids[a], centroids[b]))
+		return cmp.Or(cmp.Compare(m.Stem[a], m.Stem[b]), cmp.Compare(components[a].Pitch, components[b].Pitch))
 	})
 	m.W, m.H, m.Stem = m.W.PickCols(order), m.H.PickRows(order), pick(m.Stem, order)
 	if m.Gains != nil {

@@ -18,25 +18,26 @@ type Component struct {
 	Share    float64 // of the energy of all components, from 0 to 1
 	Centroid float64 // the template's centre of mass, in Hz
 	Pitched  bool
-	Pitch    float64 // a MIDI note number, if Pitched
+	Pitch    float64 // a MIDI note number: of its note if Pitched, else of the centre of its energy
 	Note     string  // such as "F#3", or "unpitched"
 }
 
 // Describe describes each component.
 func (m *Model) Describe() []Component {
 	components := make([]Component, m.Rank())
-	centroids, energies := m.centroids(), make([]float64, m.Rank())
+	energies := make([]float64, m.Rank())
 	for c := range energies {
 		energies[c] = m.energy(c)
 	}
 	total := floats.Sum(energies)
 	for c := range components {
-		d := Component{Stem: m.Stem[c], Centroid: centroids[c], Note: "unpitched"}
+		template := m.Template(c)
+		d := Component{Stem: m.Stem[c], Centroid: m.centre(template, 1), Note: "unpitched"}
 		if total > 0 {
 			d.Share = energies[c] / total
 		}
-		template := m.Template(c)
 		m.toMagnitudes(template)
+		d.Pitch = pitch.MIDI(max(1, m.centre(template, 2)))
 		if midi, pitched := pitch.Of(template, m.Hz(1)); pitched {
 			d.Pitched, d.Pitch, d.Note = true, midi, pitch.Name(midi)
 		}
@@ -45,26 +46,14 @@ func (m *Model) Describe() []Component {
 	return components
 }
 
-// centroids returns the centre of mass of each template, in Hz.
-func (m *Model) centroids() []float64 {
-	centroids := make([]float64, m.Rank())
-	for c := range centroids {
-		for bin, w := range m.Template(c) {
-			centroids[c] += float64(w) * m.Hz(bin)
-		}
+// centre returns the centre of mass, in Hz, of a spectrum raised to a power.
+func (m *Model) centre(spectrum []float32, power float64) float64 {
+	var moment, mass float64
+	for bin, w := range spectrum {
+		weight := math.Pow(float64(w), power)
+		moment, mass = moment+weight*m.Hz(bin), mass+weight
 	}
-	return centroids
-}
-
-// levels returns the sum of each activation.
-func (m *Model) levels() []float64 {
-	levels := make([]float64, m.Rank())
-	for t := range m.Frames() {
-		for c, h := range m.H.Col(t) {
-			levels[c] += float64(h)
-		}
-	}
-	return levels
+	return moment / max(mass, math.SmallestNonzeroFloat64)
 }
 
 // energy returns Σ|X|² of a component alone: with wₗ its template at lag l, and

@@ -10,16 +10,14 @@ import (
 	"separate/sound"
 )
 
-// The limits of a separation. Those of the FFT size are in package stft.
+// The limits of a separation. Those of the FFT size are in package stft,
+// and those of a recording in package sound.
 const (
 	MaxRank      = 512 // also the most stems of the textbook recipe
 	MaxStems     = 64  // of the other recipes
 	MaxLags      = 64
 	MaxPower     = 2
 	MaxMaskPower = 100
-	MaxChannels  = 64
-	MaxRate      = 768_000 // samples a second
-	MaxHours     = 24
 	MaxOverlap   = 512 // FFT size ÷ hop
 
 	MaxTemplateSize   = 1 << 26 // values in W, times the channels for a tensor: 256 MiB
@@ -74,16 +72,16 @@ func (o Options) checkSTFT() error {
 func checkSource(s sound.Source) error {
 	f := s.Format()
 	if err := cmp.Or(
-		within("the number of channels", f.Channels, 1, MaxChannels),
-		within("the sample rate", f.Rate, 1, MaxRate),
+		within("the number of channels", f.Channels, 1, sound.MaxChannels),
+		within("the sample rate", f.Rate, 1, sound.MaxRate),
 	); err != nil {
 		return err
 	}
 	switch hours := sound.Seconds(s) / 3600; {
 	case s.Len() == 0:
 		return errors.New("the recording holds no samples")
-	case hours > MaxHours:
-		return fmt.Errorf("the recording lasts %.1f hours and the limit is %d: separate it a passage at a time", hours, MaxHours)
+	case hours > sound.MaxHours:
+		return fmt.Errorf("the recording lasts %.1f hours and the limit is %d: separate it a passage at a time", hours, sound.MaxHours)
 	}
 	return nil
 }

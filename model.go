@@ -149,7 +149,7 @@ func (m *Model) checkShape() error {
 	rank := m.Rank()
 	if err := cmp.Or(
 		m.STFT.Check(),
-		within("the model's rate", m.Rate, 1, MaxRate),
+		within("the model's rate", m.Rate, 1, sound.MaxRate),
 		within("the model's gain", m.Gain, 0x1p-126, 0x1p126),
 		within("the model's power", m.Power, leastPower, MaxPower),
 		within("the model's mask power", m.MaskPower, leastPower, MaxMaskPower),

@@ -28,7 +28,7 @@ import (
 //   - otherwise the components are sorted into instruments blindly.
 //
 // Stems named by a guide come first. The others follow from low to high, by
-// spectral centroid, and are named stem1, stem2 and so on after their place.
+// the mean pitch of their components, and are named stem1, stem2 and so on after their place.
 func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 	o, warnings, err := o.resolve(mix)
 	if err != nil {

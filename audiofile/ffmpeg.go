@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+
+	"separate/sound"
 )
 
 // demuxers are the containers that ffmpeg may open. Each holds its own audio:
@@ -43,7 +45,7 @@ func (f *File) openWithFFmpeg(ctx context.Context, format foreign) error {
 	var log firstLine
 	cmd := exec.CommandContext(ctx, program, "-nostdin", "-loglevel", "error",
 		"-protocol_whitelist", "file", "-format_whitelist", demuxers, "-i", "file:"+input,
-		"-map", "0:a:0", "-map_metadata", "-1", "-t", strconv.Itoa(maxHours*3600+1),
+		"-map", "0:a:0", "-map_metadata", "-1", "-t", strconv.Itoa(sound.MaxHours*3600+1),
 		"-codec:a", "pcm_f32le", "-f", "wav", "pipe:1")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = f.input, temp, &log
 	cmd.Env = append(os.Environ(), "AV_LOG_FORCE_NOCOLOR=1")

@@ -19,13 +19,6 @@ import (
 	"separate/wavio"
 )
 
-// Limits of a recording, which stop a decoder before it fills the disk.
-const (
-	maxChannels = 64
-	maxRate     = 768_000
-	maxHours    = 24
-)
-
 // A File is an open recording.
 type File struct {
 	sound.Source
@@ -161,12 +154,12 @@ func (f *File) openWAV(r io.ReaderAt, size int64) error {
 
 func checkLimits(f sound.Format, length int64) error {
 	switch {
-	case f.Channels < 1 || f.Channels > maxChannels:
-		return fmt.Errorf("it has %d channels, and the limit is %d; export fewer", f.Channels, maxChannels)
-	case f.Rate < 1 || f.Rate > maxRate:
-		return fmt.Errorf("its sample rate is %d Hz, and the limit is %d; resample it", f.Rate, maxRate)
-	case length > maxHours*3600*int64(f.Rate):
-		return fmt.Errorf("it is longer than the limit of %d hours; cut it into parts", maxHours)
+	case f.Channels < 1 || f.Channels > sound.MaxChannels:
+		return fmt.Errorf("it has %d channels, and the limit is %d; export fewer", f.Channels, sound.MaxChannels)
+	case f.Rate < 1 || f.Rate > sound.MaxRate:
+		return fmt.Errorf("its sample rate is %d Hz, and the limit is %d; resample it", f.Rate, sound.MaxRate)
+	case length > sound.MaxHours*3600*int64(f.Rate):
+		return fmt.Errorf("it is longer than the limit of %d hours; cut it into parts", sound.MaxHours)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "separate/internal/seeded"
 	"separate/sound"
 	"separate/wavio"
 )

@@ -94,4 +94,3 @@ func (s *sorter) exampleNotes(examples []*scene.Passage, h []*nmf.Matrix) []*sce
 	}
 	return takes
 }
-

@@ -43,14 +43,14 @@ func (s *sorter) refit(ctx context.Context) (*Result, error) {
 		templates[stem], activations = fit.W, append(activations, fit.H)
 		r.Stem = append(r.Stem, slices.Repeat([]int{stem}, fit.W.Cols)...)
 		r.addLoss(fit.Loss)
-		s.report("stems", stem+1, s.Stems)
+		s.report("refit", stem+1, s.Stems)
 	}
 	r.W, r.H = s.bands.Spread(nmf.Beside(templates...)), nmf.NewMatrix(len(r.Stem), s.spec.Frames())
 	if len(frames) == r.H.Cols {
 		s.place(r.H, activations, sample.Level)
 		return r, nil
 	}
-	return r, s.eachWindow(ctx, "stems", func(w *window) error {
+	return r, s.eachWindow(ctx, "refit", func(w *window) error {
 		return s.refitWindow(ctx, w, templates, origins, r.H.Slice(w.from, w.to))
 	})
 }

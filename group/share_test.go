@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "separate/internal/seeded"
 	"separate/nmf"
 )
 

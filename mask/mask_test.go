@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "separate/internal/seeded"
 	"separate/mask"
 )
 

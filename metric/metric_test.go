@@ -18,6 +18,7 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 	"pgregory.net/rapid"
 
+	_ "separate/internal/seeded"
 	"separate/sound"
 )
 

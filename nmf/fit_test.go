@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	_ "separate/internal/seeded"
 	"separate/nmf"
 )
 

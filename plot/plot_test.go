@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "separate/internal/seeded"
 	"separate/nmf"
 )
 

@@ -14,6 +14,7 @@ import (
 	"gitlab.com/gomidi/midi/v2/smf"
 	"pgregory.net/rapid"
 
+	_ "separate/internal/seeded"
 	"separate/score"
 )
 

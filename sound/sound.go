@@ -5,6 +5,13 @@
 // and lengths count samples of one channel.
 package sound
 
+// The limits of a recording.
+const (
+	MaxChannels = 64
+	MaxRate     = 768_000 // samples a second
+	MaxHours    = 24
+)
+
 // Format describes the samples of a recording.
 type Format struct {
 	Rate     int    // samples a second

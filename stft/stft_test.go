@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/dsp/window"
 	"pgregory.net/rapid"
 
+	_ "separate/internal/seeded"
 	"separate/sound"
 	"separate/stft"
 )

@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "separate/internal/seeded"
 	"separate/sound"
 )
 

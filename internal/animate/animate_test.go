@@ -18,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"separate"
+	_ "separate/internal/seeded"
 	"separate/internal/table"
 	"separate/nmf"
 	"separate/plot"

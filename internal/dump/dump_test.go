@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"separate"
+	_ "separate/internal/seeded"
 	"separate/nmf"
 	"separate/score"
 	"separate/stereo"

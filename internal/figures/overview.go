@@ -111,7 +111,7 @@ func (o *Overview) addComponents() {
 	slices.SortStableFunc(o.Components, func(a, b Component) int { return slices.Compare(a.sortKey(), b.sortKey()) })
 }
 
-// sortKey orders by stem, then notes by pitch, then the unpitched by centroid.
+// sortKey orders by stem, with the notes before the unpitched, each from low to high.
 func (c Component) sortKey() []float64 {
 	stem := float64(c.Stem)
 	if c.Stem == separate.Dropped {
@@ -120,5 +120,5 @@ func (c Component) sortKey() []float64 {
 	if c.Pitched {
 		return []float64{stem, 0, c.Pitch}
 	}
-	return []float64{stem, 1, c.Centroid}
+	return []float64{stem, 1, c.Pitch}
 }

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"separate"
+	_ "separate/internal/seeded"
 	"separate/nmf"
 	"separate/score"
 	"separate/stft"

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"separate"
@@ -141,12 +140,12 @@ func (r *results) page() report.Run {
 		page.Settings = append(page.Settings, report.Setting{Name: name, Value: fmt.Sprintf(format, args...)})
 	}
 	in, m := run.Input, run.Model
-	add("Mix", "%s to %s, %d Hz, %s", Clock(in.Start()), Clock(in.Start()+in.Seconds()), in.Rate, Plural(in.Channels, "channel"))
+	add("Mix", "%s to %s, %d Hz, %s", Clock(in.Start()), Clock(in.Start()+in.Seconds()), in.Rate, figures.Count(in.Channels, "channel"))
 	add("Result", "%s", Headline(run))
 	add("STFT", "%s window of %d samples, hop %d", m.Window, m.FFT, m.Hop)
 	add("Divergence", "%s, on |X|^%g", run.Fit.Divergence, m.Power)
 	for _, s := range run.Fit.Stages {
-		add("Stage: "+s.Name, "%s, loss %.6g", Plural(s.Iterations, "iteration"), s.Loss)
+		add("Stage: "+s.Name, "%s, loss %.6g", figures.Count(s.Iterations, "iteration"), s.Loss)
 	}
 	add("Mask power", "%g", m.MaskPower)
 	add("Stems", "%d-bit %s", run.Output.Bits, strings.ToUpper(run.Output.Format))
@@ -157,7 +156,7 @@ func (r *results) page() report.Run {
 // Headline says in a line what a run made.
 func Headline(run *dump.Run) string {
 	m := run.Model
-	stems, how := Plural(len(run.Stems), "stem"), map[separate.Recipe]string{
+	stems, how := figures.Count(len(run.Stems), "stem"), map[separate.Recipe]string{
 		separate.Textbook: "textbook recipe", separate.Blind: "sorted blindly",
 		separate.ByExample: "by example", separate.ByScore: "by score",
 	}[m.Recipe]
@@ -167,13 +166,5 @@ func Headline(run *dump.Run) string {
 	case m.Estimated:
 		stems += " (estimated; -k sets the number)"
 	}
-	return fmt.Sprintf("%s from %s, %s", stems, Plural(m.Rank, "component"), how)
-}
-
-// Plural returns a number with a noun that takes an s.
-func Plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
+	return fmt.Sprintf("%s from %s, %s", stems, figures.Count(m.Rank, "component"), how)
 }

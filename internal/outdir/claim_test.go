@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	_ "separate/internal/seeded"
 )
 
 // folderOf runs the input and returns the name of its folder.

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "separate/internal/seeded"
 )
 
 func TestReadsWhatNumPyWrote(t *testing.T) {
