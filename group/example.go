@@ -22,7 +22,7 @@ func Templates(ctx context.Context, spec *stft.Spectrogram) (*nmf.Matrix, error)
 	if err != nil {
 		return nil, err
 	}
-	t, h, err := scene.Fit(ctx, bands, nil, p)
+	t, h, err := scene.Fit(ctx, bands, 0, nil, p)
 	if err != nil {
 		return nil, err
 	}
@@ -80,11 +80,9 @@ func highlights(spec *stft.Spectrogram) ([]int, error) {
 }
 
 // exampleNotes cuts the examples into notes whose stem is settled.
-func (s *sorter) exampleNotes(examples []*scene.Passage, h []*nmf.Matrix) []*scene.Take {
-	var takes []*scene.Take
+func (s *sorter) exampleNotes(t *scene.Templates, examples []*scene.Passage, h []*nmf.Matrix) (takes []*scene.Take) {
 	for i, p := range examples {
-		take := s.templates.Take(p, h[i], min(scene.ExampleBudget, 400/len(examples)))
-		s.played = append(s.played, s.templates.Shares(h[i]))
+		take := t.Take(p, h[i], min(scene.ExampleBudget, 400/len(examples)))
 		shares := nmf.NewMatrix(s.Stems, len(take.Notes))
 		for n := range shares.Cols {
 			shares.Col(n)[s.Examples[i].Stem] = 1

@@ -7,8 +7,10 @@
 //  5. Each stem's share of the spectrogram gets an NMF of its own. These, side by
 //     side, are the result: a model in which each component belongs to one stem.
 //
-// A long recording is sorted window by window against a digest of the whole, so
-// that an instrument keeps its stem and memory does not follow the length.
+// A short recording goes through steps 1 to 4 several times, from different combs,
+// and the shares are averaged. A long one is sorted window by window against a
+// digest of the whole, so that an instrument keeps its stem and memory does not
+// follow the length.
 package group
 
 import (
@@ -64,9 +66,9 @@ type Result struct {
 
 // Spans of time in seconds.
 const (
-	glanceSeconds = 26 // the most that the network sees at once
+	glanceSeconds = 48 // the most that the network sees at once
 	windowSeconds = 12 // a longer recording is sorted in such windows
-	sampleSeconds = 45 // and its templates are learned from so many of its frames
+	sampleSeconds = 48 // and its templates are learned from so many of its frames
 )
 
 // A sorter holds the state of one call of Sort.
@@ -75,18 +77,9 @@ type sorter struct {
 	spec  *stft.Spectrogram
 	bands *scene.Bands
 
-	templates   *scene.Templates
+	*hearing
+	others      []*hearing // of a short recording, from other starts
 	workingLoss []float64
-	played      [][]float64 // each working component's share of each example
-	windows     []window
-}
-
-// A window is a span of frames, with the working activations there and their owners.
-type window struct {
-	from, to int
-	h        *nmf.Matrix // at the level of the passage, whose mean is 1
-	level    float32
-	owners   scene.Owners
 }
 
 // Sort returns a model of the mix whose stems are its instruments.
@@ -106,39 +99,6 @@ func Sort(ctx context.Context, spec *stft.Spectrogram, settings Settings) (*Resu
 		return nil, err
 	}
 	return s.refit(ctx)
-}
-
-func (s *sorter) sortAtOnce(ctx context.Context, examples []*scene.Passage) error {
-	mix, err := s.hear(stft.Range(0, s.spec.Frames()), true)
-	if err != nil {
-		return err
-	}
-	h, known, err := s.learnTemplates(ctx, mix, examples)
-	if err != nil {
-		return err
-	}
-	take := s.templates.Take(mix, h, scene.Budget(mix.Seconds()))
-	if s.Stems == 0 {
-		s.Stems = countInstruments(take)
-	}
-	s.windows = []window{{0, h.Cols, h, mix.Level, take.Owners(shareOut(s.Stems, take, known))}}
-	return nil
-}
-
-// learnTemplates makes the working fit. It returns the activations in the mix, and the notes of the examples.
-func (s *sorter) learnTemplates(ctx context.Context, mix *scene.Passage, examples []*scene.Passage) (*nmf.Matrix, []*scene.Take, error) {
-	watch := func(step nmf.Step) {
-		s.workingLoss = append(s.workingLoss, step.Loss)
-		if s.Progress != nil {
-			s.Progress(Progress{"templates", step.Iteration, step.Iterations, &step})
-		}
-	}
-	templates, h, err := scene.Fit(ctx, s.bands, watch, append([]*scene.Passage{mix}, examples...)...)
-	if err != nil {
-		return nil, nil, err
-	}
-	s.templates = templates
-	return h[0], s.exampleNotes(examples, h[1:]), nil
 }
 
 // hear reads frames of the mix, or of its portion.

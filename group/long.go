@@ -7,15 +7,14 @@ import (
 
 	"separate/group/internal/scene"
 	"separate/internal/kernel"
-	"separate/nmf"
 	"separate/stft"
 )
 
 // The digest of a long recording is so many excerpts of so many seconds.
-const digestExcerpts, excerptSeconds = 10, 2.4
+const digestExcerpts, excerptSeconds = 16, 3
 
 // keptNotes is how many of the digest's notes each window is compared with.
-const keptNotes = 200
+const keptNotes = 240
 
 // sortInWindows sorts a digest of the recording, and then each window against the digest.
 func (s *sorter) sortInWindows(ctx context.Context, examples []*scene.Passage) error {
@@ -23,8 +22,7 @@ func (s *sorter) sortInWindows(ctx context.Context, examples []*scene.Passage) e
 	if err != nil {
 		return err
 	}
-	_, known, err := s.learnTemplates(ctx, sample, examples)
-	if err != nil {
+	if s.hearing, _, err = s.newHearing(ctx, 0, sample, examples); err != nil {
 		return err
 	}
 	if err := s.fitWindows(ctx); err != nil {
@@ -37,8 +35,8 @@ func (s *sorter) sortInWindows(ctx context.Context, examples []*scene.Passage) e
 	if s.Stems == 0 {
 		s.Stems = countInstruments(digest)
 	}
-	digest.Settle(shareOut(s.Stems, digest, known))
-	known = []*scene.Take{digest.Foremost(keptNotes)}
+	digest.Settle(shareOut(s.Stems, digest, s.exampleTakes))
+	known := []*scene.Take{digest.Foremost(keptNotes)}
 	return s.eachWindow(ctx, "notes", func(w *window) error {
 		p, err := s.hear(stft.Range(w.from, w.to), true)
 		if err == nil {
@@ -133,18 +131,4 @@ func covering(contents [][]float32, n int) []int {
 	}
 	slices.Sort(picked)
 	return picked
-}
-
-// owned returns a stem's part of the working activations at some frames, which must rise.
-func (s *sorter) owned(stem int, frames []int, level float32) *nmf.Matrix {
-	h := nmf.NewMatrix(scene.Rank, len(frames))
-	for at := 0; at < len(frames); {
-		i, _ := slices.BinarySearchFunc(s.windows, frames[at], func(w window, t int) int { return w.to - 1 - t })
-		w := s.windows[i]
-		owned := w.owners.Part(w.h, stem)
-		for ; at < len(frames) && frames[at] < w.to; at++ {
-			kernel.Scale(h.Col(at), owned.Col(frames[at]-w.from), w.level/max(level, 1e-36))
-		}
-	}
-	return h
 }

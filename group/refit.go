@@ -83,9 +83,12 @@ func (s *sorter) refitWindow(ctx context.Context, w *window, templates []*nmf.Ma
 
 // divide returns each stem's working activations in a passage, and its share of the passage's |X|^Power.
 func (s *sorter) divide(ctx context.Context, p *scene.Passage, frames []int) (owned, parts []*nmf.Matrix, _ error) {
-	for stem := range s.Stems {
-		owned = append(owned, s.owned(stem, frames, p.Level))
-		parts = append(parts, nmf.Product(s.templates.W, owned[stem]))
+	owned, parts = s.estimate(s.Stems, frames, p.Level)
+	for _, other := range s.others {
+		_, more := other.estimate(s.Stems, frames, p.Level)
+		for stem, match := range s.match(parts, more) {
+			kernel.Add(parts[stem].Data, parts[stem].Data, more[match].Data)
+		}
 	}
 	if err := s.consultExamples(ctx, p.Y, owned, parts); err != nil {
 		return nil, nil, err

@@ -10,12 +10,14 @@ import (
 	"separate/nmf"
 )
 
-// countInstruments returns the number of instruments that the network hears in a take.
-func countInstruments(take *scene.Take) int {
-	if len(take.Notes) == 0 {
-		return 1
+// countInstruments returns the number of instruments that the network hears in takes of one recording.
+func countInstruments(takes ...*scene.Take) int {
+	odds := make([]float32, network.MostStems)
+	for _, take := range takes {
+		if len(take.Notes) > 0 {
+			kernel.Add(odds, odds, network.Ask(scene.New(take), 0).Count)
+		}
 	}
-	odds := network.Ask(scene.New(take), 0).Count
 	return 1 + slices.Index(odds, slices.Max(odds))
 }
 

@@ -99,7 +99,7 @@ func makeCase(ctx context.Context, d dice, folder string) ([]byte, error) {
 		}
 		passages = append(passages, views[i].Passage)
 	}
-	templates, activations, err := scene.Fit(ctx, bands, nil, passages...)
+	templates, activations, err := scene.Fit(ctx, bands, 0, nil, passages...)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ type Note struct {
 }
 
 // Budget returns the number of notes to cut a passage into.
-func Budget(seconds float64) int { return 56 + int(12*min(seconds, 30)) }
+func Budget(seconds float64) int { return 56 + int(12*min(seconds, 50)) }
 
 // ExampleBudget is the number of notes for a passage of one instrument alone.
 const ExampleBudget = 36

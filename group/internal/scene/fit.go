@@ -11,13 +11,8 @@ import (
 	"separate/pitch"
 )
 
-// The working fit starts from a comb for each semitone from E1 to B6, and broad
-// bands for drums and noise, and keeps the strongest.
-const (
-	lowestPitch, combs = 28, 68
-	noiseBands         = 12
-	Rank               = 64
-)
+// Rank is the number of components that the working fit keeps.
+const Rank = 64
 
 // Iterations with the combs held fixed, with all of them free, and with the strongest.
 const combIterations, trialIterations, mainIterations = 14, 4, 28
@@ -40,8 +35,8 @@ type trait struct {
 
 // Fit learns working templates from the passages, and returns them with each
 // passage's activations. The first passage counts as much as the others together.
-// watch, if not nil, sees each iteration.
-func Fit(ctx context.Context, bands *Bands, watch func(nmf.Step), passages ...*Passage) (*Templates, []*nmf.Matrix, error) {
+// start, below Starts, chooses the combs, and watch, if not nil, sees each iteration.
+func Fit(ctx context.Context, bands *Bands, start int, watch func(nmf.Step), passages ...*Passage) (*Templates, []*nmf.Matrix, error) {
 	y, others := passages[0].Y, float32(len(passages)-1)
 	tuning := tuningOf(bands, y)
 	for _, p := range passages[1:] {
@@ -52,7 +47,7 @@ func Fit(ctx context.Context, bands *Bands, watch func(nmf.Step), passages ...*P
 	if watch != nil {
 		rounds.watch = func(step nmf.Step) { watch(asHeard(step, bands, passages[0])) }
 	}
-	fit, err := rounds.run(ctx, harmonicStart(bands, tuning), flat(combs+noiseBands, y.Cols), true, combIterations)
+	fit, err := rounds.run(ctx, harmonicStart(bands, tuning, start), flat(combs+noiseBands, y.Cols), true, combIterations)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -65,8 +60,8 @@ func Fit(ctx context.Context, bands *Bands, watch func(nmf.Step), passages ...*P
 	}
 	t := &Templates{Bands: bands, W: fit.W}
 	spread := bands.Spread(fit.W)
-	for c, start := range kept {
-		t.traits = append(t.traits, traitOf(spread.Col(c), bands.binHz, start, tuning))
+	for c, origin := range kept {
+		t.traits = append(t.traits, traitOf(spread.Col(c), bands.binHz, origin, tuning))
 	}
 	activations, at := make([]*nmf.Matrix, len(passages)), 0
 	for i, p := range passages {
@@ -121,23 +116,6 @@ func flat(rows, cols int) *nmf.Matrix {
 	m := nmf.NewMatrix(rows, cols)
 	kernel.Fill(m.Data, 1)
 	return m
-}
-
-// tuningOf reads the tuning from up to 200 frames.
-func tuningOf(bands *Bands, y *nmf.Matrix) float64 {
-	n := min(y.Cols, 200)
-	some := bands.Spread(columns(n, func(j int) []float32 { return y.Col(j * y.Cols / n) }))
-	return pitch.Tuning(some.Data, some.Rows, bands.binHz)
-}
-
-func harmonicStart(bands *Bands, tuning float64) *nmf.Matrix {
-	return bands.Merge(columns(combs+noiseBands, func(c int) []float32 {
-		if c < combs {
-			return pitch.Comb(pitch.Hz(float64(lowestPitch+c)+tuning), bands.binHz, bands.bins())
-		}
-		centre := 5.5 + 7.5*float64(c-combs)/(noiseBands-1) // octaves above 1 Hz: 45 Hz to 8 kHz
-		return pitch.Noise(math.Exp2(centre), bands.binHz, bands.bins())
-	}))
 }
 
 // strongest returns the n rows of h with the most energy, in their order.

@@ -54,7 +54,7 @@ func takeOf(t *testing.T, budget int, tones ...tone) *Take {
 	if err != nil {
 		t.Fatal(err)
 	}
-	templates, h, err := Fit(t.Context(), bands, nil, p)
+	templates, h, err := Fit(t.Context(), bands, 0, nil, p)
 	if err != nil {
 		t.Fatal(err)
 	}
