@@ -74,14 +74,20 @@ func (m *Model) RenderSpan(ctx context.Context, mix sound.Source, tracks []Track
 	return nil
 }
 
-// renderPass renders one block on each worker, writes them in order, and so on.
+// renderPass renders one block on each of a team of workers, while those that
+// another team rendered before are written in order.
 func (m *Model) renderPass(ctx context.Context, spec *stft.Spectrogram, tracks []Track, from, to, block int64) error {
 	plan := m.newPlan(tracks)
-	fitting := renderSize / (int(block) * spec.Channels() * (len(tracks) + 1))
-	workers := make([]*renderer, max(min(runtime.GOMAXPROCS(0), fitting), 1))
-	for ; from < to; from += block * int64(len(workers)) {
-		busy := workers[:min(int64(len(workers)), (to-from+block-1)/block)]
-		err := parallel.For(len(busy), func(i int) error {
+	fitting := renderSize / (2 * int(block) * spec.Channels() * (len(tracks) + 1))
+	size := max(min(runtime.GOMAXPROCS(0), fitting), 1)
+	teams := [2][]*renderer{make([]*renderer, size), make([]*renderer, size)}
+	var rendered []*renderer
+	for round := 0; from < to || len(rendered) > 0; round++ {
+		busy := teams[round%2][:min(int64(size), max(0, to-from+block-1)/block)]
+		err := parallel.For(len(busy)+len(tracks), func(i int) error {
+			if track := i - len(busy); track >= 0 {
+				return writeBlocks(tracks[track].Writer, rendered, track)
+			}
 			if busy[i] == nil {
 				busy[i] = newRenderer(plan, spec)
 			}
@@ -91,15 +97,14 @@ func (m *Model) renderPass(ctx context.Context, spec *stft.Spectrogram, tracks [
 		if err != nil {
 			return err
 		}
-		err = parallel.For(len(tracks), func(track int) error {
-			for _, r := range busy {
-				if err := tracks[track].Writer.Write(r.samples[track]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
+		rendered, from = busy, from+block*int64(size)
+	}
+	return nil
+}
+
+func writeBlocks(w sound.Writer, rendered []*renderer, track int) error {
+	for _, r := range rendered {
+		if err := w.Write(r.samples[track]); err != nil {
 			return err
 		}
 	}

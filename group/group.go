@@ -66,9 +66,10 @@ type Result struct {
 
 // Spans of time in seconds.
 const (
-	glanceSeconds = 48 // the most that the network sees at once
-	windowSeconds = 12 // a longer recording is sorted in such windows
-	sampleSeconds = 48 // and its templates are learned from so many of its frames
+	glanceSeconds = 48  // the most that the network sees at once
+	windowSeconds = 15  // a longer recording is sorted in such windows
+	sampleSeconds = 48  // and its templates are learned from so many of its frames
+	keptSeconds   = 300 // the windows of one that is longer still are read afresh each time
 )
 
 // A sorter holds the state of one call of Sort.
@@ -106,6 +107,19 @@ func (s *sorter) hear(frames []int, locate bool) (*scene.Passage, error) {
 	p, err := scene.Hear(s.spec, s.bands, frames, locate)
 	if err == nil && s.Portion != nil {
 		p.Weigh(s.Portion.mask(s.bands, frames))
+	}
+	return p, err
+}
+
+// hearWindow reads a window, unless it was kept.
+func (s *sorter) hearWindow(w *window, locate bool) (*scene.Passage, error) {
+	if w.kept != nil {
+		return w.kept, nil
+	}
+	keep := s.spec.Frames() <= framesIn(s.spec, keptSeconds)
+	p, err := s.hear(stft.Range(w.from, w.to), locate || keep)
+	if keep {
+		w.kept = p
 	}
 	return p, err
 }

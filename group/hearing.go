@@ -27,6 +27,7 @@ type window struct {
 	h        *nmf.Matrix // at the level of the passage, whose mean is 1
 	level    float32
 	owners   scene.Owners
+	kept     *scene.Passage // unless the recording is too long for that
 }
 
 // newHearing makes a working fit from one of the starts, and returns the activations in the mix too.
@@ -78,7 +79,7 @@ func (s *sorter) sortAtOnce(ctx context.Context, examples []*scene.Passage) erro
 	s.hearing, s.others = hearings[0], hearings[1:]
 	return parallel.For(scene.Starts, func(i int) error {
 		owners := takes[i].Owners(shareOut(s.Stems, takes[i], hearings[i].exampleTakes))
-		hearings[i].windows = []window{{0, mix.Y.Cols, takes[i].H, mix.Level, owners}}
+		hearings[i].windows = []window{{0, mix.Y.Cols, takes[i].H, mix.Level, owners, mix}}
 		return ctx.Err()
 	})
 }

@@ -14,7 +14,7 @@ import (
 const digestExcerpts, excerptSeconds = 16, 3
 
 // keptNotes is how many of the digest's notes each window is compared with.
-const keptNotes = 240
+const keptNotes = 200
 
 // sortInWindows sorts a digest of the recording, and then each window against the digest.
 func (s *sorter) sortInWindows(ctx context.Context, examples []*scene.Passage) error {
@@ -38,7 +38,7 @@ func (s *sorter) sortInWindows(ctx context.Context, examples []*scene.Passage) e
 	digest.Settle(shareOut(s.Stems, digest, s.exampleTakes))
 	known := []*scene.Take{digest.Foremost(keptNotes)}
 	return s.eachWindow(ctx, "notes", func(w *window) error {
-		p, err := s.hear(stft.Range(w.from, w.to), true)
+		p, err := s.hearWindow(w, true)
 		if err == nil {
 			take := s.templates.Take(p, w.h, scene.Budget(p.Seconds()))
 			w.owners = take.Owners(shareOut(s.Stems, take, known))
@@ -61,7 +61,7 @@ func (s *sorter) fitWindows(ctx context.Context) error {
 		s.windows[i] = window{from: i * total / len(s.windows), to: (i + 1) * total / len(s.windows)}
 	}
 	return s.eachWindow(ctx, "activations", func(w *window) error {
-		p, err := s.hear(stft.Range(w.from, w.to), false)
+		p, err := s.hearWindow(w, false)
 		if err != nil {
 			return err
 		}

@@ -57,12 +57,11 @@ func (s *sorter) refit(ctx context.Context) (*Result, error) {
 
 // refitWindow fits the activations of each stem's finished templates in one window, and puts them into h.
 func (s *sorter) refitWindow(ctx context.Context, w *window, templates []*nmf.Matrix, origins [][]int, h *nmf.Matrix) error {
-	frames := stft.Range(w.from, w.to)
-	p, err := s.hear(frames, false)
+	p, err := s.hearWindow(w, false)
 	if err != nil {
 		return err
 	}
-	owned, parts, err := s.divide(ctx, p, frames)
+	owned, parts, err := s.divide(ctx, p, stft.Range(w.from, w.to))
 	if err != nil {
 		return err
 	}

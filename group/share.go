@@ -51,9 +51,12 @@ func (c clustering) solve() *nmf.Matrix {
 	var best *nmf.Matrix
 	var least float64
 	for i := range starts {
-		shares := c.start(rand.New(rand.NewPCG(uint64(i), 0)), float32(min(i, 1)))
+		shares, drawn := c.start(rand.New(rand.NewPCG(uint64(i), 0)), float32(min(i, 1)))
 		for range iterations {
 			c.update(shares)
+		}
+		if !drawn {
+			return shares
 		}
 		// A later start must be clearly better, or rounding would choose between equals.
 		if loss := c.loss(shares); i == 0 || loss < 0.999*least {
@@ -64,8 +67,8 @@ func (c clustering) solve() *nmf.Matrix {
 }
 
 // start gives each stem the notes that are like its settled ones or, if it has none,
-// the largest company that is still free. chance blurs that choice.
-func (c clustering) start(random *rand.Rand, chance float32) *nmf.Matrix {
+// the largest company that is still free. chance blurs that choice; drawn says that there was one.
+func (c clustering) start(random *rand.Rand, chance float32) (shares *nmf.Matrix, drawn bool) {
 	notes, open := c.same.Cols, c.same.Cols-c.settled.Cols
 	rows, taken := nmf.NewMatrix(notes, c.settled.Rows), make([]float32, notes)
 	var empty []int
@@ -98,9 +101,9 @@ func (c clustering) start(random *rand.Rand, chance float32) *nmf.Matrix {
 		kernel.Add(taken, taken, rows.Col(stem))
 	}
 	kernel.AddConst(rows.Data, rows.Data, 0.02)
-	shares := rows.Transposed()
+	shares = rows.Transposed()
 	c.constrain(shares)
-	return shares
+	return shares, len(empty) > 0
 }
 
 // update is S ← S ⊙ (SD·same) ⊘ (SD·SᵀS), where D has the weights on its diagonal.

@@ -53,6 +53,8 @@ func (f *separateFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	// The loss takes time, and is left out where nothing would show it.
+	settings.Options.Fit.SkipLoss = settings.Output.StemsOnly && !f.json && !f.solver.verbose && settings.Options.Fit.Restarts < 2
 	inputs, notes := batch.Find(args, settings.Reads)
 	for _, note := range notes {
 		c.note("separate: warning: %s", note)

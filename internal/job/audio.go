@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"sync"
 
 	"separate"
 	"separate/audiofile"
+	"separate/internal/kernel"
 	"separate/internal/outdir"
 	"separate/sound"
 	"separate/stft"
@@ -127,13 +129,15 @@ type meter struct {
 }
 
 func (m *meter) Write(samples []float32) error {
-	// Without their signs, floats are in the order of their bits.
-	peak, energy := math.Float32bits(m.peak), 0.0
-	for _, s := range samples {
-		peak = max(peak, math.Float32bits(s)&^(1<<31))
-		energy += float64(s) * float64(s)
+	var scratch [4096]float32
+	for chunk := range slices.Chunk(samples, len(scratch)) {
+		scaled := scratch[:len(chunk)]
+		kernel.Scale(scaled, chunk, -1)
+		peak := max(kernel.Largest(chunk), kernel.Largest(scaled))
+		unit := max(peak, 1e-36) // squares of samples may leave the range of a float32
+		kernel.Scale(scaled, chunk, 1/unit)
+		m.peak, m.energy = max(m.peak, peak), m.energy+kernel.Dot64(scaled, scaled)*float64(unit)*float64(unit)
 	}
-	m.peak, m.energy = math.Float32frombits(peak), m.energy+energy
 	m.written.add(len(samples))
 	return m.Writer.Write(samples)
 }

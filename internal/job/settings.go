@@ -61,7 +61,7 @@ func (s *Settings) fingerprint() string {
 	if o.Score != nil {
 		add(*o.Score)
 	}
-	o.Fit.W, o.Fit.H, o.Score = nil, nil, nil
+	o.Fit.W, o.Fit.H, o.Fit.SkipLoss, o.Score = nil, nil, false, nil
 	add(o, s.Passage, s.Output)
 	for _, e := range s.Examples {
 		add(e.guide.Name, e.guide.Fixed, e.guide.Hz, e.span, e.hash)
