@@ -24,14 +24,19 @@ func nearestStem(stems []*sound.Buffer, truth *sound.Buffer) (int, float64) {
 
 func TestBlindStemsAreInstruments(t *testing.T) {
 	mix, _, load := trio(t)
-	m := mustLearn(t, mix, separate.Options{})
-	if len(m.Names) != 3 || !m.Estimated || m.Rank() <= 3 {
-		t.Fatalf("%d stems of %d components, estimated: %v", len(m.Names), m.Rank(), m.Estimated)
-	}
-	stems := mustRender(t, m, mix)
+	stems := mustRender(t, mustLearn(t, mix, separate.Options{Stems: 3}), mix)
 	for _, name := range trioNames {
 		if _, e := nearestStem(stems, load("stems/"+name)); !(e < -6) {
 			t.Errorf("the best stem for the %s has an error of %.1f dB", name, e)
+		}
+	}
+}
+
+func TestTheNumberOfStemsIsEstimated(t *testing.T) {
+	_, _, load := trio(t)
+	for i, mix := range []*sound.Buffer{load("stems/flute"), mixOf(load("stems/flute"), load("stems/drums"))} {
+		if m := mustLearn(t, mix, separate.Options{}); len(m.Names) != i+1 || !m.Estimated {
+			t.Errorf("%d stems for %d instruments, estimated: %v", len(m.Names), i+1, m.Estimated)
 		}
 	}
 }

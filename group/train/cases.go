@@ -65,7 +65,8 @@ func makeCase(ctx context.Context, d dice, folder string) ([]byte, error) {
 	if len(parts) == 0 { // a song may have a passage with too few notes
 		return nil, errUnfit
 	}
-	s, err := newSession(d, parts, pick(d, 1, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, 6), pick(d, 1, 1, 1, 2))
+	count := pick(d, 1, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 5, 6) // few pieces have more than 4
+	s, err := newSession(d, parts, count, pick(d, 1, 1, 1, 2))
 	if err != nil {
 		return nil, err
 	}

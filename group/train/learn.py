@@ -19,6 +19,8 @@ from torch.nn.functional import cross_entropy
 
 WORKERS, BATCH = 2, 10  # processes, and cases in a step
 RATE = 3e-3
+# How often a case of 1, 2, ... stems is shown without their number. This evens out how common each number is.
+COUNTING = (1, 0.25, 0.22, 0.4, 0.9, 0.9)
 SEPARATION = 0.015  # what a dB of gain is worth in the loss, in the second half of the training
 
 
@@ -50,14 +52,15 @@ class Optimiser:
 
 
 def loss_of(network: Network, case: Case, separation: float) -> Tensor:
-    told = case.stems if case.unsorted < len(case.notes) or (case.stems > 1 and random.random() < 0.75) else 0
+    counting = case.unsorted == len(case.notes) and random.random() < COUNTING[case.stems - 1]
+    told = 0 if counting else case.stems
     # Real instruments differ from sound fonts: blur the features, note by note and for a whole mix.
     blur = 0.15 * torch.randn_like(case.notes) + 0.15 * torch.randn_like(case.notes[0])
     opinions, count = network(case.notes + blur * network.spread, case.pairs, case.weight, told)
     *early, last = pair_losses(opinions, case)
     loss = last + 0.25 * sum(early)
     if not told:
-        return loss + 0.12 * cross_entropy(count, torch.tensor(case.stems - 1))
+        return loss + 0.25 * cross_entropy(count, torch.tensor(case.stems - 1))
     return loss - separation * gain(share_out(opinions[-1], case), case) if separation else loss
 
 

@@ -101,7 +101,7 @@ func cast(d dice, parts []part, count int) (family string, stems []instrument) {
 		soloist := stems[lead]
 		return "lead", []instrument{soloist, slices.Concat(append(slices.Delete(stems, lead, lead+1), kit)...)}
 	}
-	if len(kit) > 0 {
+	if len(kit) > 0 && (count > 1 || len(stems) == 0) { // a kit alone is to be counted as its pieces
 		stems = slices.Insert(stems, d.IntN(len(stems)+1), kit)
 		family = "band"
 	} else {

@@ -97,7 +97,7 @@ func count(ctx context.Context, d dice, parts []part, _ int) (map[string]float64
 		if err != nil {
 			return nil, err
 		}
-		if len(s.stems) != want || s.family == "lead" || want < 5 && d.chance(0.6) {
+		if len(s.stems) != want || s.family == "lead" || want < 5 && d.chance(0.7) {
 			continue // few pieces have five instruments
 		}
 		model, err := separate.Learn(ctx, s.mix(spans(s.stems, 0, 0.75)), separate.Options{})
