@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"separate/group"
 	"separate/guide"
-	"separate/mask"
 	"separate/nmf"
 	"separate/stft"
 )
@@ -40,20 +38,21 @@ func learnByRecordings(ctx context.Context, spec *stft.Spectrogram, o Options) (
 	if o.Rank > 0 && o.Rank < o.Stems {
 		return nil, OptionError{fmt.Errorf("a rank of %d is too low for an example and the rest: raise it or leave it out", o.Rank)}
 	}
-	s := o.grouping()
+	s, names := o.grouping(), o.exampleNames()
 	for _, e := range o.Examples {
 		heard, err := e.spectrogram(ctx, spec)
 		if err != nil {
 			return nil, fmt.Errorf("example %q: %w", e.Name, err)
 		}
-		w, err := group.Templates(ctx, heard)
-		if err != nil {
-			return nil, err
+		example := group.Example{Stem: slices.Index(names, e.Name), Spectrogram: heard}
+		if len(names) > 1 { // templates only decide between examples
+			w, err := group.Templates(ctx, heard)
+			if err != nil {
+				return nil, err
+			}
+			example.Templates = nmf.Beside(w, guide.Transpositions(w, heard.Hz(1)))
 		}
-		s.Examples = append(s.Examples, group.Example{
-			Stem: slices.Index(o.exampleNames(), e.Name), Spectrogram: heard,
-			Templates: nmf.Beside(w, guide.Transpositions(w, heard.Hz(1))),
-		})
+		s.Examples = append(s.Examples, example)
 	}
 	return learnGrouped(ctx, spec, s)
 }
@@ -105,7 +104,7 @@ func (o Options) dictionary(ctx context.Context, spec *stft.Spectrogram) (*guide
 		}
 		known = append(known, guide.Templates{Stem: slices.Index(names, e.Name), W: w, Fixed: e.Fixed})
 	}
-	d := guide.NewDictionary(known, rest, spec.Hz(1), min(MaxRank, max(scoreActivations/spec.Frames(), assumedRank)))
+	d := guide.NewDictionary(known, rest, spec.Hz(1), min(MaxRank, affordableRank(spec)))
 	if d.W.Cols > MaxRank {
 		return nil, OptionError{fmt.Errorf("the examples make %d templates, and the limit is %d: use fewer", d.W.Cols, MaxRank)}
 	}
@@ -137,40 +136,4 @@ func nameOfRest(taken []string) string {
 		name = fmt.Sprint("rest ", n)
 	}
 	return name
-}
-
-// spectrogram returns the STFT of an example's recording, with the mix's spacing of bins and frames.
-func (e Example) spectrogram(ctx context.Context, mix *stft.Spectrogram) (*stft.Spectrogram, error) {
-	peak, err := peakOf(ctx, e.Source)
-	if err != nil {
-		return nil, err
-	}
-	if peak == 0 {
-		return nil, errors.New("it is silent: give a passage where the instrument plays")
-	}
-	s, ratio := mix.Settings(), float64(e.Source.Format().Rate)/float64(mix.Rate())
-	s.Size = max(4, 2*int(math.Round(ratio*float64(s.Size)/2)))
-	s.Hop = min(max(1, int(math.Round(ratio*float64(s.Hop)))), s.Size/2)
-	return stft.New(amplified(e.Source, safeGain(peak)), s)
-}
-
-// templates returns an example's templates in the bins of the mix, learning them first from a recording.
-func (e Example) templates(ctx context.Context, mix *stft.Spectrogram, o Options) (*nmf.Matrix, error) {
-	if e.W == nil {
-		spec, err := e.spectrogram(ctx, mix)
-		if err != nil {
-			return nil, err
-		}
-		w, err := group.Templates(ctx, spec)
-		if err != nil {
-			return nil, err
-		}
-		mask.Raise(w.Data, o.Power)
-		e.Source, e.W, e.Hz = nil, w, make([]float64, spec.Bins())
-		for bin := range e.Hz {
-			e.Hz[bin] = spec.Hz(bin)
-		}
-	}
-	w, _, err := e.spectra(ctx, mix, 1)
-	return w, err
 }

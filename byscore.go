@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"slices"
 
 	"separate/guide"
 	"separate/nmf"
@@ -19,10 +17,6 @@ const scoreMaskPower = 1.7
 // scoreRank is the most components unless a rank is given, or the parts have
 // more pitches than that.
 const scoreRank = 200
-
-// scoreActivations is the most values in H unless a rank is given: 200 MB, or
-// 320 components over an hour.
-const scoreActivations = 50_000_000
 
 // learnByScore aligns the score with the mix, and fits templates for the
 // pitches of each part, whose activations are zero away from their notes.
@@ -65,7 +59,7 @@ func learnByScore(ctx context.Context, spec *stft.Spectrogram, o Options) (*Mode
 	if o.Rank > factors.Rank() {
 		m.Warnings = append(m.Warnings, fmt.Sprintf("the score has use for %d components only, so that is the rank", factors.Rank()))
 	}
-	rank := cmp.Or(o.Rank, min(max(scoreRank, factors.Keys()), max(scoreActivations/spec.Frames(), assumedRank, len(names)), MaxRank))
+	rank := cmp.Or(o.Rank, min(max(scoreRank, factors.Keys()), max(affordableRank(spec), len(names)), MaxRank))
 	m.W, m.H, m.Stem, err = factors.Factors(ctx, data, rank, o.Fit, progress("activations"))
 	return m, err
 }
@@ -113,35 +107,4 @@ func alignmentWarnings(a *guide.Alignment, seconds float64, rest bool) (warnings
 		}
 	}
 	return warnings
-}
-
-// spectra returns an example as magnitudes in bins that are binHz apart: some
-// frames of a recording at its own rate, or templates in the bins of the mix.
-func (e Example) spectra(ctx context.Context, mix *stft.Spectrogram, power float64) (_ *nmf.Matrix, binHz float64, _ error) {
-	if e.Source == nil {
-		return e.templatesIn(mix, 1/power), mix.Hz(1), nil
-	}
-	spec, err := e.spectrogram(ctx, mix)
-	if err != nil {
-		return nil, 0, err
-	}
-	spectra, err := spec.Magnitude(stft.Spread(spec.Frames(), mostFrames(spec.Bins())/8))
-	return spectra, spec.Hz(1), err
-}
-
-// templatesIn returns e.W interpolated to the bins of the mix, and raised to a power.
-func (e Example) templatesIn(mix *stft.Spectrogram, power float64) *nmf.Matrix {
-	w := nmf.NewMatrix(mix.Bins(), e.W.Cols)
-	for bin := range w.Rows {
-		above, _ := slices.BinarySearch(e.Hz, mix.Hz(bin))
-		if above == len(e.Hz) {
-			break
-		}
-		above = max(above, 1)
-		share := max(0, (mix.Hz(bin)-e.Hz[above-1])/(e.Hz[above]-e.Hz[above-1]))
-		for c := range w.Cols {
-			w.Col(c)[bin] = float32(math.Pow((1-share)*e.W.At(above-1, c)+share*e.W.At(above, c), power))
-		}
-	}
-	return w
 }

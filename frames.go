@@ -84,3 +84,9 @@ func (o Options) activations(ctx context.Context, spec *stft.Spectrogram, s nmf.
 	}
 	return h, nil
 }
+
+// affordableRank returns the most components of a guided model unless a rank is
+// given: as many as keep H within 200 MB, which over an hour is 320.
+func affordableRank(spec *stft.Spectrogram) int {
+	return max(50_000_000/spec.Frames(), assumedRank)
+}

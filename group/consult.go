@@ -41,9 +41,12 @@ func (s *sorter) consultExamples(ctx context.Context, y *nmf.Matrix, owned, esti
 	return nil
 }
 
-// exampleTemplates returns the stems that have examples, and the templates of each in bands.
+// exampleTemplates returns the stems whose examples have templates, and the templates of each in bands.
 func (s *sorter) exampleTemplates() (stems []int, templates []*nmf.Matrix) {
 	for _, e := range s.Examples {
+		if e.Templates == nil {
+			continue
+		}
 		if i := slices.Index(stems, e.Stem); i >= 0 {
 			templates[i] = nmf.Beside(templates[i], s.bands.Merge(e.Templates))
 		} else {

@@ -52,7 +52,7 @@ type Progress struct {
 type Example struct {
 	Stem        int
 	Spectrogram *stft.Spectrogram
-	Templates   *nmf.Matrix // of the instrument's notes, in the bins of the spectrogram
+	Templates   *nmf.Matrix // of the instrument's notes, in the bins of the spectrogram; may be nil
 }
 
 // A Result is a model of the mix in which each component has a stem.

@@ -79,7 +79,7 @@ func (s *sorter) sortAtOnce(ctx context.Context, examples []*scene.Passage) erro
 	s.hearing, s.others = hearings[0], hearings[1:]
 	return parallel.For(scene.Starts, func(i int) error {
 		owners := takes[i].Owners(shareOut(s.Stems, takes[i], hearings[i].exampleTakes))
-		hearings[i].windows = []window{{0, mix.Y.Cols, takes[i].H, mix.Level, owners, mix}}
+		hearings[i].windows = []window{{to: mix.Y.Cols, h: takes[i].H, level: mix.Level, owners: owners}}
 		return ctx.Err()
 	})
 }

@@ -107,7 +107,7 @@ func stretched(spectrum []float32, ratio float64) []float32 {
 // More would let a template drift to another instrument.
 func (d *Dictionary) Learn(ctx context.Context, y *nmf.Matrix, s nmf.Settings) (*nmf.Result, error) {
 	s.Rank, s.W, s.FixedTemplates = d.W.Cols, d.W, d.Known
-	s.H = &nmf.Matrix{Rows: s.Rank, Cols: y.Cols, Data: make([]float32, s.Rank*y.Cols)}
+	s.H = nmf.NewMatrix(s.Rank, y.Cols)
 	for t := range y.Cols {
 		level := kernel.Sum(y.Col(t))/float32(s.Rank) + 1e-20
 		kernel.Fill(s.H.Col(t), level)
