@@ -3,7 +3,7 @@ package separate
 import (
 	"context"
 
-	"separate/group"
+	"separate/internal/group"
 	"separate/stft"
 )
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"separate"
+	"separate/internal/pitch"
 	"separate/nmf"
-	"separate/pitch"
 	"separate/sound"
 )
 

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"separate/group"
-	"separate/guide"
+	"separate/internal/group"
+	"separate/internal/guide"
 	"separate/nmf"
 	"separate/stft"
 )

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"separate/guide"
+	"separate/internal/guide"
 	"separate/nmf"
 	"separate/sound"
 	"separate/stft"

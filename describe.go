@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"separate/internal/kernel"
-	"separate/mask"
+	"separate/internal/mask"
+	"separate/internal/pitch"
 	"separate/nmf"
-	"separate/pitch"
 )
 
 // A Component is what can be said of one component in a line.

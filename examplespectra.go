@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"separate/group"
-	"separate/mask"
+	"separate/internal/group"
+	"separate/internal/mask"
 	"separate/nmf"
 	"separate/stft"
 )

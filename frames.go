@@ -3,7 +3,7 @@ package separate
 import (
 	"context"
 
-	"separate/mask"
+	"separate/internal/mask"
 	"separate/nmf"
 	"separate/stft"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/mask"
+	"separate/internal/mask"
 	"separate/stereo"
 	"separate/stft"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/mask"
+	"separate/internal/mask"
 	"separate/nmf"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"separate/pitch"
+	"separate/internal/pitch"
 )
 
 // Split returns the score with one part divided at a pitch: "NAME left" has

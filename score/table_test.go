@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"separate/pitch"
+	"separate/internal/pitch"
 	"separate/score"
 )
 

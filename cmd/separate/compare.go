@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"separate"
-	"separate/internal/job"
+	"separate/cmd/separate/internal/job"
 	"separate/nmf"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"separate/audiofile"
-	"separate/internal/batch"
+	"separate/cmd/separate/internal/batch"
 	"separate/metric"
 	"separate/sound"
 )

@@ -14,9 +14,9 @@ import (
 
 	"separate"
 	"separate/audiofile"
-	"separate/internal/job"
+	"separate/cmd/separate/internal/job"
+	"separate/cmd/separate/internal/plot"
 	"separate/nmf"
-	"separate/plot"
 	"separate/stft"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"separate/internal/job"
+	"separate/cmd/separate/internal/job"
 	"separate/score"
 )
 

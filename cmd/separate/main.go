@@ -18,7 +18,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"separate"
-	"separate/internal/job"
+	"separate/cmd/separate/internal/job"
 )
 
 // The exit statuses, besides 0.

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"separate"
+	"separate/cmd/separate/internal/tablejob"
 	"separate/internal/table"
-	"separate/internal/tablejob"
 	"separate/nmf"
 )
 

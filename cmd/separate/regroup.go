@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"separate"
-	"separate/internal/batch"
-	"separate/internal/job"
+	"separate/cmd/separate/internal/batch"
+	"separate/cmd/separate/internal/job"
 )
 
 type regroupFlags struct {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"separate"
-	"separate/internal/batch"
-	"separate/internal/job"
+	"separate/cmd/separate/internal/batch"
+	"separate/cmd/separate/internal/job"
 )
 
 func newRootCommand() *cobra.Command {

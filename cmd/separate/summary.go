@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"separate"
-	"separate/internal/batch"
+	"separate/cmd/separate/internal/batch"
+	"separate/cmd/separate/internal/job"
 	"separate/internal/dump"
-	"separate/internal/job"
 )
 
 // A summary is what --json prints.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"separate/plot"
+	"separate/cmd/separate/internal/plot"
 )
 
 // A parsed is a flag's value that a function reads from text.

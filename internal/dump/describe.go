@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"separate"
-	"separate/pitch"
+	"separate/internal/pitch"
 	"separate/stft"
 )
 

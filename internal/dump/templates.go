@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"separate"
+	"separate/internal/mask"
 	"separate/internal/table"
-	"separate/mask"
 	"separate/nmf"
 )
 

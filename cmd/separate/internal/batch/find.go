@@ -1,0 +1,111 @@
+package batch
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"separate/cmd/separate/internal/outdir"
+)
+
+// An Input is the path of a recording, or of something that should have held some.
+type Input struct {
+	Path string
+	Err  error
+}
+
+// extensions are those of the files in a folder that are taken for recordings.
+var extensions = strings.Fields(`.wav .wave .bwf .rf64 .w64 .flac .mp3 .mp2 .ogg .oga .opus
+	.aif .aiff .aifc .m4a .aac .caf .wma .wv .ape .au .mka`)
+
+// Find returns the recordings that the arguments name, each once, and warnings.
+// A folder stands for the recordings anywhere under it, in the order of their
+// paths, but for hidden files, results of ours, and the guides.
+//
+// Results that are named are taken only if nothing else is, since a shell's
+// pattern that matches the recordings comes to match their stems too.
+func Find(args, guides []string) (inputs []Input, warnings []string) {
+	var results []Input
+	isGuide := map[string]bool{}
+	for _, path := range guides {
+		isGuide[identity(path)] = true
+	}
+	for _, arg := range args {
+		switch info, err := os.Stat(arg); {
+		case arg != "-" && err == nil && info.IsDir():
+			inputs = append(inputs, walk(arg, isGuide)...)
+		case outdir.IsOutput(arg):
+			results = append(results, Input{Path: arg})
+		default:
+			inputs = append(inputs, Input{Path: arg})
+		}
+	}
+	if len(inputs) == 0 {
+		return distinct(results), nil
+	}
+	for _, in := range results {
+		warnings = append(warnings, in.Path+": left out, as it is a result of an earlier run; to separate it, name it alone")
+	}
+	return distinct(inputs), warnings
+}
+
+func walk(root string, isGuide map[string]bool) (inputs []Input) {
+	results := 0
+	// The separator makes a root that is a link to a folder a folder.
+	start := filepath.Clean(root) + string(filepath.Separator)
+	_ = filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
+		hidden := path != start && strings.HasPrefix(entry.Name(), ".")
+		switch {
+		case err != nil:
+			inputs = append(inputs, Input{path, fmt.Errorf("cannot list the folder: %w", errors.Unwrap(err))})
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden || !IsRecording(path) || isGuide[identity(path)]:
+		case outdir.IsOutput(path):
+			results++
+		default:
+			inputs = append(inputs, Input{Path: path})
+		}
+		return nil
+	})
+	switch {
+	case len(inputs) > 0:
+		return inputs
+	case results > 0:
+		return []Input{{root, errors.New("the folder holds only results of earlier runs: name a stem to split it further, or use separate regroup")}}
+	}
+	return []Input{{root, errors.New("the folder holds no recordings: name an audio file, or a folder of .wav, .flac, .mp3 or such files")}}
+}
+
+// IsRecording reports whether a file in a folder is taken for a recording, by its
+// extension. A broken link is a recording that will fail.
+func IsRecording(path string) bool {
+	if !slices.Contains(extensions, strings.ToLower(filepath.Ext(path))) {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err != nil || info.Mode().IsRegular()
+}
+
+func distinct(inputs []Input) []Input {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(inputs, func(in Input) bool {
+		id := identity(in.Path)
+		again := seen[id]
+		seen[id] = true
+		return again
+	})
+}
+
+// identity returns the same text for all paths of a file, hard links apart.
+func identity(path string) string {
+	absolute, _ := filepath.Abs(path)
+	if target, err := filepath.EvalSymlinks(absolute); err == nil {
+		return target
+	}
+	return path
+}

@@ -1,0 +1,124 @@
+// Package figures draws a mix and its model.
+//
+// All pictures, and the report, are made from one Overview, which has about as
+// many values as a picture has pixels, however long the recording is.
+package figures
+
+import (
+	"context"
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+
+	"separate"
+	"separate/cmd/separate/internal/plot"
+	"separate/internal/mask"
+	"separate/nmf"
+	"separate/sound"
+)
+
+// An Overview is a mix and its model at the resolution of a picture. Its
+// spectra are magnitudes, whatever the model's power, in bands that are evenly
+// spaced in log Hz. Its spectrograms are bands × columns, with Y's peak at 1.
+type Overview struct {
+	Mix   sound.Source
+	Model *separate.Model
+	Time  plot.Span // in seconds of the input file
+	Hz    plot.Span
+
+	Y          *nmf.Matrix
+	Stems      []Stem
+	Components []Component // by stem, then from low to high; the dropped come last
+
+	wh    *nmf.Matrix
+	bands *bands
+	edges plot.Span // the times at which the first column starts and the last ends
+}
+
+// A Stem is the overview of one stem.
+type Stem struct {
+	Name        string
+	Color       color.RGBA
+	Share       float64 // of the energy
+	Spectrogram *nmf.Matrix
+	Mask        *nmf.Matrix // its share of the mix in each cell; 0 in silence
+
+	ramp *plot.Ramp
+}
+
+// A Component is the overview of one component.
+type Component struct {
+	separate.Component
+	Number     int // from 1
+	StemName   string
+	Color      color.RGBA
+	Template   []float32 // the peak in each band, over all lags; at most 1
+	Activation []float32 // the peak in each column; at most 1
+
+	loudness float32 // the peak of its activation before scaling
+	ramp     *plot.Ramp
+}
+
+func (c Component) label() string {
+	if c.Pitched {
+		return fmt.Sprintf("%d · %s", c.Number, c.Note)
+	}
+	return fmt.Sprint(c.Number)
+}
+
+// mostColumns is the width of an overview.
+const mostColumns = 1400
+
+// NewOverview reduces a mix and its model. start is the time in the input file
+// at which the mix begins.
+func NewOverview(ctx context.Context, mix sound.Source, m *separate.Model, start float64) (*Overview, error) {
+	o := &Overview{Mix: mix, Model: m, bands: newBands(m.Bins(), m.Hz(1))}
+	o.Hz, o.Time = o.bands.hz, plot.Span{Min: start, Max: start + max(sound.Seconds(mix), 1/float64(m.Rate))}
+	o.edges = plot.Span{Min: start - m.Seconds(1)/2, Max: start + m.Seconds(m.Frames()) - m.Seconds(1)/2}
+	for i, name := range m.Names {
+		o.Stems = append(o.Stems, Stem{Name: name, Color: plot.Color(i), ramp: plot.Tint(plot.Color(i))})
+	}
+	o.addComponents()
+	if err := o.addSpectrograms(ctx); err != nil {
+		return nil, err
+	}
+	return o, nil
+}
+
+func (o *Overview) addComponents() {
+	m := o.Model
+	activations := peakColumns(m.H, mostColumns).Transposed()
+	mask.Raise(activations.Data, 1/m.Power)
+	dropped := Stem{Name: "dropped", Color: plot.Gray, ramp: plot.Tint(plot.Gray)}
+	for i, description := range m.Describe() {
+		stem := &dropped
+		if description.Stem != separate.Dropped {
+			stem = &o.Stems[description.Stem]
+		}
+		stem.Share += description.Share
+		c := Component{
+			Component: description, Number: i + 1, StemName: stem.Name, Color: stem.Color, ramp: stem.ramp,
+			Template: make([]float32, bandCount), Activation: activations.Col(i),
+		}
+		o.bands.pool(c.Template, m.Template(i), peak)
+		mask.Raise(c.Template, 1/m.Power)
+		c.loudness = peak(c.Activation)
+		normalise(c.Template)
+		normalise(c.Activation)
+		o.Components = append(o.Components, c)
+	}
+	slices.SortStableFunc(o.Components, func(a, b Component) int { return slices.Compare(a.sortKey(), b.sortKey()) })
+}
+
+// sortKey orders by stem, with the notes before the unpitched, each from low to high.
+func (c Component) sortKey() []float64 {
+	stem := float64(c.Stem)
+	if c.Stem == separate.Dropped {
+		stem = math.Inf(1)
+	}
+	if c.Pitched {
+		return []float64{stem, 0, c.Pitch}
+	}
+	return []float64{stem, 1, c.Pitch}
+}

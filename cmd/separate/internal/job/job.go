@@ -1,0 +1,139 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"separate"
+	"separate/cmd/separate/internal/animate"
+	"separate/cmd/separate/internal/outdir"
+	"separate/internal/dump"
+	"separate/sound"
+	"separate/stft"
+)
+
+// A Job is a recording that is open, with its folder claimed. Its errors leave
+// the recording's name to the caller.
+type Job struct {
+	// Progress is told of each step. It must not be nil.
+	Progress func(separate.Progress)
+
+	settings *Settings
+	path     string
+	file     *recording
+	mix      sound.Source // the passage of the file
+	from     int64        // the sample at which the passage starts
+	folder   *outdir.Folder
+}
+
+// A Result is what a job has made.
+type Result struct {
+	Folder  string
+	Skipped bool      // the folder held the results already
+	Run     *dump.Run // nil if skipped
+	Notes   []string  // what the user should know, the run's warnings included
+}
+
+// Open opens the recording at path, "-" for standard input, and claims its
+// folder. The caller must close the job.
+func Open(ctx context.Context, path string, s *Settings) (*Job, error) {
+	return open(ctx, path, s, "")
+}
+
+// open claims the folder whose name is the recording's with a suffix.
+func open(ctx context.Context, path string, s *Settings, suffix string) (*Job, error) {
+	file, err := openRecording(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	j := &Job{Progress: func(separate.Progress) {}, settings: s, path: path, file: file}
+	if j.mix, j.from, err = s.Passage.of(file); err == nil {
+		j.folder, err = outdir.Claim(ctx, s.Root, file.withSuffix(suffix))
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	j.folder.Protect(s.Reads...)
+	return j, nil
+}
+
+// Close discards what was not finished, and frees the folder.
+func (j *Job) Close() error { return errors.Join(j.folder.Close(), j.file.Close()) }
+
+// Memory estimates the bytes that Separate needs at its peak: a part for the
+// blocks of the stems and for the pictures, and some copies of Y.
+func (j *Job) Memory() int64 {
+	const fixed, copies = 80 << 20, 5
+	s := j.settings.Options.STFT.WithDefaults(j.mix.Format().Rate)
+	values := int64(s.Bins()) * (j.mix.Len()/int64(max(s.Hop, 1)) + 1)
+	return fixed + copies*4*values*int64(j.mix.Format().Channels+1)/2
+}
+
+// Separate learns the model and replaces the folder's results. If it fails,
+// they are as they were.
+func (j *Job) Separate(ctx context.Context) (*Result, error) {
+	s, fingerprint := j.settings, j.settings.fingerprint()
+	if s.SkipDone && j.folder.Complete(fingerprint) {
+		return &Result{Folder: j.folder.Path(), Skipped: true}, nil
+	}
+	r := &results{folder: j.folder, name: j.file.input.Name, mix: j.mix, run: j.newRun(), progress: j.Progress}
+	o, err := j.options()
+	if err := cmp.Or(err, r.setEncoding()); err != nil {
+		return nil, err
+	}
+	if s.Output.Animate {
+		r.film = animate.NewAudio(j.mix, o)
+		o.Progress = func(p separate.Progress) {
+			r.film.Record(p)
+			j.Progress(p)
+		}
+	}
+	if r.model, err = separate.Learn(ctx, j.mix, o); err != nil {
+		return nil, err
+	}
+	r.model.Warnings = slices.Concat(j.file.Warnings, r.model.Warnings)
+	if s.Output.AllComponents {
+		r.run.Output.Components = stft.Range(1, r.model.Rank()+1)
+	}
+	return r.commit(ctx, fingerprint)
+}
+
+// options returns the options for this recording.
+func (j *Job) options() (separate.Options, error) {
+	o := j.settings.Options
+	o.Progress = j.Progress
+	for _, e := range j.settings.Examples {
+		guide, err := e.guideFor(j.file)
+		if err != nil {
+			return o, fmt.Errorf("example %q: %w", guide.Name, err)
+		}
+		o.Examples = append(o.Examples, guide)
+	}
+	return o, nil
+}
+
+// newRun records all that is known before the fit.
+func (j *Job) newRun() *dump.Run {
+	s, fit, format := j.settings, j.settings.Options.Fit, j.mix.Format()
+	command := slices.Clone(s.Command)
+	if strings.HasPrefix(j.path, "-") && j.path != "-" {
+		command = append(command, "--")
+	}
+	return &dump.Run{
+		Version: s.Version,
+		Command: append(command, j.path),
+		Input: dump.Input{
+			Path: j.file.input.Path, SHA256: j.file.input.Hash,
+			Rate: format.Rate, Channels: format.Channels, From: j.from, Samples: j.mix.Len(),
+		},
+		Fit: dump.Fit{
+			Divergence: fit.Divergence.String(), Iterations: fit.Iterations, Tolerance: fit.Tolerance,
+			Seed: fit.Seed, Sparsity: fit.Sparsity, Smoothness: fit.Smoothness,
+		},
+		Output: s.Output.Output,
+	}
+}

@@ -1,0 +1,36 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"separate/audiofile"
+	"separate/cmd/separate/internal/outdir"
+)
+
+// A recording is an open audio file, and what tells it from any other.
+type recording struct {
+	*audiofile.File
+	input outdir.Input
+}
+
+func openRecording(ctx context.Context, path string) (*recording, error) {
+	file, err := audiofile.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	input, err := outdir.Identify(path, file.Bytes())
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &recording{file, input}, nil
+}
+
+// withSuffix returns the input under a name that has a suffix before its extension.
+func (r *recording) withSuffix(suffix string) outdir.Input {
+	in, ext := r.input, filepath.Ext(r.input.Name)
+	in.Name = strings.TrimSuffix(in.Name, ext) + suffix + ext
+	return in
+}

@@ -1,0 +1,170 @@
+package job
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"separate"
+	"separate/audiofile"
+	"separate/cmd/separate/internal/animate"
+	"separate/cmd/separate/internal/figures"
+	"separate/cmd/separate/internal/outdir"
+	"separate/cmd/separate/internal/plot"
+	"separate/cmd/separate/internal/report"
+	"separate/internal/dump"
+	"separate/internal/parallel"
+	"separate/sound"
+)
+
+// The places in a folder of results.
+const (
+	AnalysisDir    = "analysis"
+	ComponentsDir  = "components"
+	MinusDir       = "minus"
+	ResynthesisDir = "resynthesis"
+	ReportFile     = "report.html"
+	filmFile       = "learning.gif" // in AnalysisDir
+)
+
+// results are a model on its way into a folder.
+type results struct {
+	folder   *outdir.Folder
+	name     string // of the recording's file
+	mix      sound.Source
+	model    *separate.Model
+	run      *dump.Run
+	encoding audiofile.Output
+	film     *animate.Audio // nil without an animation
+	notes    []string
+	progress func(separate.Progress)
+}
+
+// setEncoding takes the audio format from the run, if it can hold the mix.
+func (r *results) setEncoding() (err error) {
+	if r.encoding, err = audiofile.ParseOutput(r.run.Output.Format, r.run.Output.Bits); err != nil {
+		return err
+	}
+	return r.encoding.Check(r.mix.Format())
+}
+
+// commit writes all that run.Output asks for, and puts it in place of the
+// folder's earlier results.
+func (r *results) commit(ctx context.Context, fingerprint string) (*Result, error) {
+	r.describe()
+	if err := r.writeAudio(ctx); err != nil {
+		return nil, err
+	}
+	if !r.run.Output.StemsOnly {
+		if err := r.writeAnalysis(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	notes, err := r.folder.Commit(fingerprint)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Folder: r.folder.Path(), Run: r.run, Notes: slices.Concat(r.model.Warnings, r.notes, notes)}, nil
+}
+
+// describe records the model in the run, and gives each stem a file.
+func (r *results) describe() {
+	r.run.Describe(r.model)
+	for stem, file := range r.folder.FileNames(r.model.Names, r.encoding.Ext()) {
+		r.run.Stems[stem].File = file
+	}
+}
+
+func (r *results) stemFiles() (names []string) {
+	for _, s := range r.run.Stems {
+		names = append(names, s.File)
+	}
+	return names
+}
+
+// writeAnalysis writes the dump, the pictures and the report, side by side.
+func (r *results) writeAnalysis(ctx context.Context) error {
+	r.progress(separate.Progress{Stage: "analysis", Total: 1})
+	format, err := plot.ParseFormat(r.run.Output.PictureFormat)
+	if err != nil {
+		return err
+	}
+	overview, err := figures.NewOverview(ctx, r.mix, r.model, r.run.Input.Start())
+	if err != nil {
+		return err
+	}
+	files, page := r.dataFiles(ctx), r.page()
+	for _, p := range overview.Pictures() {
+		name := p.Name + "." + format.String()
+		page.Pictures = append(page.Pictures, AnalysisDir+"/"+name)
+		files = append(files, dump.File{Name: name, Write: func(w io.Writer) error { return p.Figure.Write(w, format) }})
+	}
+	for i := range files {
+		files[i].Name = AnalysisDir + "/" + files[i].Name
+	}
+	files = slices.Insert(files, 0, dump.File{Name: ReportFile, Write: func(w io.Writer) error {
+		return report.Write(ctx, w, overview, page)
+	}})
+	return writeFiles(ctx, r.folder, files)
+}
+
+func (r *results) dataFiles(ctx context.Context) (files []dump.File) {
+	if r.film != nil {
+		files = append(files, dump.File{Name: filmFile, Write: func(w io.Writer) error { return r.film.Write(ctx, w, r.model, r.run.Input.Start()) }})
+	}
+	if r.run.Output.NumPy {
+		files = append(files, dump.NumPyFiles(ctx, r.mix, r.model)...)
+	}
+	return append(files, dump.Files(r.run, r.model)...)
+}
+
+func writeFiles(ctx context.Context, folder *outdir.Folder, files []dump.File) error {
+	return parallel.For(len(files), func(i int) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return folder.Write(files[i].Name, files[i].Write)
+	})
+}
+
+// page returns what the report tells of the run, but for its pictures.
+func (r *results) page() report.Run {
+	run := r.run
+	page := report.Run{Title: r.name, StemFiles: r.stemFiles(), Command: run.Command, Warnings: slices.Concat(run.Warnings, r.notes)}
+	add := func(name, format string, args ...any) {
+		page.Settings = append(page.Settings, report.Setting{Name: name, Value: fmt.Sprintf(format, args...)})
+	}
+	in, m := run.Input, run.Model
+	add("Mix", "%s to %s, %d Hz, %s", Clock(in.Start()), Clock(in.Start()+in.Seconds()), in.Rate, figures.Count(in.Channels, "channel"))
+	add("Result", "%s", Headline(run))
+	add("STFT", "%s window of %d samples, hop %d", m.Window, m.FFT, m.Hop)
+	add("Divergence", "%s, on |X|^%g", run.Fit.Divergence, m.Power)
+	for _, s := range run.Fit.Stages {
+		add("Stage: "+s.Name, "%s, loss %.6g", figures.Count(s.Iterations, "iteration"), s.Loss)
+	}
+	add("Mask power", "%g", m.MaskPower)
+	add("Stems", "%d-bit %s", run.Output.Bits, strings.ToUpper(run.Output.Format))
+	add("Version", "%s", run.Version)
+	return page
+}
+
+// Headline says in a line what a run made.
+func Headline(run *dump.Run) string {
+	m := run.Model
+	stems, how := figures.Count(len(run.Stems), "stem"), map[separate.Recipe]string{
+		separate.Textbook: "textbook recipe", separate.Blind: "sorted blindly",
+		separate.ByExample: "by example", separate.ByScore: "by score",
+	}[m.Recipe]
+	switch {
+	case m.Regrouped:
+		how = "regrouped"
+	case m.Estimated:
+		stems += " (estimated; -k sets the number)"
+	}
+	return fmt.Sprintf("%s from %s, %s", stems, figures.Count(m.Rank, "component"), how)
+}

@@ -1,0 +1,183 @@
+package notes
+
+import (
+	"slices"
+
+	"separate/internal/kernel"
+	"separate/nmf"
+)
+
+// The features of a pair of notes (a, b), each from -1 to 1. Those from overlap
+// to succession are 0 for notes of different takes.
+const (
+	overlap         = iota // they sound together
+	startTogether          // their rises coincide
+	stopTogether           // their falls coincide
+	aAfterB                // a rises as b falls
+	bAfterA                //
+	rippleAlike            // their levels flicker alike
+	wobbleAlike            // their pitches waver alike
+	nearInTime             //
+	succession             // one starts about when the other ends
+	sameComponent          //
+	interval               // a is higher than b
+	nearInPitch            //
+	sharedPartials         //
+	harmonicsAlike         //
+	envelopeAlike          //
+	componentsAlike        // their whole activations go together
+	onsetsAlike            // and rise together
+	panAlike               //
+	delayAlike             //
+	zonesAlike             // they come from one place at the frequencies that they share
+	knownAlike             // 1 if known to be in one stem, -1 if known to be in two
+	PairFeatures
+)
+
+// A Scene is what the network sees of one or several takes, whose notes it numbers in order.
+type Scene struct {
+	Notes  *nmf.Matrix // features × notes
+	Pairs  *nmf.Matrix // PairFeatures × notes²: the pair (a, b) is column a·notes + b
+	Weight []float32   // how much each note matters; the mean is 1
+}
+
+// New describes the notes of takes that share their templates. There must be a note.
+func New(takes ...*Take) Scene {
+	var notes []*Note
+	for _, k := range takes {
+		for i := range k.Notes {
+			notes = append(notes, &k.Notes[i])
+		}
+	}
+	s := Scene{Pairs: nmf.NewMatrix(PairFeatures, len(notes)*len(notes))}
+	s.Notes = columns(len(notes), func(i int) []float32 {
+		return append(slices.Clip(notes[i].features), flag(notes[i].Known != nil))
+	})
+	for _, k := range takes {
+		for _, n := range k.Notes {
+			s.Weight = append(s.Weight, sqrt(n.Energy*float32(len(k.Notes))+1e-6))
+		}
+	}
+	scale(s.Weight, float32(len(notes))/sum(s.Weight))
+	s.relateSounds(notes, takes)
+	if slices.ContainsFunc(takes, func(k *Take) bool { return k.place != nil }) {
+		s.relatePlaces(notes)
+	}
+	s.relateWithinTakes(takes)
+	return s
+}
+
+func (s Scene) pair(a, b int) []float32 { return s.Pairs.Col(a*s.Notes.Cols + b) }
+
+// relateInTime returns the features from overlap to wobbleAlike, each as notes × notes.
+func (k *Take) relateInTime() []*nmf.Matrix {
+	curves := func(of func(n *Note) []float32) *nmf.Matrix {
+		m := nmf.NewMatrix(k.Y.Cols, len(k.Notes))
+		for i := range k.Notes {
+			copy(m.Col(i)[k.Notes[i].From:], of(&k.Notes[i]))
+			unit(m.Col(i))
+		}
+		return m
+	}
+	shapes := curves(func(n *Note) []float32 { return n.shape })
+	rises := curves(func(n *Note) []float32 { return n.rise })
+	falls := curves(func(n *Note) []float32 { return n.fall })
+	ripples := curves(func(n *Note) []float32 { return n.ripple(k.frames(0.1)) })
+	wobbles := curves(func(n *Note) []float32 { return n.wobble })
+	after := nmf.ProductTA(falls, rises)
+	return []*nmf.Matrix{
+		overlap: nmf.ProductTA(shapes, shapes), startTogether: nmf.ProductTA(rises, rises),
+		stopTogether: nmf.ProductTA(falls, falls), aAfterB: after, bAfterA: after.Transposed(),
+		rippleAlike: nmf.ProductTA(ripples, ripples), wobbleAlike: nmf.ProductTA(wobbles, wobbles),
+	}
+}
+
+// near falls from 1 at no distance to a half at the distance half.
+func near(distance, half float32) float32 { return half / (half + abs(distance)) }
+
+func (s Scene) relateWithinTakes(takes []*Take) {
+	first := 0
+	for _, k := range takes {
+		for i := range k.Notes {
+			for j := range k.Notes {
+				a, b, pair := &k.Notes[i], &k.Notes[j], s.pair(first+i, first+j)
+				for feature, m := range k.together {
+					pair[feature] = m.Data[i*m.Rows+j]
+				}
+				pair[nearInTime] = near(a.start+a.end-b.start-b.end, 2)
+				pair[succession] = near(min(abs(a.start-b.end), abs(b.start-a.end)), 0.12)
+			}
+		}
+		first += len(k.Notes)
+	}
+}
+
+// distances returns the squared distances between n vectors.
+func distances(n int, vector func(j int) []float32) *nmf.Matrix {
+	products := gram(n, vector)
+	d := nmf.NewMatrix(n, n)
+	for a := range n {
+		for b, product := range products.Col(a) {
+			d.Data[a*n+b] = max(0, products.Data[a*n+a]+products.Data[b*n+b]-2*product)
+		}
+	}
+	return d
+}
+
+func (s Scene) relateSounds(notes []*Note, takes []*Take) {
+	n, traits := len(notes), takes[0].templates.traits
+	whole := func(c int) (h []float32) {
+		for _, k := range takes {
+			h = append(h, k.activations.Col(c)...)
+		}
+		return h
+	}
+	levels := gram(Rank, func(c int) []float32 { return centred(whole(c)) })
+	onsets := gram(Rank, func(c int) []float32 {
+		rise, _ := changes(whole(c))
+		return centred(rise)
+	})
+	partials := gram(n, func(i int) []float32 { return notes[i].root })
+	harmonics := distances(n, func(i int) []float32 { return notes[i].harmonics })
+	envelopes := distances(n, func(i int) []float32 { return notes[i].envelope })
+	for i, a := range notes {
+		for j, b := range notes {
+			pair, semitones := s.pair(i, j), traits[a.Component].pitch-traits[b.Component].pitch
+			pair[sameComponent] = flag(a.Component == b.Component)
+			pair[interval] = semitones / (abs(semitones) + 8)
+			pair[nearInPitch] = near(semitones*semitones, 16)
+			pair[sharedPartials] = partials.Data[i*n+j]
+			pair[harmonicsAlike] = near(harmonics.Data[i*n+j], 1)
+			pair[envelopeAlike] = near(envelopes.Data[i*n+j], 2)
+			pair[componentsAlike] = levels.Data[a.Component*Rank+b.Component]
+			pair[onsetsAlike] = onsets.Data[a.Component*Rank+b.Component]
+			if a.Known != nil && b.Known != nil {
+				pair[knownAlike] = 2*kernel.Dot(a.Known, b.Known) - 1
+			}
+		}
+	}
+}
+
+func (s Scene) relatePlaces(notes []*Note) {
+	n := len(notes)
+	pans := distances(n, func(i int) []float32 { return notes[i].direction[:] })
+	delays := gram(n, func(i int) []float32 { return notes[i].delays })
+	presence := columns(n, func(i int) []float32 { return notes[i].presence })
+	shared, agree := nmf.ProductTA(presence, presence), gram(n, func(i int) []float32 { return notes[i].zones })
+	own := nmf.ProductTA(presence, columns(n, func(i int) []float32 {
+		squares := make([]float32, zoneCount)
+		for at, v := range notes[i].zones {
+			squares[at/3] += v * v / (notes[i].presence[at/3] + tiny)
+		}
+		return squares
+	}))
+	for i := range n {
+		for j := range n {
+			pair, at := s.pair(i, j), i*n+j
+			apart := max(0, own.Data[at]+own.Data[j*n+i]-2*agree.Data[at]) / (shared.Data[at] + 1e-3)
+			pair[panAlike] = 2*near(sqrt(pans.Data[at]), 0.15) - 1
+			pair[delayAlike] = 2*delays.Data[at] - 1
+			pair[zonesAlike] = (2*near(sqrt(apart), 0.3) - 1) * (1 - near(shared.Data[at], 0.05))
+		}
+	}
+}

@@ -1,0 +1,157 @@
+// Package sorter says of each pair of notes in a scene how likely it is that one
+// instrument plays both, and how many instruments there are. It is a small
+// transformer over the notes, whose attention is steered by the pairs' features.
+// tools/train/network.py defines and trains the same steps.
+package sorter
+
+import (
+	_ "embed"
+	"math"
+	"slices"
+	"sync"
+
+	"separate/internal/kernel"
+	"separate/internal/notes"
+	"separate/nmf"
+)
+
+const (
+	heads, rounds, blocks = 4, 3, 2
+	sharpness             = 0.25 // scales every product of two notes' vectors
+
+	// MostStems is the highest number of instruments that the network can be told, or can count.
+	MostStems = 6
+)
+
+type (
+	block struct{ attend, merge, up, down layer }
+	round struct {
+		blocks          [blocks]block
+		compare, recall layer
+	}
+	network struct {
+		pair, steer, up, down layer
+		rounds                [rounds]round
+		countUp, countDown    layer
+	}
+)
+
+//go:embed weights.bin
+var weights []byte
+
+var trained = sync.OnceValue(func() *network {
+	r := reader(weights)
+	n := &network{pair: r.layer(), steer: r.layer(), up: r.layer(), down: r.layer()}
+	for i := range n.rounds {
+		for j := range blocks {
+			n.rounds[i].blocks[j] = block{r.layer(), r.layer(), r.layer(), r.layer()}
+		}
+		n.rounds[i].compare, n.rounds[i].recall = r.layer(), r.layer()
+	}
+	n.countUp, n.countDown = r.layer(), r.layer()
+	return n
+})
+
+// An Opinion is what the network makes of a scene.
+type Opinion struct {
+	Same  *nmf.Matrix // notes × notes: the probability that one instrument plays both
+	Count []float32   // the log odds of 1 to MostStems instruments
+}
+
+// Ask shows the network a scene with so many instruments, or 0 for an unknown number.
+func Ask(s notes.Scene, stems int) Opinion {
+	n, notes := trained(), s.Notes.Cols
+	share, told := make([]float32, notes), make([]float32, MostStems+1)
+	kernel.Axpy(1/float32(notes), s.Weight, share)
+	told[min(stems, MostStems)] = 1
+
+	around, steers := n.readPairs(s, share)
+	x := n.down.apply(rectify(n.up.apply(nmf.Below(s.Notes, around, repeated(told, notes)))))
+	var same *nmf.Matrix
+	for i, r := range n.rounds {
+		steer := steers.Slice(i*(heads+1), (i+1)*(heads+1))
+		for _, b := range r.blocks {
+			b.update(x, steer, share)
+		}
+		same = r.conclude(x, steer.Col(heads), share)
+	}
+	summary := nmf.Product(rectify(n.countUp.apply(normal(x))), column(share))
+	return Opinion{same, n.countDown.apply(summary).Data}
+}
+
+// readPairs returns each note's mean relation to the others, and, for each round,
+// a column of notes² biases for each head and one for the opinion.
+func (n *network) readPairs(s notes.Scene, share []float32) (around, steers *nmf.Matrix) {
+	notes := s.Notes.Cols
+	steer := n.steer.weights.Transposed()
+	around, steers = nmf.NewMatrix(s.Pairs.Rows, notes), nmf.NewMatrix(notes*notes, steer.Cols)
+	for a := range notes {
+		pairs := s.Pairs.Slice(a*notes, (a+1)*notes)
+		kernel.Scale(around.Col(a), nmf.Product(pairs, column(share)).Data, 8)
+		steered := nmf.ProductTA(rectify(n.pair.apply(pairs)), steer)
+		for i, b := range n.steer.bias {
+			kernel.AddConst(steers.Col(i)[a*notes:][:notes], steered.Col(i), b)
+		}
+	}
+	return around, steers
+}
+
+// update lets each note, a column of x, attend to the others and then think.
+func (b block) update(x, steer *nmf.Matrix, share []float32) {
+	parts, size := b.attend.apply(normal(x)), x.Rows/heads
+	heard := make([]*nmf.Matrix, heads)
+	for h := range heard {
+		query, key, value := rows(parts, h*size, size), rows(parts, x.Rows+h*size, size), rows(parts, 2*x.Rows+h*size, size)
+		attention := &nmf.Matrix{Rows: x.Cols, Cols: x.Cols, Data: slices.Clone(steer.Col(h))}
+		kernel.Axpy(sharpness, nmf.ProductTA(key, query).Data, attention.Data)
+		heard[h] = average(value, attention, share)
+	}
+	kernel.Axpy(1, b.merge.apply(nmf.Below(heard...)).Data, x.Data)
+	kernel.Axpy(1, b.down.apply(rectify(b.up.apply(normal(x)))).Data, x.Data)
+}
+
+// average returns, for each column of logits, the mean of the values under share·exp(logits).
+func average(values, logits *nmf.Matrix, share []float32) *nmf.Matrix {
+	totals := make([]float32, logits.Cols)
+	for j := range logits.Cols {
+		column := logits.Col(j)
+		kernel.AddConst(column, column, -kernel.Largest(column))
+		kernel.Exp(column, column)
+		kernel.Mul(column, column, share)
+		totals[j] = kernel.Sum(column)
+	}
+	return divided(nmf.Product(values, logits), totals)
+}
+
+// divided divides each column of x, in place.
+func divided(x *nmf.Matrix, by []float32) *nmf.Matrix {
+	for j, d := range by {
+		kernel.Scale(x.Col(j), x.Col(j), 1/d)
+	}
+	return x
+}
+
+// conclude returns the round's opinion, and tells each note of its likely fellows.
+func (r round) conclude(x *nmf.Matrix, direct, share []float32) *nmf.Matrix {
+	notes, y := x.Cols, normal(x)
+	sides := r.compare.apply(y)
+	odds := nmf.ProductTA(rows(sides, x.Rows/2, x.Rows/2), rows(sides, 0, x.Rows/2))
+	kernel.Axpy(1/sharpness, direct, odds.Data)
+	same := nmf.NewMatrix(notes, notes)
+	kernel.Axpy(-sharpness/2, odds.Data, same.Data)
+	kernel.Axpy(-sharpness/2, odds.Transposed().Data, same.Data)
+	kernel.Exp(same.Data, same.Data)
+	for i, v := range same.Data {
+		same.Data[i] = 1 / (1 + min(v, math.MaxInt32))
+	}
+
+	fellows, sizes, floored := same.Clone(), nmf.NewMatrix(1, notes), make([]float32, notes)
+	for j := range notes {
+		size := kernel.Dot(same.Col(j), share)
+		kernel.Mul(fellows.Col(j), fellows.Col(j), share)
+		sizes.Data[j], floored[j] = 4*size, size+1e-3
+	}
+	heard := nmf.Below(divided(nmf.Product(y, fellows), floored), repeated(nmf.Product(y, column(share)).Data, notes), sizes)
+	kernel.Axpy(1, r.recall.apply(heard).Data, x.Data)
+	return same
+}
