@@ -45,6 +45,10 @@ func takeOf(t *testing.T, budget int, tones ...tone) *Take {
 			mix.Samples[at+1] += float32(x * tone.pan)
 		}
 	}
+	return notesOf(t, mix, budget)
+}
+
+func notesOf(t *testing.T, mix sound.Source, budget int) *Take {
 	spec, err := stft.New(mix, stft.Settings{})
 	if err != nil {
 		t.Fatal(err)
