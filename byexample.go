@@ -9,7 +9,7 @@ import (
 
 	"separate/internal/group"
 	"separate/internal/guide"
-	"separate/nmf"
+	"separate/internal/matrix"
 	"separate/stft"
 )
 
@@ -50,7 +50,7 @@ func learnByRecordings(ctx context.Context, spec *stft.Spectrogram, o Options) (
 			if err != nil {
 				return nil, err
 			}
-			example.Templates = nmf.Beside(w, guide.Transpositions(w, heard.Hz(1)))
+			example.Templates = matrix.Beside(w, guide.Transpositions(w, heard.Hz(1)))
 		}
 		s.Examples = append(s.Examples, example)
 	}
@@ -120,8 +120,8 @@ func (m *Model) splitRest(ctx context.Context, spec *stft.Spectrogram, o Options
 	if err != nil {
 		return err
 	}
-	m.W = nmf.Beside(m.W.Slice(0, first), rest.W)
-	m.H = nmf.Below(m.H.PickRows(stft.Range(0, first)), rest.H)
+	m.W = matrix.Beside(m.W.Slice(0, first), rest.W)
+	m.H = matrix.Below(m.H.PickRows(matrix.Range(0, first)), rest.H)
 	m.Stem, m.Loss = m.Stem[:first], append(m.Loss, rest.Loss...)
 	for _, stem := range rest.Stem {
 		m.Stem = append(m.Stem, named+stem)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/stft"
 )
@@ -76,14 +77,14 @@ func (m *Model) sort() {
 			height[stem] = math.Inf(1)
 		}
 	}
-	stems := stft.Range(0, len(m.Names))
+	stems := matrix.Range(0, len(m.Names))
 	slices.SortStableFunc(stems, func(a, b int) int { return cmp.Compare(height[a], height[b]) })
 	m.Names = pick(m.Names, stems)
 	for c, stem := range m.Stem {
 		m.Stem[c] = slices.Index(stems, stem)
 	}
 
-	order := stft.Range(0, m.Rank())
+	order := matrix.Range(0, m.Rank())
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(cmp.Compare(m.Stem[a], m.Stem[b]), cmp.Compare(components[a].Pitch, components[b].Pitch))
 	})

@@ -1,9 +1,9 @@
 package separate
 
 import (
+	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/sound"
-	"separate/stft"
 )
 
 // allChannels asks for the mean over the channels.
@@ -39,7 +39,7 @@ func (p part) estimate(v *nmf.Matrix, frames []int, channel int) {
 			}
 		}
 	}
-	nmf.ProductInto(v, p.w, h)
+	matrix.ProductInto(v, p.w, h)
 }
 
 // gain returns a component's gain in a channel.
@@ -67,7 +67,7 @@ func (m *Model) Estimate(components, frames []int) *nmf.Matrix {
 }
 
 // WH returns the model's approximation of Y at the given frames, bins × len(frames).
-func (m *Model) WH(frames []int) *nmf.Matrix { return m.Estimate(stft.Range(0, m.Rank()), frames) }
+func (m *Model) WH(frames []int) *nmf.Matrix { return m.Estimate(matrix.Range(0, m.Rank()), frames) }
 
 // Y returns what WH approximates at the given frames, bins × len(frames):
 // |X|^Power, with the mean of |X| over the channels.

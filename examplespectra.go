@@ -8,6 +8,7 @@ import (
 
 	"separate/internal/group"
 	"separate/internal/mask"
+	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/stft"
 )
@@ -57,7 +58,7 @@ func (e Example) spectra(ctx context.Context, mix *stft.Spectrogram, power float
 	if err != nil {
 		return nil, 0, err
 	}
-	spectra, err := spec.Magnitude(stft.Spread(spec.Frames(), mostFrames(spec.Bins())/8))
+	spectra, err := spec.Magnitude(matrix.Spread(spec.Frames(), mostFrames(spec.Bins())/8))
 	return spectra, spec.Hz(1), err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"separate/internal/mask"
+	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/stft"
 )
@@ -19,19 +20,19 @@ func mostFrames(rows int) int { return min(max(learningSize/rows, 16), 1<<16) }
 // learningFrames returns the frames to learn templates from: all of a recording
 // of up to about five minutes, and as many, evenly spread, of a longer one.
 func learningFrames(spec *stft.Spectrogram) []int {
-	return stft.Spread(spec.Frames(), mostFrames(spec.Bins()))
+	return matrix.Spread(spec.Frames(), mostFrames(spec.Bins()))
 }
 
 // spreadRuns returns all of total frames, or about most of them in evenly
 // spread runs of consecutive frames.
 func spreadRuns(total, most, run int) []int {
 	if total <= most {
-		return stft.Range(0, total)
+		return matrix.Range(0, total)
 	}
 	run = min(run, most)
 	var frames []int
-	for _, i := range stft.Spread(total/run, most/run) {
-		frames = append(frames, stft.Range(i*run, (i+1)*run)...)
+	for _, i := range matrix.Spread(total/run, most/run) {
+		frames = append(frames, matrix.Range(i*run, (i+1)*run)...)
 	}
 	return frames
 }
@@ -68,7 +69,7 @@ func (o Options) activations(ctx context.Context, spec *stft.Spectrogram, s nmf.
 	for from := 0; from < total; from += block {
 		to := min(from+block, total)
 		first, last := max(from-margin, 0), min(to+margin, total)
-		y, err := o.magnitude(spec, stft.Range(first, last))
+		y, err := o.magnitude(spec, matrix.Range(first, last))
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"separate/internal/matrix"
 	"separate/stereo"
 	"separate/stft"
 )
@@ -20,7 +21,7 @@ func (m *Model) locate(ctx context.Context, spec *stft.Spectrogram, o Options) e
 		return nil
 	}
 	o.report("stereo", 0, 1)
-	frames := stft.Spread(spec.Frames(), max(locatingSize/(spec.Bins()*(4+stems)), 8))
+	frames := matrix.Spread(spec.Frames(), max(locatingSize/(spec.Bins()*(4+stems)), 8))
 	x, err := spec.Spectra(frames)
 	if err != nil {
 		return err

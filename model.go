@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/score"
 	"separate/sound"
@@ -101,7 +102,7 @@ func (m *Model) Components(stem int) []int { return members(m.Stem, stem) }
 
 // Without returns the components of the mix minus a stem, dropped ones included.
 func (m *Model) Without(stem int) []int {
-	return slices.DeleteFunc(stft.Range(0, m.Rank()), func(c int) bool { return m.Stem[c] == stem })
+	return slices.DeleteFunc(matrix.Range(0, m.Rank()), func(c int) bool { return m.Stem[c] == stem })
 }
 
 // origins returns the stem that each component was learned in.

@@ -6,6 +6,7 @@ import (
 
 	"separate/internal/kernel"
 	"separate/internal/mask"
+	"separate/internal/matrix"
 	"separate/stereo"
 	"separate/stft"
 )
@@ -47,7 +48,7 @@ func newRenderer(p *plan, spec *stft.Spectrogram) *renderer {
 
 // render sets r.samples to the tracks' samples from up to to.
 func (r *renderer) render(ctx context.Context, from, to int64) error {
-	for frames := range slices.Chunk(stft.Range(r.inverse.Start(from, to)), r.run) {
+	for frames := range slices.Chunk(matrix.Range(r.inverse.Start(from, to)), r.run) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

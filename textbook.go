@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/stft"
 )
@@ -36,7 +37,7 @@ func learnTextbook(ctx context.Context, spec *stft.Spectrogram, o Options) (*Mod
 	}
 	m := &Model{
 		W: fit.W, H: fit.H, Lags: s.Lags, Gains: fit.Gains,
-		Stem: stft.Range(0, o.Rank), MaskPower: 1,
+		Stem: matrix.Range(0, o.Rank), MaskPower: 1,
 		Loss: []Stage{{Name: "fit", Loss: fit.Loss}},
 	}
 	if s.Restarts > 1 {
@@ -61,7 +62,7 @@ func textbookFrames(spec *stft.Spectrogram, s nmf.Settings) []int {
 	if s.Lags > 1 || s.Smoothness > 0 {
 		return spreadRuns(spec.Frames(), most, max(128, 16*s.Lags))
 	}
-	return stft.Spread(spec.Frames(), most)
+	return matrix.Spread(spec.Frames(), most)
 }
 
 // withGains returns a tensor's templates as those of its stacked channels, in

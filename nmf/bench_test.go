@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"separate/internal/matrix"
 	"separate/nmf"
 )
 
@@ -57,7 +58,7 @@ func BenchmarkProduct(b *testing.B) {
 		x, y, dst := positive(1, rows, depth), positive(2, depth, cols), nmf.NewMatrix(rows, cols)
 		xt, yt := x.Transposed(), y.Transposed()
 		for i, product := range []func(){
-			func() { nmf.ProductInto(dst, x, y) }, func() { nmf.ProductTAInto(dst, xt, y) }, func() { nmf.ProductTBInto(dst, x, yt) },
+			func() { matrix.ProductInto(dst, x, y) }, func() { matrix.ProductTAInto(dst, xt, y) }, func() { matrix.ProductTBInto(dst, x, yt) },
 		} {
 			b.Run(fmt.Sprintf("%dx%dx%d/%s", rows, depth, cols, []string{"AB", "TA", "TB"}[i]), func(b *testing.B) {
 				for b.Loop() {

@@ -27,7 +27,7 @@ func (f factors) clone() factors {
 
 // byLag views a matrix of W's shape as bins × (rank·lags): column k·lags + l is lag l of template k.
 func (f factors) byLag(w *Matrix) *Matrix {
-	return &Matrix{w.Rows / f.lags, w.Cols * f.lags, w.Data}
+	return &Matrix{Rows: w.Rows / f.lags, Cols: w.Cols * f.lags, Data: w.Data}
 }
 
 // templates is (channels·bins) × (rank·lags). Without gains it shares W's storage.
@@ -70,7 +70,7 @@ func (f factors) activations() *Matrix {
 
 func (f factors) foldToW(wide *Matrix) *Matrix {
 	if f.gains == nil {
-		return &Matrix{f.w.Rows, f.w.Cols, wide.Data}
+		return &Matrix{Rows: f.w.Rows, Cols: f.w.Cols, Data: wide.Data}
 	}
 	folded := NewMatrix(f.w.Dims())
 	w := f.byLag(folded)
@@ -100,9 +100,9 @@ func (f factors) foldToH(wide *Matrix) *Matrix {
 
 // sizes returns what one unit of each activation adds to the sum of Q.
 func (f factors) sizes() []float32 {
-	sizes := f.w.colSums()
+	sizes := f.w.ColSums()
 	if f.gains != nil {
-		kernel.Mul(sizes, sizes, f.gains.colSums())
+		kernel.Mul(sizes, sizes, f.gains.ColSums())
 	}
 	return sizes
 }

@@ -1,142 +1,21 @@
 package nmf
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/mat"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 )
 
-// Matrix is a float32 matrix stored column by column, so that a column of the
-// data, a template and a run of columns are each one slice. It is a mat.Matrix.
-type Matrix struct {
-	Rows, Cols int
-	Data       []float32 // element (i, j) is Data[j*Rows+i]
-}
+// Matrix is a mat.Matrix of float32 values, stored column by column: it has the
+// fields Rows, Cols and Data, and element (i, j) is Data[j*Rows+i]. Col(j) returns
+// a column, and Dense a copy for gonum.
+type Matrix = matrix.Matrix
 
 // NewMatrix returns a matrix of zeros.
-func NewMatrix(rows, cols int) *Matrix {
-	return &Matrix{rows, cols, make([]float32, rows*cols)}
-}
-
-// Dims implements mat.Matrix.
-func (m *Matrix) Dims() (rows, cols int) { return m.Rows, m.Cols }
-
-// At implements mat.Matrix.
-func (m *Matrix) At(i, j int) float64 { return float64(m.Col(j)[i]) }
-
-// T implements mat.Matrix.
-func (m *Matrix) T() mat.Matrix { return mat.Transpose{Matrix: m} }
-
-// Col returns column j, sharing its storage.
-func (m *Matrix) Col(j int) []float32 { return m.Data[j*m.Rows : (j+1)*m.Rows] }
-
-// Slice returns the columns from up to to, sharing their storage.
-func (m *Matrix) Slice(from, to int) *Matrix {
-	return &Matrix{m.Rows, to - from, m.Data[from*m.Rows : to*m.Rows]}
-}
-
-// Clone returns a copy.
-func (m *Matrix) Clone() *Matrix { return &Matrix{m.Rows, m.Cols, slices.Clone(m.Data)} }
+func NewMatrix(rows, cols int) *Matrix { return matrix.New(rows, cols) }
 
 // From returns a as a *Matrix: a itself if it is one, and otherwise a copy.
-func From(a mat.Matrix) *Matrix {
-	if m, ok := a.(*Matrix); ok {
-		return m
-	}
-	m := NewMatrix(a.Dims())
-	for i := range m.Rows {
-		for j := range m.Cols {
-			m.Data[j*m.Rows+i] = float32(a.At(i, j))
-		}
-	}
-	return m
-}
+func From(a mat.Matrix) *Matrix { return matrix.From(a) }
 
-// Dense returns a copy as a gonum matrix.
-func (m *Matrix) Dense() *mat.Dense {
-	if len(m.Data) == 0 {
-		return &mat.Dense{}
-	}
-	return mat.DenseCopyOf(m)
-}
-
-// Transposed returns the transpose, as a copy.
-func (m *Matrix) Transposed() *Matrix {
-	t := NewMatrix(m.Cols, m.Rows)
-	if len(m.Data) > 0 {
-		kernel.Copy(t.block(), m.block().T(), t.Rows, t.Cols)
-	}
-	return t
-}
-
-// PickCols returns a copy of the given columns, in the given order.
-func (m *Matrix) PickCols(cols []int) *Matrix {
-	p := NewMatrix(m.Rows, len(cols))
-	for to, from := range cols {
-		copy(p.Col(to), m.Col(from))
-	}
-	return p
-}
-
-// PickRows returns a copy of the given rows, in the given order.
-func (m *Matrix) PickRows(rows []int) *Matrix {
-	p := NewMatrix(len(rows), m.Cols)
-	for j := range m.Cols {
-		dst, src := p.Col(j), m.Col(j)
-		for to, from := range rows {
-			dst[to] = src[from]
-		}
-	}
-	return p
-}
-
-func (m *Matrix) block() kernel.Block { return kernel.Columns(m.Data, m.Rows) }
-
-func (m *Matrix) colSums() []float32 {
-	sums := make([]float32, m.Cols)
-	for j := range sums {
-		sums[j] = kernel.Sum(m.Col(j))
-	}
-	return sums
-}
-
-func (m *Matrix) rowSums() []float32 {
-	exact := make([]float64, m.Rows)
-	for j := range m.Cols {
-		for i, x := range m.Col(j) {
-			exact[i] += float64(x)
-		}
-	}
-	sums := make([]float32, m.Rows)
-	for i, x := range exact {
-		sums[i] = float32(x)
-	}
-	return sums
-}
-
-func (m *Matrix) scaleCols(by []float32) {
-	for j, s := range by {
-		kernel.Scale(m.Col(j), m.Col(j), s)
-	}
-}
-
-func (m *Matrix) scaleRows(by []float32) {
-	for j := range m.Cols {
-		kernel.Mul(m.Col(j), m.Col(j), by)
-	}
-}
-
-// normalise scales each column to sum to 1, and returns the sums that they had.
-// A column of zeros stays, and counts as summing to 1.
-func (m *Matrix) normalise() []float32 {
-	sums := m.colSums()
-	for j, sum := range sums {
-		if sum < 0x1p-126 {
-			sums[j] = 1
-		}
-		kernel.Scale(m.Col(j), m.Col(j), 1/sums[j])
-	}
-	return sums
-}
+func block(m *Matrix) kernel.Block { return kernel.Columns(m.Data, m.Rows) }

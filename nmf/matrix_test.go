@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"separate/internal/matrix"
 	"separate/nmf"
 )
 
@@ -18,22 +19,22 @@ func TestProductsAgreeWithGonum(t *testing.T) {
 			rows, cols = cols, rows
 		}
 		a, b := positive(1, rows, depth), scaled(positive(2, depth, cols), -1)
-		got := nmf.ProductInto(constant(rows, cols), a, b)
+		got := matrix.ProductInto(constant(rows, cols), a, b)
 		alike(t, "ab", got, times(a, b), 1e-5)
-		if !slices.Equal(nmf.ProductTA(a.Transposed(), b).Data, got.Data) || !slices.Equal(nmf.ProductTB(a, b.Transposed()).Data, got.Data) {
+		if !slices.Equal(matrix.ProductTA(a.Transposed(), b).Data, got.Data) || !slices.Equal(matrix.ProductTB(a, b.Transposed()).Data, got.Data) {
 			t.Fatal("the transposed forms differ")
 		}
-		if !slices.Equal(nmf.Product(a, b.Slice(cols-1, cols)).Data, got.Col(cols-1)) {
+		if !slices.Equal(matrix.Product(a, b.Slice(cols-1, cols)).Data, got.Col(cols-1)) {
 			t.Fatal("a column depends on the others")
 		}
 	})
 }
 
 func TestEmptyProducts(t *testing.T) {
-	if got := nmf.ProductInto(constant(2, 3), nmf.NewMatrix(2, 0), nmf.NewMatrix(0, 3)); slices.Max(got.Data) != 0 {
+	if got := matrix.ProductInto(constant(2, 3), nmf.NewMatrix(2, 0), nmf.NewMatrix(0, 3)); slices.Max(got.Data) != 0 {
 		t.Errorf("an empty sum is %v", got.Data)
 	}
-	if got := nmf.Product(constant(2, 3), nmf.NewMatrix(3, 0)); got.Rows != 2 || got.Cols != 0 {
+	if got := matrix.Product(constant(2, 3), nmf.NewMatrix(3, 0)); got.Rows != 2 || got.Cols != 0 {
 		t.Errorf("got %v", got)
 	}
 }

@@ -57,7 +57,7 @@ func fillZeros(m *Matrix, source *rand.Rand) {
 	if least == 0 {
 		least = 1
 	}
-	for k, sum := range m.colSums() {
+	for k, sum := range m.ColSums() {
 		column, fill, spread := m.Col(k), share*sum/float32(m.Rows), float32(0)
 		if sum == 0 {
 			fill, spread = least, least

@@ -31,7 +31,7 @@ func (p penalty) cost(f factors) float64 {
 		cost += float64(p.smoothness*sizes[k]) * rough
 	}
 	kernel.Scale(sizes, sizes, 1/p.typical)
-	relative.scaleRows(sizes)
+	relative.ScaleRows(sizes)
 	kernel.AddConst(relative.Data, relative.Data, 1)
 	kernel.Log(relative.Data, relative.Data)
 	return cost + float64(p.sparsity*p.typical)*kernel.Sum64(relative.Data)

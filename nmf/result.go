@@ -1,6 +1,9 @@
 package nmf
 
-import "separate/internal/kernel"
+import (
+	"separate/internal/kernel"
+	"separate/internal/matrix"
+)
 
 // Stop says why a fit ended.
 type Stop int
@@ -34,7 +37,7 @@ type Factors struct {
 // Approximation returns the model of Y: WH, with the lags and the gains if there are any.
 func (f Factors) Approximation() *Matrix {
 	wide := factors{f.W, f.H, f.Gains, max(f.Lags, 1)}
-	return Product(wide.templates(), wide.activations())
+	return matrix.Product(wide.templates(), wide.activations())
 }
 
 // A Result is a finished fit.
@@ -73,9 +76,9 @@ func (s Step) Mapped(f func(Factors) Factors) Step {
 // export returns the factors in Y's units.
 func (s *solver) export() Factors {
 	f := s.clone()
-	scales := f.w.normalise() // taken from each component, for its free factor to take up
+	scales := f.w.Normalise() // taken from each component, for its free factor to take up
 	if f.gains != nil {
-		for k, sum := range f.gains.colSums() {
+		for k, sum := range f.gains.ColSums() {
 			if mean := sum / float32(f.gains.Rows); mean > 0 && (!s.FixH || k >= s.FixedTemplates) {
 				kernel.Scale(f.gains.Col(k), f.gains.Col(k), 1/mean)
 				scales[k] *= mean
@@ -84,14 +87,14 @@ func (s *solver) export() Factors {
 	}
 	if s.FixH {
 		kernel.Mul(scales, scales, s.sizes)
-		f.w.scaleCols(scales)
+		f.w.ScaleCols(scales)
 		copy(f.h.Data, s.H.Data)
 	} else {
-		f.h.scaleRows(scales)
+		f.h.ScaleRows(scales)
 		raiseToFloor(f.h)
 		kernel.Fill(scales, float32(s.level))
 		kernel.Div(scales[:s.FixedTemplates], scales, s.sizes)
-		f.h.scaleRows(scales)
+		f.h.ScaleRows(scales)
 		if s.mean == 0 {
 			clear(f.h.Data)
 		}

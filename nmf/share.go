@@ -69,9 +69,9 @@ func (s *share) run(ctx context.Context, job sweep) error {
 func (s *share) weigh(packed []float32, h *Matrix, top, frame int, loss bool) int {
 	w, rows := s.band(packed, top)
 	if s.rule != kernel.Euclidean || loss {
-		kernel.Product(s.over, w, h.block(), kernel.Pad(rows), s.rank, h.Cols, false)
+		kernel.Product(s.over, w, block(h), kernel.Pad(rows), s.rank, h.Cols, false)
 	}
-	s.loss += s.rule.Weigh(s.over, s.under.Data, s.y.block().From(top, frame), rows, h.Cols, s.terms, loss)
+	s.loss += s.rule.Weigh(s.over, s.under.Data, block(s.y).From(top, frame), rows, h.Cols, s.terms, loss)
 	return rows
 }
 
@@ -83,7 +83,7 @@ func (s *share) sumForH(h *Matrix, frame int) fraction {
 	for top := 0; top < s.y.Rows; top += s.tileRows {
 		if s.narrow {
 			w, rows := s.band(s.packed, top)
-			s.fused.ForH(s.overH, w, h.block(), s.y.block().From(top, frame), rows, h.Cols)
+			s.fused.ForH(s.overH, w, block(h), block(s.y).From(top, frame), rows, h.Cols)
 			continue
 		}
 		rows := s.weigh(s.packed, h, top, frame, false)
@@ -98,12 +98,12 @@ func (s *share) sumForH(h *Matrix, frame int) fraction {
 	case kernel.KL: // Wᵀ1, the same in every column
 		under = kernel.Columns(s.wSums, 0)
 	case kernel.Euclidean: // (WᵀW)H
-		kernel.Product(under, kernel.Columns(s.gram, padded), h.block(), padded, s.rank, h.Cols, false)
+		kernel.Product(under, kernel.Columns(s.gram, padded), block(h), padded, s.rank, h.Cols, false)
 	default:
 	}
 	f := s.forH.slice(0, h.Cols)
-	kernel.Copy(f.over.block(), s.overH, s.rank, h.Cols)
-	kernel.Copy(f.under.block(), under, s.rank, h.Cols)
+	kernel.Copy(block(f.over), s.overH, s.rank, h.Cols)
+	kernel.Copy(block(f.under), under, s.rank, h.Cols)
 	return f
 }
 
@@ -113,17 +113,17 @@ func (s *share) sumForW(h *Matrix, frame int, job sweep) {
 		sum, rows := s.band(s.overW, top)
 		if s.narrow {
 			w, _ := s.band(s.next, top)
-			s.loss += s.fused.ForW(sum.Data, w, h.block(), s.y.block().From(top, frame), rows, h.Cols, job.loss)
+			s.loss += s.fused.ForW(sum.Data, w, block(h), block(s.y).From(top, frame), rows, h.Cols, job.loss)
 			continue
 		}
 		padded := kernel.Pad(s.weigh(s.next, h, top, frame, job.loss))
 		if !job.forW {
 			continue
 		}
-		kernel.Product(sum, s.over, h.block().T(), padded, h.Cols, s.rank, true)
+		kernel.Product(sum, s.over, block(h).T(), padded, h.Cols, s.rank, true)
 		if s.weighsUnder() {
 			sum, _ = s.band(s.underW, top)
-			kernel.Product(sum, s.under, h.block().T(), padded, h.Cols, s.rank, true)
+			kernel.Product(sum, s.under, block(h).T(), padded, h.Cols, s.rank, true)
 		}
 	}
 }

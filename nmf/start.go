@@ -55,9 +55,9 @@ func (s *solver) choose(ctx context.Context, restart int) (err error) {
 // rescale makes the templates sum to 1 and brings H to the units of P. A start
 // that was given whole keeps its product, unless that is nowhere near Y's level.
 func (s *solver) rescale() {
-	s.sizes = s.w.normalise()
+	s.sizes = s.w.Normalise()
 	var sum float64 // of the model, in Y's units
-	for k, x := range s.h.rowSums() {
+	for k, x := range s.h.RowSums() {
 		sum += float64(x) * float64(s.sizes[k]) * float64(s.Channels)
 	}
 	wanted := max(s.mean, s.offset) * float64(len(s.y.Data))
@@ -74,7 +74,7 @@ func (s *solver) rescale() {
 			s.sizes[k] = float32(float64(size) * unit * s.level)
 		}
 	}
-	s.h.scaleRows(by)
+	s.h.ScaleRows(by)
 	raiseToFloor(s.w)
 	raiseToFloor(s.h)
 }

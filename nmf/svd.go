@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 )
 
 const (
@@ -26,10 +27,10 @@ func truncatedSVD(ctx context.Context, y *Matrix, unit float32, rank int) (u, v 
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		u = Product(y, orthonormal(v))
+		u = matrix.Product(y, orthonormal(v))
 		kernel.Scale(u.Data, u.Data, unit)
 		u = orthonormal(u)
-		v = ProductTA(u, y).Transposed()
+		v = matrix.ProductTA(u, y).Transposed()
 		kernel.Scale(v.Data, v.Data, unit)
 	}
 	if v.Cols == 0 {
@@ -49,7 +50,7 @@ func truncatedSVD(ctx context.Context, y *Matrix, unit float32, rank int) (u, v 
 		largest[k] = v.Cols - 1 - k
 	}
 	turn := From(&vectors).PickCols(largest)
-	return Product(u, turn), Product(v, turn), nil
+	return matrix.Product(u, turn), matrix.Product(v, turn), nil
 }
 
 // orthonormal overwrites m with an orthonormal basis of its columns, by

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/parallel"
 )
 
@@ -107,7 +108,7 @@ func (s *sweeper) eachBand(visit func(top int)) {
 		serial(0, s.y.Rows)
 		return
 	}
-	parallel.Each(pieces(s.y.Rows, run), func(i int) { serial(i*run, (i+1)*run) })
+	parallel.Each((s.y.Rows+run-1)/run, func(i int) { serial(i*run, (i+1)*run) })
 }
 
 // setW lays W out for the kernels. It must be called whenever W has changed.
@@ -115,14 +116,14 @@ func (s *sweeper) setW(w *Matrix) {
 	transposed := kernel.Columns(s.transposed, kernel.Pad(s.rank))
 	s.eachBand(func(top int) {
 		band, rows := s.band(s.packed, top)
-		kernel.Copy(band, w.block().From(top, 0), rows, s.rank)
+		kernel.Copy(band, block(w).From(top, 0), rows, s.rank)
 		if !s.narrow {
 			kernel.Copy(transposed.From(0, top), band.T(), s.rank, rows)
 		}
 	})
 	s.next = s.packed
 	if s.rule == kernel.KL {
-		s.wSums = w.colSums()
+		s.wSums = w.ColSums()
 	}
 	if s.rule == kernel.Euclidean {
 		s.gram = make([]float32, transposed.Across*s.rank)
@@ -138,7 +139,7 @@ func (s *sweeper) setNextW(w *Matrix) {
 	s.next = s.spare
 	s.eachBand(func(top int) {
 		band, rows := s.band(s.next, top)
-		kernel.Copy(band, w.block().From(top, 0), rows, s.rank)
+		kernel.Copy(band, block(w).From(top, 0), rows, s.rank)
 	})
 }
 
@@ -164,11 +165,11 @@ func (s *sweeper) collect(w, h *Matrix) {
 	s.addUp(s.forW.over, func(sh *share) []float32 { return sh.overW })
 	switch s.rule {
 	case kernel.KL: // 1Hᵀ
-		for k, sum := range h.rowSums() {
+		for k, sum := range h.RowSums() {
 			kernel.Fill(s.forW.under.Col(k), sum)
 		}
 	case kernel.Euclidean: // W(HHᵀ)
-		ProductInto(s.forW.under, w, ProductTB(h, h))
+		matrix.ProductInto(s.forW.under, w, matrix.ProductTB(h, h))
 	default:
 		s.addUp(s.forW.under, func(sh *share) []float32 { return sh.underW })
 	}
@@ -181,6 +182,6 @@ func (s *sweeper) addUp(dst *Matrix, part func(*share) []float32) {
 			next, _ := s.band(part(share), top)
 			kernel.Add(sum.Data, sum.Data, next.Data)
 		}
-		kernel.Copy(dst.block().From(top, 0), sum, rows, s.rank)
+		kernel.Copy(block(dst).From(top, 0), sum, rows, s.rank)
 	})
 }

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/parallel"
-	"separate/nmf"
 )
 
 const (
@@ -25,9 +25,9 @@ const (
 
 // A Sample is some frames of a two-channel mix, in the order of time.
 type Sample struct {
-	Left, Right []complex64   // bins × frames, one frame after another
-	Masks       []*nmf.Matrix // of each stem, bins × frames
-	BinHz       float64       // from one bin to the next
+	Left, Right []complex64      // bins × frames, one frame after another
+	Masks       []*matrix.Matrix // of each stem, bins × frames
+	BinHz       float64          // from one bin to the next
 }
 
 // Locate returns the position of each stem, or nil if position does not tell

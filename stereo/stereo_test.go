@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"separate/internal/matrix"
 	_ "separate/internal/seeded"
-	"separate/nmf"
 	"separate/stereo"
 )
 
@@ -48,7 +48,7 @@ func newScene(places ...place) scene {
 	s := scene{Sample: stereo.Sample{Left: make([]complex64, bins*frames), Right: make([]complex64, bins*frames), BinHz: binHz}}
 	total := make([]float32, bins*frames)
 	for _, at := range places {
-		stem, mask := [2][]complex64{}, nmf.NewMatrix(bins, frames)
+		stem, mask := [2][]complex64{}, matrix.New(bins, frames)
 		for i := range mask.Data {
 			size := math.Pow(random.Float64(), 4)
 			x := cmplx.Rect(size, 2*math.Pi*random.Float64())

@@ -6,8 +6,8 @@ import (
 	algofft "github.com/cwbudde/algo-fft"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/parallel"
-	"separate/nmf"
 	"separate/sound"
 )
 
@@ -87,8 +87,8 @@ func (s *Spectrogram) Spectra(frames []int) ([][]complex64, error) {
 
 // Magnitude returns Y at the given frames, bins × len(frames): the mean of |X|
 // over the channels, in which opposite channels do not cancel.
-func (s *Spectrogram) Magnitude(frames []int) (*nmf.Matrix, error) {
-	y := nmf.NewMatrix(s.Bins(), len(frames))
+func (s *Spectrogram) Magnitude(frames []int) (*matrix.Matrix, error) {
+	y := matrix.New(s.Bins(), len(frames))
 	return y, s.inParallel(frames, func(r *Reader, t int, x [][]complex64) {
 		magnitude := r.frame[:y.Rows]
 		for c := range x {
@@ -100,9 +100,9 @@ func (s *Spectrogram) Magnitude(frames []int) (*nmf.Matrix, error) {
 
 // Magnitudes returns |X| of every channel at the given frames, the first
 // channel on top: (channels·bins) × len(frames).
-func (s *Spectrogram) Magnitudes(frames []int) (*nmf.Matrix, error) {
+func (s *Spectrogram) Magnitudes(frames []int) (*matrix.Matrix, error) {
 	bins := s.Bins()
-	y := nmf.NewMatrix(s.Channels()*bins, len(frames))
+	y := matrix.New(s.Channels()*bins, len(frames))
 	return y, s.inParallel(frames, func(_ *Reader, t int, x [][]complex64) {
 		for c := range x {
 			kernel.Magnitude(y.Col(t)[c*bins:][:bins], x[c])
@@ -127,22 +127,4 @@ func (s *Spectrogram) inParallel(frames []int, use func(r *Reader, t int, x [][]
 }
 
 // Range returns the frames from up to to.
-func Range(from, to int) []int {
-	frames := make([]int, max(to-from, 0))
-	for i := range frames {
-		frames[i] = from + i
-	}
-	return frames
-}
-
-// Spread returns all of total frames, or most of them, evenly spread.
-func Spread(total, most int) []int {
-	if total <= most {
-		return Range(0, total)
-	}
-	frames := make([]int, most)
-	for i := range frames {
-		frames[i] = int(int64(2*i+1) * int64(total) / int64(2*most))
-	}
-	return frames
-}
+func Range(from, to int) []int { return matrix.Range(from, to) }

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/dsp/window"
 	"pgregory.net/rapid"
 
+	"separate/internal/matrix"
 	_ "separate/internal/seeded"
 	"separate/sound"
 	"separate/stft"
@@ -177,7 +178,7 @@ func TestDefaultSizes(t *testing.T) {
 func TestSpreadIsEven(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		total, most := rapid.IntRange(1, 5000).Draw(t, "total"), rapid.IntRange(1, 500).Draw(t, "most")
-		frames := stft.Spread(total, most)
+		frames := matrix.Spread(total, most)
 		if len(frames) != min(total, most) {
 			t.Fatalf("%d frames", len(frames))
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"separate/internal/matrix"
 	"separate/metric"
-	"separate/stft"
 )
 
 // The values of --pair.
@@ -112,7 +112,7 @@ func (e *evalFlags) pairing(table metric.Table, c *console) ([]int, error) {
 	case pairBySIR:
 		return bySIR(), nil
 	case pairInOrder:
-		return stft.Range(0, len(table)), nil
+		return matrix.Range(0, len(table)), nil
 	}
 	pairing := table.Pair(func(s metric.Scores) float64 { return s.SISDR })
 	if hasSIR && !slices.Equal(pairing, bySIR()) {

@@ -14,16 +14,16 @@ import (
 	"pgregory.net/rapid"
 
 	"separate"
+	"separate/internal/matrix"
 	_ "separate/internal/seeded"
-	"separate/nmf"
 	"separate/score"
 	"separate/stereo"
 	"separate/stft"
 )
 
-func drawMatrix(t *rapid.T, rows, cols int) *nmf.Matrix {
+func drawMatrix(t *rapid.T, rows, cols int) *matrix.Matrix {
 	values := rapid.OneOf(rapid.Float32Range(0, 1e15), rapid.Float32Range(0, 1), rapid.SampledFrom([]float32{0, 1.234, 1234}))
-	return &nmf.Matrix{Rows: rows, Cols: cols, Data: rapid.SliceOfN(values, rows*cols, rows*cols).Draw(t, "matrix")}
+	return &matrix.Matrix{Rows: rows, Cols: cols, Data: rapid.SliceOfN(values, rows*cols, rows*cols).Draw(t, "matrix")}
 }
 
 // drawModel returns a model with any of the parts that a model may have.
@@ -101,7 +101,7 @@ func TestModelReadsBackExactly(t *testing.T) {
 func smallModel() *separate.Model {
 	m := &separate.Model{
 		STFT: stft.Settings{Size: 4, Hop: 1}, Rate: 8000, Gain: 1, Power: 2, MaskPower: 1, Lags: 2,
-		W: nmf.NewMatrix(6, 3), H: nmf.NewMatrix(3, 2), Stem: []int{0, 1, 1}, Names: []string{"low", "high"},
+		W: matrix.New(6, 3), H: matrix.New(3, 2), Stem: []int{0, 1, 1}, Names: []string{"low", "high"},
 		Loss: []separate.Stage{{Name: "fit", Loss: []float64{2, 1}}},
 	}
 	copy(m.W.Col(2), []float32{1, 4, 7, 3, 5, 9})

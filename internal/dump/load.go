@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"separate"
+	"separate/internal/matrix"
 	"separate/internal/table"
-	"separate/nmf"
 	"separate/score"
 	"separate/stft"
 )
@@ -111,7 +111,7 @@ func (r *Run) model() *separate.Model {
 // ReadFactor reads W or H from a table or a NumPy file. A table with a row for
 // each time, as activations.csv has, is turned to rank × frames. An error
 // starts with the path.
-func ReadFactor(path string) (_ *nmf.Matrix, warnings []string, err error) {
+func ReadFactor(path string) (_ *matrix.Matrix, warnings []string, err error) {
 	t, err := readTable(path, table.Layout{})
 	if err != nil {
 		return nil, nil, err
@@ -120,7 +120,7 @@ func ReadFactor(path string) (_ *nmf.Matrix, warnings []string, err error) {
 }
 
 // readOurs reads a matrix from a table that is known to have both kinds of label.
-func readOurs(path string) (*nmf.Matrix, error) {
+func readOurs(path string) (*matrix.Matrix, error) {
 	t, err := readTable(path, table.Layout{Header: table.Yes, Labels: table.Yes})
 	if err != nil {
 		return nil, err
@@ -128,7 +128,7 @@ func readOurs(path string) (*nmf.Matrix, error) {
 	return factorOf(t), nil
 }
 
-func factorOf(t *table.Table) *nmf.Matrix {
+func factorOf(t *table.Table) *matrix.Matrix {
 	if strings.EqualFold(t.Corner, timeLabel) {
 		return t.Values.Transposed()
 	}

@@ -9,8 +9,8 @@ import (
 
 	"separate"
 	"separate/internal/mask"
+	"separate/internal/matrix"
 	"separate/internal/table"
-	"separate/nmf"
 )
 
 // ReadTemplates reads a table like templates.csv as an example without a name.
@@ -63,7 +63,7 @@ func exampleOf(t *table.Table) (e separate.Example, err error) {
 		}
 		e.Hz = append(e.Hz, hz)
 	}
-	e.W = nmf.NewMatrix(bins, t.Values.Cols)
+	e.W = matrix.New(bins, t.Values.Cols)
 	for c := range e.W.Cols {
 		for row, w := range t.Values.Col(c) {
 			e.W.Col(c)[row%bins] += w

@@ -8,10 +8,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"separate"
+	"separate/internal/matrix"
 	"separate/internal/table"
 	"separate/score"
 	"separate/sound"
-	"separate/stft"
 )
 
 // A File is a name, and a function that writes its content.
@@ -112,7 +112,7 @@ func writeY(ctx context.Context, w io.Writer, mix sound.Source, m *separate.Mode
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		y, err := m.Y(mix, stft.Range(from, min(from+block, m.Frames())))
+		y, err := m.Y(mix, matrix.Range(from, min(from+block, m.Frames())))
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/nmf"
 	"separate/stft"
@@ -15,10 +16,10 @@ import (
 const exampleSeconds = 14
 
 // Templates returns the templates of an instrument that plays alone, one a note or drum, strongest first.
-func Templates(ctx context.Context, spec *stft.Spectrogram) (*nmf.Matrix, error) {
+func Templates(ctx context.Context, spec *stft.Spectrogram) (*matrix.Matrix, error) {
 	const most, leastShare = 40, 0.001
 	bands := notes.NewBands(spec.Bins(), spec.Hz(1))
-	p, err := notes.Hear(spec, bands, stft.Spread(spec.Frames(), framesIn(spec, sampleSeconds)), false)
+	p, err := notes.Hear(spec, bands, matrix.Spread(spec.Frames(), framesIn(spec, sampleSeconds)), false)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +27,7 @@ func Templates(ctx context.Context, spec *stft.Spectrogram) (*nmf.Matrix, error)
 	if err != nil {
 		return nil, err
 	}
-	shares, order := t.Shares(h[0]), stft.Range(0, notes.Rank)
+	shares, order := t.Shares(h[0]), matrix.Range(0, notes.Rank)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(shares[b], shares[a]) })
 	order = slices.DeleteFunc(order, func(c int) bool { return shares[c] < leastShare*slices.Max(shares) })
 	order = order[:min(len(order), most)]
@@ -60,30 +61,30 @@ func (s *sorting) hearExamples() ([]*notes.Passage, error) {
 func highlights(spec *stft.Spectrogram) ([]int, error) {
 	second := framesIn(spec, 1)
 	if spec.Frames() <= (exampleSeconds+1)*second {
-		return stft.Range(0, spec.Frames()), nil
+		return matrix.Range(0, spec.Frames()), nil
 	}
 	levels := make([]float64, spec.Frames()/second)
 	for i := range levels {
-		y, err := spec.Magnitude(stft.Range(i*second, (i+1)*second))
+		y, err := spec.Magnitude(matrix.Range(i*second, (i+1)*second))
 		if err != nil {
 			return nil, err
 		}
 		levels[i] = kernel.Sum64(y.Data)
 	}
 	faint := slices.Max(levels) / 10
-	sounding := slices.DeleteFunc(stft.Range(0, len(levels)), func(i int) bool { return levels[i] < faint })
+	sounding := slices.DeleteFunc(matrix.Range(0, len(levels)), func(i int) bool { return levels[i] < faint })
 	var frames []int
-	for _, i := range stft.Spread(len(sounding), exampleSeconds) {
-		frames = append(frames, stft.Range(sounding[i]*second, (sounding[i]+1)*second)...)
+	for _, i := range matrix.Spread(len(sounding), exampleSeconds) {
+		frames = append(frames, matrix.Range(sounding[i]*second, (sounding[i]+1)*second)...)
 	}
 	return frames, nil
 }
 
 // exampleNotes cuts the examples into notes whose stem is settled.
-func (s *sorting) exampleNotes(t *notes.Templates, examples []*notes.Passage, h []*nmf.Matrix) (takes []*notes.Take) {
+func (s *sorting) exampleNotes(t *notes.Templates, examples []*notes.Passage, h []*matrix.Matrix) (takes []*notes.Take) {
 	for i, p := range examples {
 		take := t.Take(p, h[i], min(notes.ExampleBudget, 400/len(examples)))
-		shares := nmf.NewMatrix(s.Stems, len(take.Notes))
+		shares := matrix.New(s.Stems, len(take.Notes))
 		for n := range shares.Cols {
 			shares.Col(n)[s.Examples[i].Stem] = 1
 		}

@@ -18,6 +18,7 @@ import (
 	"context"
 	"sync"
 
+	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/internal/parallel"
 	"separate/nmf"
@@ -52,12 +53,12 @@ type Progress struct {
 type Example struct {
 	Stem        int
 	Spectrogram *stft.Spectrogram
-	Templates   *nmf.Matrix // of the instrument's notes, in the bins of the spectrogram; may be nil
+	Templates   *matrix.Matrix // of the instrument's notes, in the bins of the spectrogram; may be nil
 }
 
 // A Result is a model of the mix in which each component has a stem.
 type Result struct {
-	W, H *nmf.Matrix // bins × rank and rank × frames
+	W, H *matrix.Matrix // bins × rank and rank × frames
 	Stem []int
 
 	WorkingLoss []float64 // of the working fit, on magnitudes with a mean of 1
@@ -117,7 +118,7 @@ func (s *sorting) hearWindow(w *window, locate bool) (*notes.Passage, error) {
 		return w.kept, nil
 	}
 	keep := s.spec.Frames() <= framesIn(s.spec, keptSeconds)
-	p, err := s.hear(stft.Range(w.from, w.to), locate || keep)
+	p, err := s.hear(matrix.Range(w.from, w.to), locate || keep)
 	if keep {
 		w.kept = p
 	}

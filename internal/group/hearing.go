@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/internal/parallel"
 	"separate/nmf"
-	"separate/stft"
 )
 
 // A hearing is one working fit of the mix, with the owners of its notes.
@@ -24,14 +24,14 @@ type hearing struct {
 // A window is a span of frames, with the working activations there and their owners.
 type window struct {
 	from, to int
-	h        *nmf.Matrix // at the level of the passage, whose mean is 1
+	h        *matrix.Matrix // at the level of the passage, whose mean is 1
 	level    float32
 	owners   notes.Owners
 	kept     *notes.Passage // unless the recording is too long for that
 }
 
 // newHearing makes a working fit from one of the starts, and returns the activations in the mix too.
-func (s *sorting) newHearing(ctx context.Context, start int, mix *notes.Passage, examples []*notes.Passage) (*hearing, *nmf.Matrix, error) {
+func (s *sorting) newHearing(ctx context.Context, start int, mix *notes.Passage, examples []*notes.Passage) (*hearing, *matrix.Matrix, error) {
 	var watch func(nmf.Step)
 	if start == 0 {
 		watch = s.watch
@@ -57,7 +57,7 @@ func (s *sorting) watch(step nmf.Step) {
 // sortAtOnce hears a short recording whole, once from each start, and with more
 // notes than a long one has time for.
 func (s *sorting) sortAtOnce(ctx context.Context, examples []*notes.Passage) error {
-	mix, err := s.hear(stft.Range(0, s.spec.Frames()), true)
+	mix, err := s.hear(matrix.Range(0, s.spec.Frames()), true)
 	if err != nil {
 		return err
 	}
@@ -86,9 +86,9 @@ func (s *sorting) sortAtOnce(ctx context.Context, examples []*notes.Passage) err
 
 // estimate returns each stem's part of the working activations and of WH, over
 // level, at some frames, which must rise.
-func (h *hearing) estimate(stems int, frames []int, level float32) (owned, parts []*nmf.Matrix) {
+func (h *hearing) estimate(stems int, frames []int, level float32) (owned, parts []*matrix.Matrix) {
 	for stem := range stems {
-		own := nmf.NewMatrix(notes.Rank, len(frames))
+		own := matrix.New(notes.Rank, len(frames))
 		for at := 0; at < len(frames); {
 			i, _ := slices.BinarySearchFunc(h.windows, frames[at], func(w window, t int) int { return w.to - 1 - t })
 			w := h.windows[i]
@@ -97,15 +97,15 @@ func (h *hearing) estimate(stems int, frames []int, level float32) (owned, parts
 				kernel.Scale(own.Col(at), part.Col(frames[at]-w.from), w.level/max(level, 1e-36))
 			}
 		}
-		owned, parts = append(owned, own), append(parts, nmf.Product(h.templates.W, own))
+		owned, parts = append(owned, own), append(parts, matrix.Product(h.templates.W, own))
 	}
 	return owned, parts
 }
 
 // match returns, for each of our stems, the one of another hearing that is the same
 // instrument: that of the same example, or else the most alike first.
-func (s *sorting) match(ours, theirs []*nmf.Matrix) []int {
-	length := func(m *nmf.Matrix) float64 { return math.Sqrt(kernel.Dot64(m.Data, m.Data)) + 1e-30 }
+func (s *sorting) match(ours, theirs []*matrix.Matrix) []int {
+	length := func(m *matrix.Matrix) float64 { return math.Sqrt(kernel.Dot64(m.Data, m.Data)) + 1e-30 }
 	n := len(ours)
 	alike := make([]float64, n*n)
 	for j, other := range theirs {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/notes"
-	"separate/stft"
 )
 
 // The digest of a long recording is so many excerpts of so many seconds.
@@ -50,7 +50,7 @@ func (s *sorting) sortInWindows(ctx context.Context, examples []*notes.Passage) 
 // sample returns the frames to learn templates from. Those of a long recording grow in number, slowly.
 func (s *sorting) sample() []int {
 	most := framesIn(s.spec, sampleSeconds)
-	return stft.Spread(s.spec.Frames(), min(max(most, s.spec.Frames()/8), 6*most))
+	return matrix.Spread(s.spec.Frames(), min(max(most, s.spec.Frames()/8), 6*most))
 }
 
 // fitWindows divides the recording into windows, and fits the working activations in each.
@@ -76,7 +76,7 @@ func (s *sorting) digest(ctx context.Context) (*notes.Take, error) {
 	excerpts, contents := s.excerpts()
 	var frames []int
 	for _, i := range covering(contents, digestExcerpts) {
-		frames = append(frames, stft.Range(excerpts[i][0], excerpts[i][1])...)
+		frames = append(frames, matrix.Range(excerpts[i][0], excerpts[i][1])...)
 	}
 	p, err := s.hear(frames, true)
 	if err != nil {

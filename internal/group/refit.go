@@ -9,9 +9,9 @@ import (
 
 	"separate/internal/kernel"
 	"separate/internal/mask"
+	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/nmf"
-	"separate/stft"
 )
 
 const (
@@ -33,8 +33,8 @@ func (s *sorting) refit(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	origins := s.allot(owned)
-	r, templates := &Result{WorkingLoss: s.workingLoss}, make([]*nmf.Matrix, s.Stems)
-	var activations []*nmf.Matrix
+	r, templates := &Result{WorkingLoss: s.workingLoss}, make([]*matrix.Matrix, s.Stems)
+	var activations []*matrix.Matrix
 	for stem := range s.Stems {
 		fit, err := nmf.Fit(ctx, parts[stem], s.start(stem, origins[stem], owned[stem]))
 		if err != nil {
@@ -45,7 +45,7 @@ func (s *sorting) refit(ctx context.Context) (*Result, error) {
 		r.addLoss(fit.Loss)
 		s.report("refit", stem+1, s.Stems)
 	}
-	r.W, r.H = s.bands.Spread(nmf.Beside(templates...)), nmf.NewMatrix(len(r.Stem), s.spec.Frames())
+	r.W, r.H = s.bands.Spread(matrix.Beside(templates...)), matrix.New(len(r.Stem), s.spec.Frames())
 	if len(frames) == r.H.Cols {
 		s.place(r.H, activations, sample.Level)
 		return r, nil
@@ -56,16 +56,16 @@ func (s *sorting) refit(ctx context.Context) (*Result, error) {
 }
 
 // refitWindow fits the activations of each stem's finished templates in one window, and puts them into h.
-func (s *sorting) refitWindow(ctx context.Context, w *window, templates []*nmf.Matrix, origins [][]int, h *nmf.Matrix) error {
+func (s *sorting) refitWindow(ctx context.Context, w *window, templates []*matrix.Matrix, origins [][]int, h *matrix.Matrix) error {
 	p, err := s.hearWindow(w, false)
 	if err != nil {
 		return err
 	}
-	owned, parts, err := s.divide(ctx, p, stft.Range(w.from, w.to))
+	owned, parts, err := s.divide(ctx, p, matrix.Range(w.from, w.to))
 	if err != nil {
 		return err
 	}
-	activations := make([]*nmf.Matrix, s.Stems)
+	activations := make([]*matrix.Matrix, s.Stems)
 	for stem, part := range parts {
 		settings := s.start(stem, origins[stem], owned[stem])
 		settings.W, settings.FixW = templates[stem], true
@@ -81,7 +81,7 @@ func (s *sorting) refitWindow(ctx context.Context, w *window, templates []*nmf.M
 }
 
 // divide returns each stem's working activations in a passage, and its share of the passage's |X|^Power.
-func (s *sorting) divide(ctx context.Context, p *notes.Passage, frames []int) (owned, parts []*nmf.Matrix, _ error) {
+func (s *sorting) divide(ctx context.Context, p *notes.Passage, frames []int) (owned, parts []*matrix.Matrix, _ error) {
 	owned, parts = s.estimate(s.Stems, frames, p.Level)
 	for _, other := range s.others {
 		_, more := other.estimate(s.Stems, frames, p.Level)
@@ -102,7 +102,7 @@ func (s *sorting) divide(ctx context.Context, p *notes.Passage, frames []int) (o
 
 // allot divides the rank among the stems, and returns the working components that each starts from.
 // Each next place goes to the component that holds the largest share of its stem's energy.
-func (s *sorting) allot(owned []*nmf.Matrix) [][]int {
+func (s *sorting) allot(owned []*matrix.Matrix) [][]int {
 	worth, origins := make([][]float64, s.Stems), make([][]int, s.Stems)
 	for stem, h := range owned {
 		worth[stem] = s.templates.Shares(h)
@@ -125,7 +125,7 @@ func (s *sorting) allot(owned []*nmf.Matrix) [][]int {
 }
 
 // start returns the settings of a stem's fit.
-func (s *sorting) start(stem int, origins []int, owned *nmf.Matrix) nmf.Settings {
+func (s *sorting) start(stem int, origins []int, owned *matrix.Matrix) nmf.Settings {
 	settings := s.Fit
 	settings.Rank, settings.Iterations = len(origins), cmp.Or(settings.Iterations, refitIterations)
 	settings.W, settings.H = s.templates.W.PickCols(origins), owned.PickRows(origins)
@@ -141,8 +141,8 @@ func (s *sorting) start(stem int, origins []int, owned *nmf.Matrix) nmf.Settings
 }
 
 // place stacks the stems' activations in h, at the mix's own level.
-func (s *sorting) place(h *nmf.Matrix, activations []*nmf.Matrix, level float32) {
-	kernel.Scale(h.Data, nmf.Below(activations...).Data, float32(math.Pow(float64(level), s.Power)))
+func (s *sorting) place(h *matrix.Matrix, activations []*matrix.Matrix, level float32) {
+	kernel.Scale(h.Data, matrix.Below(activations...).Data, float32(math.Pow(float64(level), s.Power)))
 }
 
 // addLoss adds one stem's losses. A fit that has stopped keeps its last one.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/internal/sorter"
-	"separate/nmf"
 )
 
 // countInstruments returns the number of instruments that the network hears in takes of one recording.
@@ -22,12 +22,12 @@ func countInstruments(takes ...*notes.Take) int {
 }
 
 // shareOut returns each note's share in each stem, stems × notes, in keeping with the notes that are known.
-func shareOut(stems int, take *notes.Take, known []*notes.Take) *nmf.Matrix {
+func shareOut(stems int, take *notes.Take, known []*notes.Take) *matrix.Matrix {
 	if stems == 1 || len(take.Notes) == 0 {
-		return &nmf.Matrix{Rows: stems, Cols: len(take.Notes), Data: slices.Repeat([]float32{1}, len(take.Notes))}
+		return &matrix.Matrix{Rows: stems, Cols: len(take.Notes), Data: slices.Repeat([]float32{1}, len(take.Notes))}
 	}
 	view := notes.New(append([]*notes.Take{take}, known...)...)
-	c := clustering{same: sorter.Ask(view, stems).Same, weight: view.Weight, settled: nmf.NewMatrix(stems, 0)}
+	c := clustering{same: sorter.Ask(view, stems).Same, weight: view.Weight, settled: matrix.New(stems, 0)}
 	for _, k := range known {
 		for _, note := range k.Notes {
 			c.settled.Cols, c.settled.Data = c.settled.Cols+1, append(c.settled.Data, note.Known...)
@@ -40,15 +40,15 @@ func shareOut(stems int, take *notes.Take, known []*notes.Take) *nmf.Matrix {
 // network's answers: if each note drew its owner by its shares, SᵀS would be
 // the chance that two notes have the same one.
 type clustering struct {
-	same    *nmf.Matrix // notes × notes
-	weight  []float32   // of each note in the squared error
-	settled *nmf.Matrix // the shares of the last notes, which stay
+	same    *matrix.Matrix // notes × notes
+	weight  []float32      // of each note in the squared error
+	settled *matrix.Matrix // the shares of the last notes, which stay
 }
 
 // solve returns the best of a few starts.
-func (c clustering) solve() *nmf.Matrix {
+func (c clustering) solve() *matrix.Matrix {
 	const starts, iterations = 4, 40
-	var best *nmf.Matrix
+	var best *matrix.Matrix
 	var least float64
 	for i := range starts {
 		shares, drawn := c.start(rand.New(rand.NewPCG(uint64(i), 0)), float32(min(i, 1)))
@@ -68,9 +68,9 @@ func (c clustering) solve() *nmf.Matrix {
 
 // start gives each stem the notes that are like its settled ones or, if it has none,
 // the largest company that is still free. chance blurs that choice; drawn says that there was one.
-func (c clustering) start(random *rand.Rand, chance float32) (shares *nmf.Matrix, drawn bool) {
+func (c clustering) start(random *rand.Rand, chance float32) (shares *matrix.Matrix, drawn bool) {
 	notes, open := c.same.Cols, c.same.Cols-c.settled.Cols
-	rows, taken := nmf.NewMatrix(notes, c.settled.Rows), make([]float32, notes)
+	rows, taken := matrix.New(notes, c.settled.Rows), make([]float32, notes)
 	var empty []int
 	for stem := range rows.Cols {
 		var total float32
@@ -107,12 +107,12 @@ func (c clustering) start(random *rand.Rand, chance float32) (shares *nmf.Matrix
 }
 
 // update is S ← S ⊙ (SD·same) ⊘ (SD·SᵀS), where D has the weights on its diagonal.
-func (c clustering) update(shares *nmf.Matrix) {
+func (c clustering) update(shares *matrix.Matrix) {
 	weighted := shares.Clone()
 	for i := range weighted.Data {
 		weighted.Data[i] *= c.weight[i/weighted.Rows]
 	}
-	over, under := nmf.Product(weighted, c.same), nmf.Product(nmf.ProductTB(weighted, shares), shares)
+	over, under := matrix.Product(weighted, c.same), matrix.Product(matrix.ProductTB(weighted, shares), shares)
 	for i := range shares.Data {
 		shares.Data[i] = max(1e-6, shares.Data[i]*over.Data[i]/(under.Data[i]+1e-9))
 	}
@@ -120,15 +120,15 @@ func (c clustering) update(shares *nmf.Matrix) {
 }
 
 // constrain makes each note's shares add up to 1, and restores the settled ones.
-func (c clustering) constrain(shares *nmf.Matrix) {
+func (c clustering) constrain(shares *matrix.Matrix) {
 	for n := range shares.Cols {
 		kernel.Scale(shares.Col(n), shares.Col(n), 1/kernel.Sum(shares.Col(n)))
 	}
 	copy(shares.Slice(shares.Cols-c.settled.Cols, shares.Cols).Data, c.settled.Data)
 }
 
-func (c clustering) loss(shares *nmf.Matrix) (total float64) {
-	errors := nmf.ProductTA(shares, shares)
+func (c clustering) loss(shares *matrix.Matrix) (total float64) {
+	errors := matrix.ProductTA(shares, shares)
 	kernel.Sub(errors.Data, errors.Data, c.same.Data)
 	kernel.Mul(errors.Data, errors.Data, errors.Data)
 	for n, weight := range c.weight {

@@ -8,15 +8,15 @@ import (
 
 	"pgregory.net/rapid"
 
+	"separate/internal/matrix"
 	_ "separate/internal/seeded"
-	"separate/nmf"
 )
 
 // planted draws an owner for each note, and noisy answers about the pairs. Note i < stems is in stem i.
 func planted(t *rapid.T, stems int) (owner []int, c clustering) {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 	notes := stems * rapid.IntRange(4, 10).Draw(t, "notes a stem")
-	c = clustering{same: nmf.NewMatrix(notes, notes), settled: nmf.NewMatrix(stems, 0)}
+	c = clustering{same: matrix.New(notes, notes), settled: matrix.New(stems, 0)}
 	for a := range notes {
 		owner, c.weight = append(owner, a%stems), append(c.weight, 0.5+random.Float32())
 		for b := range a + 1 {
@@ -58,7 +58,7 @@ func TestSettledNotesNameTheStems(t *testing.T) {
 		stems := rapid.IntRange(2, 6).Draw(t, "stems")
 		owner, c := planted(t, stems)
 		// The last notes are one of each stem. With one left out, its stem is the one that remains.
-		c.settled = nmf.NewMatrix(stems, stems-rapid.IntRange(0, 1).Draw(t, "left out"))
+		c.settled = matrix.New(stems, stems-rapid.IntRange(0, 1).Draw(t, "left out"))
 		for n := range c.settled.Cols {
 			c.settled.Col(n)[owner[len(owner)-c.settled.Cols+n]] = 1
 		}

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/parallel"
 	"separate/internal/pitch"
-	"separate/nmf"
 	"separate/score"
 	"separate/sound"
 	"separate/stft"
@@ -44,7 +44,7 @@ func (a *Alignment) Fits(partial bool) bool {
 // An aligner holds the mix as bands.
 type aligner struct {
 	bank  *bank
-	bands *nmf.Matrix
+	bands *matrix.Matrix
 	step  float64 // seconds from frame to frame
 }
 
@@ -99,7 +99,7 @@ func newAligner(ctx context.Context, mix sound.Source) (_ *aligner, tuning float
 	if err != nil {
 		return nil, 0, err
 	}
-	y, err := spec.Magnitude(stft.Spread(spec.Frames(), tuningFrames))
+	y, err := spec.Magnitude(matrix.Spread(spec.Frames(), tuningFrames))
 	if err != nil {
 		return nil, 0, err
 	}
@@ -110,7 +110,7 @@ func newAligner(ctx context.Context, mix sound.Source) (_ *aligner, tuning float
 }
 
 // heard returns the features of the mix, factor frames at a time.
-func (al *aligner) heard(factor int) *nmf.Matrix {
+func (al *aligner) heard(factor int) *matrix.Matrix {
 	return featuresOf(pooled(al.bands, factor), float64(factor)*al.step)
 }
 
@@ -129,7 +129,7 @@ func (al *aligner) coarseness(s *score.Score, tempo, cells float64) int {
 }
 
 // route locates the mix in a score that is transposed and played at a tempo.
-func (al *aligner) route(heard *nmf.Matrix, s *score.Score, transposition int, tempo float64, factor int) (_ []warp, gain float64) {
+func (al *aligner) route(heard *matrix.Matrix, s *score.Score, transposition int, tempo float64, factor int) (_ []warp, gain float64) {
 	start, end := s.Span()
 	step := float64(factor) * al.step
 	origin := start - step*tempo
@@ -162,13 +162,13 @@ func (al *aligner) transposition(ctx context.Context, s *score.Score) (semitones
 
 // written returns the features of a score on the frames of the mix, factor at a
 // time, with margin more at either end.
-func (al *aligner) written(s *score.Score, factor, margin int) *nmf.Matrix {
+func (al *aligner) written(s *score.Score, factor, margin int) *matrix.Matrix {
 	step, frames := float64(factor)*al.step, (al.bands.Cols+factor-1)/factor
 	return featuresOf(al.bank.play(s, 0, al.timeOf(factor)(float64(-margin)), step, frames+2*margin), step)
 }
 
 // similarity compares a score with the mix frame by frame.
-func (al *aligner) similarity(heard *nmf.Matrix, s *score.Score) []float32 {
+func (al *aligner) similarity(heard *matrix.Matrix, s *score.Score) []float32 {
 	written, similarity := al.written(s, 1, 0), make([]float32, heard.Cols)
 	for t := range similarity {
 		similarity[t] = kernel.Dot(heard.Col(t), written.Col(t))
@@ -177,7 +177,7 @@ func (al *aligner) similarity(heard *nmf.Matrix, s *score.Score) []float32 {
 }
 
 // refine moves the notes of a nearly aligned score nearer.
-func (al *aligner) refine(heard *nmf.Matrix, s *score.Score, factor int) *score.Score {
+func (al *aligner) refine(heard *matrix.Matrix, s *score.Score, factor int) *score.Score {
 	const reach = 30
 	places := follow(heard, al.written(s, factor, reach), reach)
 	return s.Map(newWarp(places, 2, al.timeOf(factor), al.timeOf(factor)).note)
@@ -186,7 +186,7 @@ func (al *aligner) refine(heard *nmf.Matrix, s *score.Score, factor int) *score.
 // conclude chooses between the aligned score and the written one, and rates it.
 // A score that was aligned already has the timing of each player, which a warp
 // common to all would spoil, so it stays unless it is clearly the worse.
-func (al *aligner) conclude(a *Alignment, heard *nmf.Matrix, written *score.Score, seconds float64) {
+func (al *aligner) conclude(a *Alignment, heard *matrix.Matrix, written *score.Score, seconds float64) {
 	notes := written.Len()
 	same := func(n score.Note) score.Note { return n }
 	a.Score, written = within(a.Score, same, 0, seconds), within(written, same, 0, seconds)
@@ -214,7 +214,7 @@ func (al *aligner) aboutAsGood(a, b []float32) bool {
 
 // rate sets the match, over the frames that have sound and notes, and the time
 // that has sound and no notes.
-func (al *aligner) rate(a *Alignment, heard *nmf.Matrix, similarity []float32) {
+func (al *aligner) rate(a *Alignment, heard *matrix.Matrix, similarity []float32) {
 	const ringSeconds, mostQuiet = 1.5, 0.05
 	starting := make([]int, heard.Cols+1) // notes that start at a frame, less those that stop
 	for _, part := range a.Score.Parts {

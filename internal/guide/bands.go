@@ -5,9 +5,9 @@ import (
 	"math"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/parallel"
 	"separate/internal/pitch"
-	"separate/nmf"
 	"separate/score"
 	"separate/stft"
 )
@@ -17,9 +17,9 @@ const lowestBand, bandCount = 28, 88
 
 // A bank sums the bins of a spectrum into bands.
 type bank struct {
-	weights *nmf.Matrix // bands × the bins that they reach
-	notes   *nmf.Matrix // bands × the 128 pitches and a drum: how each sounds
-	window  float64     // seconds
+	weights *matrix.Matrix // bands × the bins that they reach
+	notes   *matrix.Matrix // bands × the 128 pitches and a drum: how each sounds
+	window  float64        // seconds
 }
 
 const drumColumn = 128
@@ -27,7 +27,7 @@ const drumColumn = 128
 func newBank(spec *stft.Spectrogram, tuning float64) *bank {
 	binHz := spec.Hz(1)
 	bins := min(spec.Bins(), int(pitch.Hz(lowestBand+bandCount+1)/binHz)+1)
-	b := &bank{weights: nmf.NewMatrix(bandCount, bins), window: 1 / binHz}
+	b := &bank{weights: matrix.New(bandCount, bins), window: 1 / binHz}
 	for band := range bandCount {
 		centre := pitch.Hz(float64(lowestBand+band)+tuning) / binHz
 		reach := max(1, centre*(math.Exp2(1.0/12)-1))
@@ -35,7 +35,7 @@ func newBank(spec *stft.Spectrogram, tuning float64) *bank {
 			b.weights.Col(bin)[band] = float32(max(0, 1-math.Abs(float64(bin)-centre)/reach))
 		}
 	}
-	spectra := nmf.NewMatrix(bins, drumColumn+1)
+	spectra := matrix.New(bins, drumColumn+1)
 	for p := range drumColumn {
 		f0 := pitch.Hz(float64(p)+tuning) / binHz
 		for h := 1.0; h <= 20; h++ {
@@ -53,27 +53,27 @@ func newBank(spec *stft.Spectrogram, tuning float64) *bank {
 }
 
 // sum returns the root of the energy in each band of each column.
-func (b *bank) sum(spectra *nmf.Matrix) *nmf.Matrix {
-	energy := nmf.NewMatrix(b.weights.Cols, spectra.Cols)
+func (b *bank) sum(spectra *matrix.Matrix) *matrix.Matrix {
+	energy := matrix.New(b.weights.Cols, spectra.Cols)
 	for t := range energy.Cols {
 		column := spectra.Col(t)[:energy.Rows]
 		kernel.Mul(energy.Col(t), column, column)
 	}
-	bands := nmf.Product(b.weights, energy)
+	bands := matrix.Product(b.weights, energy)
 	kernel.Sqrt(bands.Data, bands.Data)
 	return bands
 }
 
 // listen returns the bands of every frame of the mix.
-func (b *bank) listen(ctx context.Context, spec *stft.Spectrogram) (*nmf.Matrix, error) {
+func (b *bank) listen(ctx context.Context, spec *stft.Spectrogram) (*matrix.Matrix, error) {
 	const block = 256
-	bands := nmf.NewMatrix(bandCount, spec.Frames())
+	bands := matrix.New(bandCount, spec.Frames())
 	return bands, parallel.For((bands.Cols+block-1)/block, func(i int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		from, to := i*block, min((i+1)*block, bands.Cols)
-		y, err := spec.Magnitude(stft.Range(from, to))
+		y, err := spec.Magnitude(matrix.Range(from, to))
 		if err == nil {
 			copy(bands.Slice(from, to).Data, b.sum(y).Data)
 		}
@@ -84,12 +84,12 @@ func (b *bank) listen(ctx context.Context, spec *stft.Spectrogram) (*nmf.Matrix,
 // play returns the bands that the notes should have, transposed, in frames that
 // are step seconds apart from origin on. A note is steady, with an accent at its
 // start and a short release; a drum is an accent alone.
-func (b *bank) play(s *score.Score, transposition int, origin, step float64, frames int) *nmf.Matrix {
+func (b *bank) play(s *score.Score, transposition int, origin, step float64, frames int) *matrix.Matrix {
 	const accent, accentSeconds, releaseSeconds = 1.0, 0.15, 0.04
 	// changes holds each frame's change in the steady sound, and accents the
 	// accents that start in it, so that a long note costs no more than a short one.
-	changes, accents := nmf.NewMatrix(bandCount, frames), nmf.NewMatrix(bandCount, frames)
-	add := func(to *nmf.Matrix, seconds, height float64, sound []float32) {
+	changes, accents := matrix.New(bandCount, frames), matrix.New(bandCount, frames)
+	add := func(to *matrix.Matrix, seconds, height float64, sound []float32) {
 		whole, part := math.Modf(max(0, (seconds-origin)/step+0.5))
 		for i, share := range [2]float64{1 - part, part} {
 			if t := int(whole) + i; t < frames {
@@ -125,7 +125,7 @@ func (b *bank) play(s *score.Score, transposition int, origin, step float64, fra
 }
 
 // blurred sets dst to the bands as a window of so many frames smears them.
-func blurred(bands, dst *nmf.Matrix, window float64) *nmf.Matrix {
+func blurred(bands, dst *matrix.Matrix, window float64) *matrix.Matrix {
 	side := float32(min(window, 4) / 14)
 	for t := range bands.Cols {
 		kernel.Scale(dst.Col(t), bands.Col(t), 1-2*side)
@@ -136,11 +136,11 @@ func blurred(bands, dst *nmf.Matrix, window float64) *nmf.Matrix {
 }
 
 // pooled returns the means of the frames, so many at a time.
-func pooled(bands *nmf.Matrix, factor int) *nmf.Matrix {
+func pooled(bands *matrix.Matrix, factor int) *matrix.Matrix {
 	if factor == 1 {
 		return bands
 	}
-	means := nmf.NewMatrix(bands.Rows, (bands.Cols+factor-1)/factor)
+	means := matrix.New(bands.Rows, (bands.Cols+factor-1)/factor)
 	for t := range bands.Cols {
 		kernel.Axpy(1/float32(factor), bands.Col(t), means.Col(t/factor))
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/pitch"
 	"separate/nmf"
 )
@@ -13,13 +14,13 @@ import (
 // Templates are what is known of one stem's instrument.
 type Templates struct {
 	Stem  int
-	W     *nmf.Matrix // in the bins of the mix
-	Fixed bool        // they are used as they are: neither transposed nor adapted
+	W     *matrix.Matrix // in the bins of the mix
+	Fixed bool           // they are used as they are: neither transposed nor adapted
 }
 
 // A Dictionary is a start for W, in which the fixed templates come first.
 type Dictionary struct {
-	W     *nmf.Matrix
+	W     *matrix.Matrix
 	Stem  []int
 	Known int // the components from here on are free for the rest of the mix
 
@@ -33,7 +34,7 @@ const restComponents = 24
 // that an instrument was not heard playing. Unless rest is negative, it adds
 // broad templates for a stem of that number. The bins are binHz apart.
 func NewDictionary(known []Templates, rest int, binHz float64, most int) *Dictionary {
-	d := &Dictionary{W: &nmf.Matrix{Rows: known[0].W.Rows}}
+	d := &Dictionary{W: &matrix.Matrix{Rows: known[0].W.Rows}}
 	for _, fixed := range []bool{true, false} {
 		d.fixed = d.W.Cols
 		for _, t := range known {
@@ -68,9 +69,9 @@ func (d *Dictionary) add(template []float32, stem int) {
 
 // Transpositions returns a template for each semitone that the templates lack
 // and that is within a fifth of one of them, the nearest first.
-func Transpositions(w *nmf.Matrix, binHz float64) *nmf.Matrix {
+func Transpositions(w *matrix.Matrix, binHz float64) *matrix.Matrix {
 	const reach = 7
-	copies := &nmf.Matrix{Rows: w.Rows}
+	copies := &matrix.Matrix{Rows: w.Rows}
 	notes, have := make([]float64, w.Cols), map[float64]bool{}
 	for c := range notes {
 		if midi, pitched := pitch.Of(w.Col(c), binHz); pitched {
@@ -105,9 +106,9 @@ func stretched(spectrum []float32, ratio float64) []float32 {
 // Learn fits the dictionary to y: first with the known templates held, while the
 // rest takes shape, and then for a fifth as long with only the fixed ones held.
 // More would let a template drift to another instrument.
-func (d *Dictionary) Learn(ctx context.Context, y *nmf.Matrix, s nmf.Settings) (*nmf.Result, error) {
+func (d *Dictionary) Learn(ctx context.Context, y *matrix.Matrix, s nmf.Settings) (*nmf.Result, error) {
 	s.Rank, s.W, s.FixedTemplates = d.W.Cols, d.W, d.Known
-	s.H = nmf.NewMatrix(s.Rank, y.Cols)
+	s.H = matrix.New(s.Rank, y.Cols)
 	for t := range y.Cols {
 		level := kernel.Sum(y.Col(t))/float32(s.Rank) + 1e-20
 		kernel.Fill(s.H.Col(t), level)

@@ -6,29 +6,29 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/parallel"
 	"separate/nmf"
-	"separate/stft"
 )
 
 // Factors returns, after [Scored.Learn], the templates, their activations over
 // the whole mix and each component's stem. Below the keys' own rank, but with a
 // component for each stem at least, each stem's templates are condensed. It
 // tells progress of the frames that are done.
-func (f *Scored) Factors(ctx context.Context, data Data, rank int, s nmf.Settings, progress func(done, total int)) (w, h *nmf.Matrix, stems []int, err error) {
+func (f *Scored) Factors(ctx context.Context, data Data, rank int, s nmf.Settings, progress func(done, total int)) (w, h *matrix.Matrix, stems []int, err error) {
 	w, blend, stems, err := f.condense(ctx, rank)
 	if err != nil {
 		return nil, nil, nil, err
 	}
 	frames, length := f.spec.Frames(), f.passageFrames()
-	h = nmf.NewMatrix(w.Cols, frames)
+	h = matrix.New(w.Cols, frames)
 	for first := 0; first < frames; first += batch * length {
 		last := min(first+batch*length, frames)
 		err := parallel.For((last-first+length-1)/length, func(i int) error {
 			from := first + i*length
 			p, err := f.finished(ctx, from, data, s)
 			if err == nil && !p.idle() {
-				nmf.ProductInto(h.Slice(from, from+p.h.Cols), blend.PickCols(p.components), p.h)
+				matrix.ProductInto(h.Slice(from, from+p.h.Cols), blend.PickCols(p.components), p.h)
 			}
 			return err
 		})
@@ -64,12 +64,12 @@ func (f *Scored) finished(ctx context.Context, from int, data Data, s nmf.Settin
 
 // condense returns at most rank templates w, and blend, such that w·blend is
 // near the keys' templates. Then blend turns their activations into w's.
-func (f *Scored) condense(ctx context.Context, rank int) (w, blend *nmf.Matrix, stems []int, _ error) {
+func (f *Scored) condense(ctx context.Context, rank int) (w, blend *matrix.Matrix, stems []int, _ error) {
 	shares := f.shareRank(rank)
 	for stem, share := range shares {
 		stems = append(stems, slices.Repeat([]int{stem}, share)...)
 	}
-	w, blend = nmf.NewMatrix(f.w.Rows, len(stems)), nmf.NewMatrix(len(stems), f.w.Cols)
+	w, blend = matrix.New(f.w.Rows, len(stems)), matrix.New(len(stems), f.w.Cols)
 	for stem, share := range shares {
 		from, to := f.components(stem)
 		at := slices.Index(stems, stem)
@@ -110,9 +110,9 @@ func (f *Scored) condenseStem(ctx context.Context, stem, rank int) (*nmf.Result,
 	for _, k := range f.stems[stem] {
 		weights[k.first-from] += 2
 	}
-	order := stft.Range(0, to-from)
+	order := matrix.Range(0, to-from)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
-	h := nmf.NewMatrix(rank, to-from)
+	h := matrix.New(rank, to-from)
 	kernel.Fill(h.Data, 0.01)
 	for j, c := range order[:rank] {
 		h.Col(c)[j] = 1

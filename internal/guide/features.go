@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"separate/internal/kernel"
-	"separate/nmf"
+	"separate/internal/matrix"
 )
 
 // A frame's features are which bands stand out, which have just risen, and how
@@ -13,9 +13,9 @@ import (
 const featureCount = 2*bandCount + 1
 
 // featuresOf returns the features of frames that are step seconds apart.
-func featuresOf(bands *nmf.Matrix, step float64) *nmf.Matrix {
+func featuresOf(bands *matrix.Matrix, step float64) *matrix.Matrix {
 	const riseWeight, riseSeconds, quietWeight = 0.6, 0.06, 0.6
-	features := nmf.NewMatrix(featureCount, bands.Cols)
+	features := matrix.New(featureCount, bands.Cols)
 	levels := nearbyLevels(bands, step)
 	fade := float32(math.Exp(-step / riseSeconds))
 	var now, before, rises [bandCount]float32
@@ -37,7 +37,7 @@ func featuresOf(bands *nmf.Matrix, step float64) *nmf.Matrix {
 
 // nearbyLevels returns for each frame the highest band within some seconds, so
 // that soft passages count as loud ones do, but hiss does not.
-func nearbyLevels(bands *nmf.Matrix, step float64) []float32 {
+func nearbyLevels(bands *matrix.Matrix, step float64) []float32 {
 	const seconds, leastShare = 2, 0.1
 	levels := make([]float32, bands.Cols)
 	var mean float64

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/parallel"
 	"separate/nmf"
-	"separate/stft"
 )
 
 // ScoreIterations is the default number of iterations of [Scored.Learn]. Many
@@ -29,7 +29,7 @@ func (f *Scored) Learn(ctx context.Context, data Data, frames int, s nmf.Setting
 		return nil, err
 	}
 	iterations := cmp.Or(s.Iterations, ScoreIterations)
-	heard := nmf.NewMatrix(f.w.Rows, f.w.Cols)
+	heard := matrix.New(f.w.Rows, f.w.Cols)
 	var losses []float64
 	for i := range iterations {
 		loss, err := f.iterate(ctx, passages, heard, s)
@@ -59,9 +59,9 @@ func (f *Scored) learningPassages(data Data, frames int) ([]*passage, error) {
 	}
 	slices.Sort(played)
 	if played = slices.Compact(played); f.spec.Frames() <= frames || played == nil {
-		played = stft.Range(0, (f.spec.Frames()+length-1)/length)
+		played = matrix.Range(0, (f.spec.Frames()+length-1)/length)
 	}
-	chosen := stft.Spread(len(played), (frames+length-1)/length)
+	chosen := matrix.Spread(len(played), (frames+length-1)/length)
 	for i, j := range chosen {
 		chosen[i] = played[j]
 	}
@@ -83,7 +83,7 @@ func (f *Scored) learningPassages(data Data, frames int) ([]*passage, error) {
 // iterate updates each passage's H, and sets heard to the sound that the model
 // gives to each component: each passage's updated template times its summed
 // activation. For KL that is, but for scale, the update of W over all passages.
-func (f *Scored) iterate(ctx context.Context, passages []*passage, heard *nmf.Matrix, s nmf.Settings) (loss float64, _ error) {
+func (f *Scored) iterate(ctx context.Context, passages []*passage, heard *matrix.Matrix, s nmf.Settings) (loss float64, _ error) {
 	clear(heard.Data)
 	f.levels = make([]float64, f.w.Cols)
 	for some := range slices.Chunk(passages, batch) {
@@ -113,7 +113,7 @@ func (f *Scored) iterate(ctx context.Context, passages []*passage, heard *nmf.Ma
 // setTemplates makes new templates from what each component was heard to play.
 // As combs, they take harmonics halfway between a key's own and those of its
 // neighbours in the part and in its examples.
-func (f *Scored) setTemplates(heard *nmf.Matrix, combs bool) {
+func (f *Scored) setTemplates(heard *matrix.Matrix, combs bool) {
 	parallel.Each(len(f.stems), func(stem int) {
 		var keys []*key
 		var timbres []timbre
@@ -143,7 +143,7 @@ func (f *Scored) setTemplates(heard *nmf.Matrix, combs bool) {
 }
 
 // adopt takes what was heard of a key as its templates.
-func (f *Scored) adopt(k *key, heard *nmf.Matrix) {
+func (f *Scored) adopt(k *key, heard *matrix.Matrix) {
 	for c := k.first; c < k.first+k.count; c++ {
 		if sumToOne(heard.Col(c)) > 0 {
 			copy(f.w.Col(c), heard.Col(c))

@@ -3,7 +3,7 @@ package guide
 import (
 	"math"
 
-	"separate/nmf"
+	"separate/internal/matrix"
 )
 
 // outside is the place in the score of a frame that is not in it: tuning up,
@@ -27,7 +27,7 @@ type route struct {
 // frame it stays or steps forward. It may also begin and end anywhere and, at a
 // cost of some seconds of good match, leave the score and enter it elsewhere,
 // which follows a repeat or a cut. The frames are step seconds apart.
-func locate(heard, written *nmf.Matrix, step float64) route {
+func locate(heard, written *matrix.Matrix, step float64) route {
 	const outsideGain, jumpSeconds, midwaySeconds, block = 0.25, 1.0, 0.5, 256
 	stepCosts := [longestStep + 1]float32{0.08, 0, 0.08, 0.2}
 	jump, midway := float32(max(jumpSeconds/step, 1.5)), float32(midwaySeconds/step)
@@ -42,11 +42,11 @@ func locate(heard, written *nmf.Matrix, step float64) route {
 	// away is the best route that is outside now. It has paid a jump to
 	// leave, unless the score had ended or it has yet to begin.
 	var away float32
-	var similarity *nmf.Matrix
+	var similarity *matrix.Matrix
 	left[0] = outside
 	for t := range n {
 		if t%block == 0 {
-			similarity = nmf.ProductTA(written, heard.Slice(t, min(t+block, n)))
+			similarity = matrix.ProductTA(written, heard.Slice(t, min(t+block, n)))
 		}
 		enter, leave, best := away-jump, float32(-math.MaxFloat32), 0
 		if t == 0 {
@@ -116,16 +116,16 @@ func (r route) warps(heardAt, writtenAt func(frame float64) float64) []warp {
 // follow finds the best route that stays within reach frames of the diagonal,
 // for a score that is nearly aligned and has reach more frames at either end.
 // It returns each frame's place, counted as the mix's frames are.
-func follow(heard, written *nmf.Matrix, reach int) []int {
+func follow(heard, written *matrix.Matrix, reach int) []int {
 	const stepCost, block = 0.2, 256
 	n, width := heard.Cols, 2*reach+1
 	moves := make([]int8, n*width) // the change in the distance from the diagonal
 	before, now := make([]float64, width), make([]float64, width)
-	var products *nmf.Matrix
+	var products *matrix.Matrix
 	for t := range n {
 		if t%block == 0 {
 			to := min(t+block, n)
-			products = nmf.ProductTA(written.Slice(t, to+2*reach), heard.Slice(t, to))
+			products = matrix.ProductTA(written.Slice(t, to+2*reach), heard.Slice(t, to))
 		}
 		column := products.Col(t % block)[t%block:]
 		for d := range width {

@@ -5,21 +5,21 @@ import (
 	"math"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/nmf"
-	"separate/stft"
 )
 
 // Data returns Y at the given frames. It must be safe for concurrent use.
-type Data func(frames []int) (*nmf.Matrix, error)
+type Data func(frames []int) (*matrix.Matrix, error)
 
 // A passage is a few seconds of the mix, with only the keys that sound in them,
 // so that the cost of a fit follows how many notes sound at once.
 type passage struct {
-	y          *nmf.Matrix
+	y          *matrix.Matrix
 	keys       []*key
-	phases     [][]phase   // of each key in each frame
-	components []int       // of the keys
-	h          *nmf.Matrix // those components × frames; nil without keys
+	phases     [][]phase      // of each key in each frame
+	components []int          // of the keys
+	h          *matrix.Matrix // those components × frames; nil without keys
 }
 
 // passageFrames is the length of all passages but the last.
@@ -28,7 +28,7 @@ func (f *Scored) passageFrames() int { return max(1, min(128, (1<<20)/f.spec.Bin
 // passageAt returns the passage from a frame on, with activations that follow
 // the envelopes.
 func (f *Scored) passageAt(from int, data Data) (p *passage, err error) {
-	frames := stft.Range(from, min(from+f.passageFrames(), f.spec.Frames()))
+	frames := matrix.Range(from, min(from+f.passageFrames(), f.spec.Frames()))
 	p = &passage{}
 	if p.y, err = data(frames); err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (f *Scored) passageAt(from int, data Data) (p *passage, err error) {
 		}
 		if sounds {
 			p.keys, p.phases = append(p.keys, k), append(p.phases, row)
-			p.components = append(p.components, stft.Range(k.first, k.first+k.count)...)
+			p.components = append(p.components, matrix.Range(k.first, k.first+k.count)...)
 		}
 	}
 	if p.keys != nil {
@@ -54,7 +54,7 @@ func (f *Scored) passageAt(from int, data Data) (p *passage, err error) {
 // start sets the activations to the envelopes, at the level of the data.
 func (p *passage) start(envelopes []envelope) {
 	const unscoredShare = 0.01 // of a held note, so that the score has the first claim
-	p.h = nmf.NewMatrix(len(p.components), p.y.Cols)
+	p.h = matrix.New(len(p.components), p.y.Cols)
 	var held, count float64
 	for _, k := range p.keys {
 		if !k.unscored {
@@ -91,7 +91,7 @@ func (p *passage) each(visit func(k *key, at phase, activations []float32)) {
 func (p *passage) idle() bool { return p.h == nil || kernel.Sum64(p.h.Data) == 0 }
 
 // fitActivations runs the solver on H alone.
-func (p *passage) fitActivations(ctx context.Context, w *nmf.Matrix, s nmf.Settings, iterations int) error {
+func (p *passage) fitActivations(ctx context.Context, w *matrix.Matrix, s nmf.Settings, iterations int) error {
 	fit, err := nmf.Fit(ctx, p.y, nmf.Settings{
 		W: w, H: p.h, FixW: true, Iterations: iterations, SkipLoss: true,
 		Divergence: s.Divergence, Sparsity: s.Sparsity, Smoothness: s.Smoothness,

@@ -3,6 +3,7 @@ package guide
 import (
 	"fmt"
 
+	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/stft"
 )
@@ -21,8 +22,8 @@ type Scored struct {
 
 	keys      []*key
 	stems     [][]*key
-	examples  [][]timbre  // of each stem
-	w         *nmf.Matrix // bins × all the keys' components
+	examples  [][]timbre     // of each stem
+	w         *matrix.Matrix // bins × all the keys' components
 	floor     []float32
 	envelopes []envelope
 	learned   map[int]*passage // by first frame
@@ -51,7 +52,7 @@ func NewScored(a *Alignment, spec *stft.Spectrogram, power float64, rest bool) (
 		return nil, fmt.Errorf("the score's parts play %d pitches in all, and the limit at this FFT size is %d: merge parts or take a passage", len(f.keys), most)
 	}
 	f.examples = make([][]timbre, len(f.stems))
-	f.w = nmf.NewMatrix(spec.Bins(), f.number(len(detunings)*len(f.keys) <= most))
+	f.w = matrix.New(spec.Bins(), f.number(len(detunings)*len(f.keys) <= most))
 	f.floor = f.combFloor()
 	for _, k := range f.keys {
 		if k.drum {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"separate/internal/matrix"
 	"separate/internal/pitch"
 	"separate/nmf"
 	"separate/score"
@@ -19,7 +20,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func magnitudes(b *sound.Buffer) *nmf.Matrix {
+func magnitudes(b *sound.Buffer) *matrix.Matrix {
 	spec := must(stft.New(b, stft.Settings{}))
 	return must(spec.Magnitude(stft.Range(0, spec.Frames())))
 }
@@ -29,7 +30,7 @@ func scoredOf(s *score.Score, mix *sound.Buffer, rest bool) *Scored {
 }
 
 // fitScored learns from so many frames, and returns the factors of that rank.
-func fitScored(t *testing.T, f *Scored, frames, rank int) (w, h *nmf.Matrix, stems []int) {
+func fitScored(t *testing.T, f *Scored, frames, rank int) (w, h *matrix.Matrix, stems []int) {
 	t.Helper()
 	quiet := func(int, int) {}
 	loss := must(f.Learn(t.Context(), f.spec.Magnitude, frames, nmf.Settings{}, quiet))
@@ -44,9 +45,9 @@ func fitScored(t *testing.T, f *Scored, frames, rank int) (w, h *nmf.Matrix, ste
 }
 
 // closeness returns by how many dB a stem's model is nearer to the truth than silence is.
-func closeness(truth *sound.Buffer, w, h *nmf.Matrix, stems []int, stem int) float64 {
+func closeness(truth *sound.Buffer, w, h *matrix.Matrix, stems []int, stem int) float64 {
 	components := slices.DeleteFunc(stft.Range(0, w.Cols), func(c int) bool { return stems[c] != stem })
-	model := nmf.Product(w.PickCols(components), h.PickRows(components))
+	model := matrix.Product(w.PickCols(components), h.PickRows(components))
 	var energy, miss float64
 	for i, v := range magnitudes(truth).Data {
 		energy, miss = energy+float64(v*v), miss+math.Pow(float64(v-model.Data[i]), 2)
@@ -113,7 +114,7 @@ func TestExampleLendsItsHarmonics(t *testing.T) {
 	if w, _, _ := fitScored(t, f, 1000, f.Rank()); !slices.Equal(w.Col(k.first), start) {
 		t.Error("a fixed template changed")
 	}
-	if f.Shape(1, nmf.NewMatrix(100, 3), 10, false) {
+	if f.Shape(1, matrix.New(100, 3), 10, false) {
 		t.Error("silence shaped a part")
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/pitch"
-	"separate/nmf"
 )
 
 // Shape starts a part's templates from an example of its instrument, before
@@ -13,7 +13,7 @@ import (
 // Those that hold one note lend their harmonics to the pitches near it, and
 // their mean colours the drums. With fixed, the templates then stay as they are.
 // Shape reports whether the example told the part anything.
-func (f *Scored) Shape(part int, spectra *nmf.Matrix, binHz float64, fixed bool) (used bool) {
+func (f *Scored) Shape(part int, spectra *matrix.Matrix, binHz float64, fixed bool) (used bool) {
 	timbres := f.timbresOf(spectra, binHz)
 	f.examples[part] = append(f.examples[part], timbres...)
 	mean := make([]float32, spectra.Rows)
@@ -38,7 +38,7 @@ func (f *Scored) Shape(part int, spectra *nmf.Matrix, binHz float64, fixed bool)
 
 // timbresOf returns the timbre of each pitched spectrum, with weights that sum
 // to 1. Harmonics beyond the example's band go on falling as 1/h.
-func (f *Scored) timbresOf(spectra *nmf.Matrix, binHz float64) []timbre {
+func (f *Scored) timbresOf(spectra *matrix.Matrix, binHz float64) []timbre {
 	var timbres []timbre
 	var all float64
 	for t := range spectra.Cols {

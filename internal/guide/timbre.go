@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/pitch"
-	"separate/nmf"
 )
 
 const harmonics = 60
@@ -140,7 +140,7 @@ func (f *Scored) combFloor() []float32 {
 
 // hear returns the timbre of a pitched key in heard, the sound that the fit
 // gives to each component: bins × rank.
-func (f *Scored) hear(k *key, heard *nmf.Matrix) timbre {
+func (f *Scored) hear(k *key, heard *matrix.Matrix) timbre {
 	t := timbre{pitch: float64(k.pitch), partials: make([]float64, harmonics)}
 	var area [harmonics]float64
 	for c := range k.count {

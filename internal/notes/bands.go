@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"separate/internal/kernel"
-	"separate/nmf"
+	"separate/internal/matrix"
 )
 
 // Bands merges neighbouring bins where no partials are resolved: a band is one
@@ -45,8 +45,8 @@ func (b *Bands) above(hz float64) int { return sort.SearchFloat64s(b.Hz, hz) }
 
 // Merge adds up the bins of each band, in every column. The columns may come from a
 // recording at another rate, and end at a lower or higher frequency than the bands.
-func (b *Bands) Merge(bins *nmf.Matrix) *nmf.Matrix {
-	bands := nmf.NewMatrix(len(b.Hz), bins.Cols)
+func (b *Bands) Merge(bins *matrix.Matrix) *matrix.Matrix {
+	bands := matrix.New(len(b.Hz), bins.Cols)
 	for t := range bins.Cols {
 		from, to := bins.Col(t), bands.Col(t)
 		for i := range to {
@@ -61,8 +61,8 @@ func (b *Bands) Merge(bins *nmf.Matrix) *nmf.Matrix {
 }
 
 // Spread shares each band equally among its bins, in every column.
-func (b *Bands) Spread(bands *nmf.Matrix) *nmf.Matrix {
-	bins := nmf.NewMatrix(b.bins(), bands.Cols)
+func (b *Bands) Spread(bands *matrix.Matrix) *matrix.Matrix {
+	bins := matrix.New(b.bins(), bands.Cols)
 	for t := range bands.Cols {
 		to := bins.Col(t)
 		for i, v := range bands.Col(t) {
@@ -75,7 +75,7 @@ func (b *Bands) Spread(bands *nmf.Matrix) *nmf.Matrix {
 }
 
 // Raise turns bands of magnitudes into bands of their powers, in place, as if a band's bins were equal.
-func (b *Bands) Raise(bands *nmf.Matrix, power float64) {
+func (b *Bands) Raise(bands *matrix.Matrix, power float64) {
 	if power == 1 {
 		return
 	}

@@ -1,11 +1,11 @@
 package notes
 
-import "separate/nmf"
+import "separate/internal/matrix"
 
 // company is what else sounds in each frame: the energy of each component, Rank × frames.
 type company struct {
 	take   *Take
-	energy *nmf.Matrix
+	energy *matrix.Matrix
 }
 
 // registerEdges divide the other pitched components by their semitones above a note.

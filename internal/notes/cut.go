@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"separate/nmf"
+	"separate/internal/matrix"
 )
 
 // A Note is a stretch of one activation, from an onset up to the next that
@@ -40,7 +40,7 @@ type move struct {
 
 // cut picks up to budget notes from the activations, frames × components.
 // Faint activations get none, and the others are covered from end to end.
-func (t *Templates) cut(p *Passage, activations *nmf.Matrix, budget int) []Note {
+func (t *Templates) cut(p *Passage, activations *matrix.Matrix, budget int) []Note {
 	cutters, moves := make([]cutter, Rank), make([]move, Rank)
 	for c := range cutters {
 		cutters[c] = newCutter(p, activations.Col(c), t.weight(c))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/pitch"
 	"separate/nmf"
 )
@@ -20,7 +21,7 @@ const combIterations, trialIterations, mainIterations = 14, 4, 28
 // Templates are those of a working fit.
 type Templates struct {
 	Bands  *Bands
-	W      *nmf.Matrix // bands × Rank
+	W      *matrix.Matrix // bands × Rank
 	traits []trait
 }
 
@@ -36,11 +37,11 @@ type trait struct {
 // Fit learns working templates from the passages, and returns them with each
 // passage's activations. The first passage counts as much as the others together.
 // start, below Starts, chooses the combs, and watch, if not nil, sees each iteration.
-func Fit(ctx context.Context, bands *Bands, start int, watch func(nmf.Step), passages ...*Passage) (*Templates, []*nmf.Matrix, error) {
+func Fit(ctx context.Context, bands *Bands, start int, watch func(nmf.Step), passages ...*Passage) (*Templates, []*matrix.Matrix, error) {
 	y, others := passages[0].Y, float32(len(passages)-1)
 	tuning := tuningOf(bands, y)
 	for _, p := range passages[1:] {
-		y = nmf.Beside(y, p.Y)
+		y = matrix.Beside(y, p.Y)
 		scale(y.Slice(y.Cols-p.Y.Cols, y.Cols).Data, 1/others)
 	}
 	rounds := rounds{y: y, watch: watch}
@@ -63,7 +64,7 @@ func Fit(ctx context.Context, bands *Bands, start int, watch func(nmf.Step), pas
 	for c, origin := range kept {
 		t.traits = append(t.traits, traitOf(spread.Col(c), bands.binHz, origin, tuning))
 	}
-	activations, at := make([]*nmf.Matrix, len(passages)), 0
+	activations, at := make([]*matrix.Matrix, len(passages)), 0
 	for i, p := range passages {
 		activations[i], at = fit.H.Slice(at, at+p.Y.Cols), at+p.Y.Cols
 		if i > 0 {
@@ -75,12 +76,12 @@ func Fit(ctx context.Context, bands *Bands, start int, watch func(nmf.Step), pas
 
 // rounds are fits of one matrix that a watcher sees as one.
 type rounds struct {
-	y     *nmf.Matrix
+	y     *matrix.Matrix
 	watch func(nmf.Step)
 	done  int
 }
 
-func (r *rounds) run(ctx context.Context, w, h *nmf.Matrix, fixW bool, iterations int) (*nmf.Result, error) {
+func (r *rounds) run(ctx context.Context, w, h *matrix.Matrix, fixW bool, iterations int) (*nmf.Result, error) {
 	s, before := nmf.Settings{W: w, H: h, FixW: fixW, Iterations: iterations, SkipLoss: r.watch == nil}, r.done
 	if r.watch != nil {
 		s.Progress = func(step nmf.Step) {
@@ -104,7 +105,7 @@ func asHeard(step nmf.Step, bands *Bands, p *Passage) nmf.Step {
 }
 
 // Activations fits H to frames that the templates were not learned from.
-func (t *Templates) Activations(ctx context.Context, y *nmf.Matrix) (*nmf.Matrix, error) {
+func (t *Templates) Activations(ctx context.Context, y *matrix.Matrix) (*matrix.Matrix, error) {
 	fit, err := nmf.Fit(ctx, y, nmf.Settings{W: t.W, H: flat(Rank, y.Cols), FixW: true, Iterations: 20, SkipLoss: true})
 	if err != nil {
 		return nil, err
@@ -112,14 +113,14 @@ func (t *Templates) Activations(ctx context.Context, y *nmf.Matrix) (*nmf.Matrix
 	return fit.H, nil
 }
 
-func flat(rows, cols int) *nmf.Matrix {
-	m := nmf.NewMatrix(rows, cols)
+func flat(rows, cols int) *matrix.Matrix {
+	m := matrix.New(rows, cols)
 	kernel.Fill(m.Data, 1)
 	return m
 }
 
 // strongest returns the n rows of h with the most energy, in their order.
-func strongest(h *nmf.Matrix, n int) []int {
+func strongest(h *matrix.Matrix, n int) []int {
 	rows := h.Transposed()
 	energy, order := make([]float32, h.Rows), make([]int, h.Rows)
 	for c := range order {
@@ -148,7 +149,7 @@ func traitOf(template []float32, binHz float64, start int, tuning float64) trait
 func (t *Templates) weight(component int) float64 { return float64(t.traits[component].length) }
 
 // Shares returns each component's share, never quite 0, of what sounds under the activations h.
-func (t *Templates) Shares(h *nmf.Matrix) []float64 {
+func (t *Templates) Shares(h *matrix.Matrix) []float64 {
 	rows, shares, total := h.Transposed(), make([]float64, h.Rows), 1e-30
 	for c := range shares {
 		shares[c] = kernel.Dot64(rows.Col(c), rows.Col(c)) * t.weight(c)

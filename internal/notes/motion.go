@@ -2,14 +2,14 @@ package notes
 
 import (
 	"separate/internal/kernel"
-	"separate/nmf"
+	"separate/internal/matrix"
 )
 
 // motion is how the mix pulls on each fixed template from frame to frame. Each matrix is frames × Rank.
 type motion struct {
 	take       *Take
-	sharpness  *nmf.Matrix // from -1 to 1: the partials lie below or above the template's
-	brightness *nmf.Matrix // the weight lies below or above the template's centre, in octaves
+	sharpness  *matrix.Matrix // from -1 to 1: the partials lie below or above the template's
+	brightness *matrix.Matrix // the weight lies below or above the template's centre, in octaves
 }
 
 func (k *Take) motion() motion {
@@ -22,7 +22,7 @@ func (k *Take) motion() motion {
 		}
 		return slope
 	})
-	steep := &nmf.Matrix{Rows: w.Rows, Cols: Rank, Data: mapped(slope.Data, abs)}
+	steep := &matrix.Matrix{Rows: w.Rows, Cols: Rank, Data: mapped(slope.Data, abs)}
 	tilt := columns(Rank, func(c int) []float32 {
 		centre := mean(bands.octaves, w.Col(c))
 		tilt := mapped(bands.octaves, func(octave float32) float32 { return octave - centre })
@@ -31,9 +31,9 @@ func (k *Take) motion() motion {
 		}
 		return tilt
 	})
-	pull := func(along, over *nmf.Matrix) *nmf.Matrix {
-		pull := nmf.ProductTA(k.ratio, along)
-		for i, v := range nmf.ProductTA(k.ratio, over).Data {
+	pull := func(along, over *matrix.Matrix) *matrix.Matrix {
+		pull := matrix.ProductTA(k.ratio, along)
+		for i, v := range matrix.ProductTA(k.ratio, over).Data {
 			pull.Data[i] /= v + 1e-6
 		}
 		return pull

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/nmf"
+	"separate/internal/matrix"
 )
 
 // Owners says, for every component and frame of a passage, which stems it belongs to.
@@ -18,7 +18,7 @@ type span struct {
 
 // Owners completes the notes' shares, stems × notes. A component too faint to
 // have notes goes with the note whose template is most like its own.
-func (k *Take) Owners(shares *nmf.Matrix) Owners {
+func (k *Take) Owners(shares *matrix.Matrix) Owners {
 	var owners Owners
 	covered := make([]bool, Rank)
 	for i, n := range k.Notes {
@@ -42,7 +42,7 @@ func (k *Take) Owners(shares *nmf.Matrix) Owners {
 }
 
 // Part returns a stem's part of the passage's activations.
-func (o Owners) Part(h *nmf.Matrix, stem int) *nmf.Matrix {
+func (o Owners) Part(h *matrix.Matrix, stem int) *matrix.Matrix {
 	part := h.Clone()
 	for _, s := range o {
 		for t := s.from; t < s.to; t++ {
@@ -53,7 +53,7 @@ func (o Owners) Part(h *nmf.Matrix, stem int) *nmf.Matrix {
 }
 
 // Settle records each note's share in each stem, stems × notes.
-func (k *Take) Settle(shares *nmf.Matrix) {
+func (k *Take) Settle(shares *matrix.Matrix) {
 	for i := range k.Notes {
 		k.Notes[i].Known = shares.Col(i)
 	}

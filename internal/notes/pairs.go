@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/nmf"
+	"separate/internal/matrix"
 )
 
 // The features of a pair of notes (a, b), each from -1 to 1. Those from overlap
@@ -36,9 +36,9 @@ const (
 
 // A Scene is what the network sees of one or several takes, whose notes it numbers in order.
 type Scene struct {
-	Notes  *nmf.Matrix // features × notes
-	Pairs  *nmf.Matrix // PairFeatures × notes²: the pair (a, b) is column a·notes + b
-	Weight []float32   // how much each note matters; the mean is 1
+	Notes  *matrix.Matrix // features × notes
+	Pairs  *matrix.Matrix // PairFeatures × notes²: the pair (a, b) is column a·notes + b
+	Weight []float32      // how much each note matters; the mean is 1
 }
 
 // New describes the notes of takes that share their templates. There must be a note.
@@ -49,7 +49,7 @@ func New(takes ...*Take) Scene {
 			notes = append(notes, &k.Notes[i])
 		}
 	}
-	s := Scene{Pairs: nmf.NewMatrix(PairFeatures, len(notes)*len(notes))}
+	s := Scene{Pairs: matrix.New(PairFeatures, len(notes)*len(notes))}
 	s.Notes = columns(len(notes), func(i int) []float32 {
 		return append(slices.Clip(notes[i].features), flag(notes[i].Known != nil))
 	})
@@ -70,9 +70,9 @@ func New(takes ...*Take) Scene {
 func (s Scene) pair(a, b int) []float32 { return s.Pairs.Col(a*s.Notes.Cols + b) }
 
 // relateInTime returns the features from overlap to wobbleAlike, each as notes × notes.
-func (k *Take) relateInTime() []*nmf.Matrix {
-	curves := func(of func(n *Note) []float32) *nmf.Matrix {
-		m := nmf.NewMatrix(k.Y.Cols, len(k.Notes))
+func (k *Take) relateInTime() []*matrix.Matrix {
+	curves := func(of func(n *Note) []float32) *matrix.Matrix {
+		m := matrix.New(k.Y.Cols, len(k.Notes))
 		for i := range k.Notes {
 			copy(m.Col(i)[k.Notes[i].From:], of(&k.Notes[i]))
 			unit(m.Col(i))
@@ -84,11 +84,11 @@ func (k *Take) relateInTime() []*nmf.Matrix {
 	falls := curves(func(n *Note) []float32 { return n.fall })
 	ripples := curves(func(n *Note) []float32 { return n.ripple(k.frames(0.1)) })
 	wobbles := curves(func(n *Note) []float32 { return n.wobble })
-	after := nmf.ProductTA(falls, rises)
-	return []*nmf.Matrix{
-		overlap: nmf.ProductTA(shapes, shapes), startTogether: nmf.ProductTA(rises, rises),
-		stopTogether: nmf.ProductTA(falls, falls), aAfterB: after, bAfterA: after.Transposed(),
-		rippleAlike: nmf.ProductTA(ripples, ripples), wobbleAlike: nmf.ProductTA(wobbles, wobbles),
+	after := matrix.ProductTA(falls, rises)
+	return []*matrix.Matrix{
+		overlap: matrix.ProductTA(shapes, shapes), startTogether: matrix.ProductTA(rises, rises),
+		stopTogether: matrix.ProductTA(falls, falls), aAfterB: after, bAfterA: after.Transposed(),
+		rippleAlike: matrix.ProductTA(ripples, ripples), wobbleAlike: matrix.ProductTA(wobbles, wobbles),
 	}
 }
 
@@ -113,9 +113,9 @@ func (s Scene) relateWithinTakes(takes []*Take) {
 }
 
 // distances returns the squared distances between n vectors.
-func distances(n int, vector func(j int) []float32) *nmf.Matrix {
+func distances(n int, vector func(j int) []float32) *matrix.Matrix {
 	products := gram(n, vector)
-	d := nmf.NewMatrix(n, n)
+	d := matrix.New(n, n)
 	for a := range n {
 		for b, product := range products.Col(a) {
 			d.Data[a*n+b] = max(0, products.Data[a*n+a]+products.Data[b*n+b]-2*product)
@@ -163,8 +163,8 @@ func (s Scene) relatePlaces(notes []*Note) {
 	pans := distances(n, func(i int) []float32 { return notes[i].direction[:] })
 	delays := gram(n, func(i int) []float32 { return notes[i].delays })
 	presence := columns(n, func(i int) []float32 { return notes[i].presence })
-	shared, agree := nmf.ProductTA(presence, presence), gram(n, func(i int) []float32 { return notes[i].zones })
-	own := nmf.ProductTA(presence, columns(n, func(i int) []float32 {
+	shared, agree := matrix.ProductTA(presence, presence), gram(n, func(i int) []float32 { return notes[i].zones })
+	own := matrix.ProductTA(presence, columns(n, func(i int) []float32 {
 		squares := make([]float32, zoneCount)
 		for at, v := range notes[i].zones {
 			squares[at/3] += v * v / (notes[i].presence[at/3] + tiny)

@@ -4,26 +4,26 @@ import (
 	"math"
 
 	"separate/internal/kernel"
-	"separate/nmf"
+	"separate/internal/matrix"
 	"separate/stft"
 )
 
 // A Passage is some frames of a recording, in bands. They need not be adjacent.
 type Passage struct {
-	Y     *nmf.Matrix // bands × frames: the magnitudes over Level, with a mean of 1 unless silent
+	Y     *matrix.Matrix // bands × frames: the magnitudes over Level, with a mean of 1 unless silent
 	Level float32
 	Step  float64 // seconds from frame to frame
 
 	// place, 3·bands × frames, is nil unless there are two channels. It is Y times the
 	// direction (|L|²-|R|², 2 Re LR*, 2 Im LR*) / (|L|²+|R|²), a point on the unit sphere.
-	place *nmf.Matrix
+	place *matrix.Matrix
 }
 
 // Hear reads frames of a recording. With locate it notes where in a stereo image each sound sits.
 func Hear(spec *stft.Spectrogram, bands *Bands, frames []int, locate bool) (*Passage, error) {
-	p := &Passage{Y: nmf.NewMatrix(len(bands.Hz), len(frames)), Step: spec.Seconds(1) - spec.Seconds(0)}
+	p := &Passage{Y: matrix.New(len(bands.Hz), len(frames)), Step: spec.Seconds(1) - spec.Seconds(0)}
 	if locate && spec.Channels() == 2 {
-		p.place = nmf.NewMatrix(3*p.Y.Rows, len(frames))
+		p.place = matrix.New(3*p.Y.Rows, len(frames))
 	}
 	const block = 32 // frames whose bins are held at once
 	for from := 0; from < len(frames); from += block {
@@ -74,7 +74,7 @@ func (p *Passage) read(spec *stft.Spectrogram, bands *Bands, frames []int, at in
 }
 
 // Weigh multiplies the passage by a mask, bands × frames.
-func (p *Passage) Weigh(mask *nmf.Matrix) {
+func (p *Passage) Weigh(mask *matrix.Matrix) {
 	kernel.Mul(p.Y.Data, p.Y.Data, mask.Data)
 	for i := 0; p.place != nil && i < 3*mask.Cols; i++ {
 		place := p.place.Data[i*mask.Rows:][:mask.Rows]

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"separate/audiofile"
+	"separate/internal/matrix"
 	"separate/internal/pinned"
-	"separate/nmf"
 )
 
 // The sorter is trained on these features, so one that moves needs a new network.
@@ -18,7 +18,7 @@ func TestPinnedFeatures(t *testing.T) {
 	defer mix.Close()
 	s := New(notesOf(t, mix, 100))
 	var figures []pinned.Figure
-	add := func(kind string, features *nmf.Matrix, weights []float32) {
+	add := func(kind string, features *matrix.Matrix, weights []float32) {
 		rows := features.Transposed()
 		for i := range rows.Cols {
 			figures = append(figures,
@@ -26,8 +26,8 @@ func TestPinnedFeatures(t *testing.T) {
 				pinned.Figure{Name: fmt.Sprintf("%s/%d/size", kind, i), Value: float64(mean(mapped(rows.Col(i), abs), weights))})
 		}
 	}
-	weights := &nmf.Matrix{Rows: 1, Cols: len(s.Weight), Data: s.Weight}
+	weights := &matrix.Matrix{Rows: 1, Cols: len(s.Weight), Data: s.Weight}
 	add("note", s.Notes, s.Weight)
-	add("pair", s.Pairs, nmf.ProductTA(weights, weights).Data)
+	add("pair", s.Pairs, matrix.ProductTA(weights, weights).Data)
 	pinned.Check(t, "testdata/pinned.txt", 0.005, figures)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/nmf"
+	"separate/internal/matrix"
 )
 
 // position is where a note sits in a stereo image, in three ways: a mixing desk
@@ -29,8 +29,8 @@ type places struct {
 	take *Take
 	// sound, 4·bands × frames, holds Y and the passage's place over (WH)², so that
 	// times a note's own (wh)² the bins that it has to itself count most.
-	sound    *nmf.Matrix
-	steering *nmf.Matrix // 2·bands × delays: the cosine and sine of each delay's phase
+	sound    *matrix.Matrix
+	steering *matrix.Matrix // 2·bands × delays: the cosine and sine of each delay's phase
 }
 
 func (k *Take) places() places {
@@ -38,7 +38,7 @@ func (k *Take) places() places {
 		return places{}
 	}
 	hz, n := k.templates.Bands.Hz, k.Y.Rows
-	model, sound := nmf.Product(k.templates.W, k.H), nmf.NewMatrix(4*n, k.Y.Cols)
+	model, sound := matrix.Product(k.templates.W, k.H), matrix.New(4*n, k.Y.Cols)
 	for t := range sound.Cols {
 		y, place, to := k.Y.Col(t), k.place.Col(t), sound.Col(t)
 		for b, v := range model.Col(t) {

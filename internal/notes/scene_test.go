@@ -8,9 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"separate/internal/matrix"
 	"separate/internal/pitch"
 	_ "separate/internal/seeded"
-	"separate/nmf"
 	"separate/sound"
 	"separate/stft"
 )
@@ -18,7 +18,7 @@ import (
 func TestBandsKeepTheTotal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		bins := rapid.IntRange(3, 3000).Draw(t, "bins")
-		bands, x := NewBands(bins, rapid.Float64Range(0.5, 500).Draw(t, "Hz")), nmf.NewMatrix(bins, 1)
+		bands, x := NewBands(bins, rapid.Float64Range(0.5, 500).Draw(t, "Hz")), matrix.New(bins, 1)
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		for i := range x.Data {
 			x.Data[i] = random.Float32()
@@ -100,7 +100,7 @@ func TestOwnersShareOutEveryActivation(t *testing.T) {
 	if len(k.Notes) != 7 {
 		t.Fatalf("%d notes", len(k.Notes))
 	}
-	shares := nmf.NewMatrix(2, len(k.Notes))
+	shares := matrix.New(2, len(k.Notes))
 	for n := range shares.Cols {
 		copy(shares.Col(n), []float32{float32(n) / 8, 1 - float32(n)/8})
 	}

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/pitch"
-	"separate/nmf"
 )
 
 // The working fit starts from a comb for each semitone from E1 to B6, and from
@@ -19,13 +19,13 @@ const Starts = len(starts)
 var starts = [...]struct{ detuning, tilt float64 }{{0, 0}, {0.12, 0.35}, {-0.12, -0.35}, {0.05, 0.7}}
 
 // tuningOf reads the tuning from up to 200 frames.
-func tuningOf(bands *Bands, y *nmf.Matrix) float64 {
+func tuningOf(bands *Bands, y *matrix.Matrix) float64 {
 	n := min(y.Cols, 200)
 	some := bands.Spread(columns(n, func(j int) []float32 { return y.Col(j * y.Cols / n) }))
 	return pitch.Tuning(some.Data, some.Rows, bands.binHz)
 }
 
-func harmonicStart(bands *Bands, tuning float64, start int) *nmf.Matrix {
+func harmonicStart(bands *Bands, tuning float64, start int) *matrix.Matrix {
 	w := bands.Merge(columns(combs+noiseBands, func(c int) []float32 {
 		if c < combs {
 			return pitch.Comb(pitch.Hz(float64(lowestPitch+c)+tuning+starts[start].detuning), bands.binHz, bands.bins())

@@ -4,19 +4,19 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/nmf"
+	"separate/internal/matrix"
 )
 
 // A Take is a passage with its activations, cut into notes.
 type Take struct {
 	*Passage
-	H     *nmf.Matrix // Rank × frames
+	H     *matrix.Matrix // Rank × frames
 	Notes []Note
 
 	templates   *Templates
-	activations *nmf.Matrix // H transposed
-	ratio       *nmf.Matrix // Y ⊘ WH
-	together    []*nmf.Matrix
+	activations *matrix.Matrix // H transposed
+	ratio       *matrix.Matrix // Y ⊘ WH
+	together    []*matrix.Matrix
 }
 
 // A description is what the features of a note and of its pairs are made from.
@@ -28,8 +28,8 @@ type description struct {
 }
 
 // Take cuts the activations h of a passage into at most budget notes, and describes them.
-func (t *Templates) Take(p *Passage, h *nmf.Matrix, budget int) *Take {
-	k := &Take{Passage: p, H: h, templates: t, activations: h.Transposed(), ratio: nmf.Product(t.W, h)}
+func (t *Templates) Take(p *Passage, h *matrix.Matrix, budget int) *Take {
+	k := &Take{Passage: p, H: h, templates: t, activations: h.Transposed(), ratio: matrix.Product(t.W, h)}
 	kernel.AddConst(k.ratio.Data, k.ratio.Data, 1e-6)
 	kernel.Div(k.ratio.Data, p.Y.Data, k.ratio.Data)
 	kernel.MinConst(k.ratio.Data, k.ratio.Data, 30)
@@ -60,7 +60,7 @@ func (t *Templates) Take(p *Passage, h *nmf.Matrix, budget int) *Take {
 func (k *Take) activation(n *Note) []float32 { return k.activations.Col(n.Component)[n.From:n.To] }
 
 // average returns the mean column of m over the note, weighted by its squared activation.
-func (k *Take) average(n *Note, m *nmf.Matrix) []float32 {
+func (k *Take) average(n *Note, m *matrix.Matrix) []float32 {
 	average, total := make([]float32, m.Rows), sum(n.weights)+tiny
 	for t, w := range n.weights {
 		if w > 0.01 {

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"separate/internal/kernel"
-	"separate/nmf"
+	"separate/internal/matrix"
 )
 
 // tiny keeps quotients finite. Levels in this package are near 1.
@@ -84,8 +84,8 @@ func deviations(x, weights []float32) []float32 {
 }
 
 // columns returns the matrix of n columns that column gives.
-func columns(n int, column func(j int) []float32) *nmf.Matrix {
-	m := &nmf.Matrix{Cols: n}
+func columns(n int, column func(j int) []float32) *matrix.Matrix {
+	m := &matrix.Matrix{Cols: n}
 	for j := range n {
 		c := column(j)
 		if j == 0 {
@@ -97,7 +97,7 @@ func columns(n int, column func(j int) []float32) *nmf.Matrix {
 }
 
 // gram returns the products of all pairs of n vectors.
-func gram(n int, vector func(j int) []float32) *nmf.Matrix {
+func gram(n int, vector func(j int) []float32) *matrix.Matrix {
 	m := columns(n, vector)
-	return nmf.ProductTA(m, m)
+	return matrix.ProductTA(m, m)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/nmf"
 )
 
@@ -37,7 +38,7 @@ func (r *reader) layer() layer {
 }
 
 func (l layer) apply(x *nmf.Matrix) *nmf.Matrix {
-	y := nmf.Product(l.weights, x)
+	y := matrix.Product(l.weights, x)
 	for j := range y.Cols {
 		kernel.Axpy(1, l.bias, y.Col(j))
 	}

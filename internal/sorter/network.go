@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/nmf"
 )
@@ -66,7 +67,7 @@ func Ask(s notes.Scene, stems int) Opinion {
 	told[min(stems, MostStems)] = 1
 
 	around, steers := n.readPairs(s, share)
-	x := n.down.apply(rectify(n.up.apply(nmf.Below(s.Notes, around, repeated(told, notes)))))
+	x := n.down.apply(rectify(n.up.apply(matrix.Below(s.Notes, around, repeated(told, notes)))))
 	var same *nmf.Matrix
 	for i, r := range n.rounds {
 		steer := steers.Slice(i*(heads+1), (i+1)*(heads+1))
@@ -75,7 +76,7 @@ func Ask(s notes.Scene, stems int) Opinion {
 		}
 		same = r.conclude(x, steer.Col(heads), share)
 	}
-	summary := nmf.Product(rectify(n.countUp.apply(normal(x))), column(share))
+	summary := matrix.Product(rectify(n.countUp.apply(normal(x))), column(share))
 	return Opinion{same, n.countDown.apply(summary).Data}
 }
 
@@ -87,8 +88,8 @@ func (n *network) readPairs(s notes.Scene, share []float32) (around, steers *nmf
 	around, steers = nmf.NewMatrix(s.Pairs.Rows, notes), nmf.NewMatrix(notes*notes, steer.Cols)
 	for a := range notes {
 		pairs := s.Pairs.Slice(a*notes, (a+1)*notes)
-		kernel.Scale(around.Col(a), nmf.Product(pairs, column(share)).Data, 8)
-		steered := nmf.ProductTA(rectify(n.pair.apply(pairs)), steer)
+		kernel.Scale(around.Col(a), matrix.Product(pairs, column(share)).Data, 8)
+		steered := matrix.ProductTA(rectify(n.pair.apply(pairs)), steer)
 		for i, b := range n.steer.bias {
 			kernel.AddConst(steers.Col(i)[a*notes:][:notes], steered.Col(i), b)
 		}
@@ -103,10 +104,10 @@ func (b block) update(x, steer *nmf.Matrix, share []float32) {
 	for h := range heard {
 		query, key, value := rows(parts, h*size, size), rows(parts, x.Rows+h*size, size), rows(parts, 2*x.Rows+h*size, size)
 		attention := &nmf.Matrix{Rows: x.Cols, Cols: x.Cols, Data: slices.Clone(steer.Col(h))}
-		kernel.Axpy(sharpness, nmf.ProductTA(key, query).Data, attention.Data)
+		kernel.Axpy(sharpness, matrix.ProductTA(key, query).Data, attention.Data)
 		heard[h] = average(value, attention, share)
 	}
-	kernel.Axpy(1, b.merge.apply(nmf.Below(heard...)).Data, x.Data)
+	kernel.Axpy(1, b.merge.apply(matrix.Below(heard...)).Data, x.Data)
 	kernel.Axpy(1, b.down.apply(rectify(b.up.apply(normal(x)))).Data, x.Data)
 }
 
@@ -120,7 +121,7 @@ func average(values, logits *nmf.Matrix, share []float32) *nmf.Matrix {
 		kernel.Mul(column, column, share)
 		totals[j] = kernel.Sum(column)
 	}
-	return divided(nmf.Product(values, logits), totals)
+	return divided(matrix.Product(values, logits), totals)
 }
 
 // divided divides each column of x, in place.
@@ -135,7 +136,7 @@ func divided(x *nmf.Matrix, by []float32) *nmf.Matrix {
 func (r round) conclude(x *nmf.Matrix, direct, share []float32) *nmf.Matrix {
 	notes, y := x.Cols, normal(x)
 	sides := r.compare.apply(y)
-	odds := nmf.ProductTA(rows(sides, x.Rows/2, x.Rows/2), rows(sides, 0, x.Rows/2))
+	odds := matrix.ProductTA(rows(sides, x.Rows/2, x.Rows/2), rows(sides, 0, x.Rows/2))
 	kernel.Axpy(1/sharpness, direct, odds.Data)
 	same := nmf.NewMatrix(notes, notes)
 	kernel.Axpy(-sharpness/2, odds.Data, same.Data)
@@ -151,7 +152,7 @@ func (r round) conclude(x *nmf.Matrix, direct, share []float32) *nmf.Matrix {
 		kernel.Mul(fellows.Col(j), fellows.Col(j), share)
 		sizes.Data[j], floored[j] = 4*size, size+1e-3
 	}
-	heard := nmf.Below(divided(nmf.Product(y, fellows), floored), repeated(nmf.Product(y, column(share)).Data, notes), sizes)
+	heard := matrix.Below(divided(matrix.Product(y, fellows), floored), repeated(matrix.Product(y, column(share)).Data, notes), sizes)
 	kernel.Axpy(1, r.recall.apply(heard).Data, x.Data)
 	return same
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"separate/audiofile"
+	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/stft"
 )
@@ -50,7 +51,7 @@ func spectrogram(ctx context.Context, path string) (*nmf.Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Magnitude(stft.Range(0, min(frames, s.Frames())))
+	return s.Magnitude(matrix.Range(0, min(frames, s.Frames())))
 }
 
 func nndsvd(ctx context.Context, y *nmf.Matrix, rank int) (start nmf.Factors, err error) {

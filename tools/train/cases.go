@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/internal/parallel"
 	"separate/nmf"
@@ -113,10 +114,10 @@ func makeCase(ctx context.Context, d dice, folder string) ([]byte, error) {
 		}
 		takes, truths = append(takes, take), append(truths, truth)
 	}
-	if !audible(nmf.Beside(truths...)) {
+	if !audible(matrix.Beside(truths...)) {
 		return nil, errUnfit
 	}
-	return encode(notes.New(takes...), nmf.Beside(truths...), len(takes[0].Notes)), nil
+	return encode(notes.New(takes...), matrix.Beside(truths...), len(takes[0].Notes)), nil
 }
 
 // frame chooses what a case shows: first the passage to sort, and then, at times,
@@ -159,7 +160,7 @@ func (v view) cut(t *notes.Templates, h *nmf.Matrix, stems []*stft.Spectrogram) 
 	if len(take.Notes) == 0 || v.Level < 1e-3 {
 		return nil, nil, errUnfit
 	}
-	truth, model := nmf.NewMatrix(len(stems), len(take.Notes)), nmf.Product(t.W, h)
+	truth, model := nmf.NewMatrix(len(stems), len(take.Notes)), matrix.Product(t.W, h)
 	kernel.AddConst(model.Data, model.Data, 1e-6)
 	for stem, spec := range stems {
 		if v.alone >= 0 && v.alone != stem {
@@ -172,7 +173,7 @@ func (v view) cut(t *notes.Templates, h *nmf.Matrix, stems []*stft.Spectrogram) 
 		kernel.Mul(y.Data, y.Data, y.Data)
 		power := t.Bands.Merge(y)
 		kernel.Div(power.Data, power.Data, model.Data)
-		perActivation := nmf.ProductTA(t.W, power)
+		perActivation := matrix.ProductTA(t.W, power)
 		for i, n := range take.Notes {
 			for frame := n.From; frame < n.To; frame++ {
 				truth.Col(i)[stem] += perActivation.Col(frame)[n.Component] * h.Col(frame)[n.Component]

@@ -19,6 +19,7 @@ import (
 
 	"separate"
 	"separate/cmd/separate/internal/plot"
+	"separate/internal/matrix"
 	_ "separate/internal/seeded"
 	"separate/internal/table"
 	"separate/nmf"
@@ -126,7 +127,7 @@ func TestArrowsAndColours(t *testing.T) {
 	// Three points: on the first arrow, on the second, and their sum.
 	w := nmf.From(mat.NewDense(3, 2, []float64{10, 0, 0, 0.5, 10, 0.5}))
 	h := nmf.From(mat.NewDense(2, 2, []float64{0.3, 0.1, 2, 6}))
-	view := Points(&table.Table{Values: nmf.Product(w, h)}).(plane)
+	view := Points(&table.Table{Values: matrix.Product(w, h)}).(plane)
 	f, _ := view.reduce(nmf.Factors{W: w, H: h})
 	for k, want := range []vector{{3, 1}, {1, 3}} {
 		if got := arrows(f)[k]; !floats.EqualApprox(got[:], want[:], 1e-6) {

@@ -8,9 +8,9 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/figures"
 	"separate/cmd/separate/internal/plot"
+	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/sound"
-	"separate/stft"
 )
 
 // An Audio is the film of a recording: its spectrogram beside WH, above the
@@ -70,7 +70,7 @@ func (a *Audio) pooledY(m *separate.Model) (*nmf.Matrix, error) {
 	columns := evenRuns(m.Frames(), mostCols)
 	pooled := nmf.NewMatrix(len(a.view.bands), len(columns))
 	for j, r := range columns {
-		frames := stft.Spread(r.to-r.from, 4)
+		frames := matrix.Spread(r.to-r.from, 4)
 		for i := range frames {
 			frames[i] += r.from
 		}

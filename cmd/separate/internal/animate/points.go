@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"separate/cmd/separate/internal/plot"
+	"separate/internal/matrix"
 	"separate/internal/table"
 	"separate/nmf"
 )
@@ -54,7 +55,7 @@ type cloud struct {
 
 func (c *cloud) reduce(f nmf.Factors) (factors, bool) {
 	w := f.W.PickRows(c.rows)
-	return factors{w, f.H, nmf.Product(w, f.H)}, true
+	return factors{w, f.H, matrix.Product(w, f.H)}, true
 }
 
 // marks are what one chart shows.

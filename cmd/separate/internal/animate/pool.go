@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/nmf"
 )
 
@@ -73,7 +74,7 @@ func pool(model nmf.Factors, rowRuns, colRuns []run) factors {
 	for lag := range lags {
 		part := poolRows(w, rowRuns, lag*w.Rows/lags)
 		kernel.Axpy(1, part.Data, f.w.Data)
-		kernel.Axpy(1, nmf.Product(part, poolCols(h, colRuns, lag)).Data, f.wh.Data)
+		kernel.Axpy(1, matrix.Product(part, poolCols(h, colRuns, lag)).Data, f.wh.Data)
 	}
 	return f
 }

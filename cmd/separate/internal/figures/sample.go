@@ -7,6 +7,7 @@ import (
 
 	"separate/internal/kernel"
 	"separate/internal/mask"
+	"separate/internal/matrix"
 	"separate/internal/parallel"
 	"separate/nmf"
 	"separate/stft"
@@ -93,7 +94,7 @@ func (s sampler) frames(columns []int) (frames []int) {
 	total := s.Model.Frames()
 	for _, j := range columns {
 		first, last := j*total/s.Y.Cols, (j+1)*total/s.Y.Cols
-		for _, t := range stft.Spread(last-first, s.depth) {
+		for _, t := range matrix.Spread(last-first, s.depth) {
 			frames = append(frames, first+t)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"separate"
-	"separate/stft"
+	"separate/internal/matrix"
 )
 
 // An Assignment puts components into a stem, which may be new.
@@ -28,7 +28,7 @@ var rangePattern = regexp.MustCompile(`^(\d+)(?: *[-–] *(\d+))?$`)
 // most. It returns them in order, each once.
 func ParseNumbers(list string, most int) ([]int, error) {
 	if strings.EqualFold(list, "all") {
-		return stft.Range(1, most+1), nil
+		return matrix.Range(1, most+1), nil
 	}
 	var numbers []int
 	for item := range strings.SplitSeq(list, ",") {
@@ -55,7 +55,7 @@ func parseRange(item string, most int) ([]int, error) {
 	case first < 1 || last > most:
 		return nil, fmt.Errorf("%s is out of range: the numbers go from 1 to %d", item, most)
 	}
-	return stft.Range(first, last+1), nil
+	return matrix.Range(first, last+1), nil
 }
 
 // A grouping gathers where the lists send things. A target is the name of a

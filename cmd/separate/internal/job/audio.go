@@ -12,8 +12,8 @@ import (
 	"separate/audiofile"
 	"separate/cmd/separate/internal/outdir"
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 	"separate/sound"
-	"separate/stft"
 )
 
 // A track is an audio file to write.
@@ -52,7 +52,7 @@ func (r *results) tracks() ([]track, error) {
 		for stem, s := range r.run.Stems {
 			add(ResynthesisDir+"/"+s.File, m.Components(stem), true)
 		}
-		add(ResynthesisDir+"/"+outdir.FileNames([]string{"WH"}, r.encoding.Ext(), r.stemFiles()...)[0], stft.Range(0, m.Rank()), true)
+		add(ResynthesisDir+"/"+outdir.FileNames([]string{"WH"}, r.encoding.Ext(), r.stemFiles()...)[0], matrix.Range(0, m.Rank()), true)
 	}
 	return tracks, nil
 }

@@ -12,9 +12,9 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/plot"
 	"separate/internal/dump"
+	"separate/internal/matrix"
 	"separate/internal/table"
 	"separate/nmf"
-	"separate/stft"
 )
 
 // A Trial is one textbook fit of a comparison. Losses of different divergences
@@ -96,7 +96,7 @@ func (j *Job) try(ctx context.Context, rank int, divergence nmf.Divergence) (Tri
 	}
 	t.curve = m.Loss[0].Loss
 	t.Iterations, t.Loss = len(t.curve)-1, t.curve[len(t.curve)-1]
-	frames := stft.Spread(m.Frames(), measuredSize/m.Bins())
+	frames := matrix.Spread(m.Frames(), measuredSize/m.Bins())
 	y, err := m.Y(j.mix, frames)
 	if err != nil {
 		return t, err

@@ -12,8 +12,8 @@ import (
 	"separate/cmd/separate/internal/animate"
 	"separate/cmd/separate/internal/outdir"
 	"separate/internal/dump"
+	"separate/internal/matrix"
 	"separate/sound"
-	"separate/stft"
 )
 
 // A Job is a recording that is open, with its folder claimed. Its errors leave
@@ -97,7 +97,7 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 	}
 	r.model.Warnings = slices.Concat(j.file.Warnings, r.model.Warnings)
 	if s.Output.AllComponents {
-		r.run.Output.Components = stft.Range(1, r.model.Rank()+1)
+		r.run.Output.Components = matrix.Range(1, r.model.Rank()+1)
 	}
 	return r.commit(ctx, fingerprint)
 }

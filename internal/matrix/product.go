@@ -1,4 +1,4 @@
-package nmf
+package matrix
 
 import (
 	"sync"
@@ -12,13 +12,13 @@ import (
 // Product returns ab. Like the other products it takes matrices of any sign,
 // uses every core, and panics with mat.ErrShape if the shapes do not agree.
 // A column of the result depends on no other column of b, down to the last bit.
-func Product(a, b *Matrix) *Matrix { return ProductInto(NewMatrix(a.Rows, b.Cols), a, b) }
+func Product(a, b *Matrix) *Matrix { return ProductInto(New(a.Rows, b.Cols), a, b) }
 
 // ProductTA returns aᵀb.
-func ProductTA(a, b *Matrix) *Matrix { return ProductTAInto(NewMatrix(a.Cols, b.Cols), a, b) }
+func ProductTA(a, b *Matrix) *Matrix { return ProductTAInto(New(a.Cols, b.Cols), a, b) }
 
 // ProductTB returns abᵀ.
-func ProductTB(a, b *Matrix) *Matrix { return ProductTBInto(NewMatrix(a.Rows, b.Rows), a, b) }
+func ProductTB(a, b *Matrix) *Matrix { return ProductTBInto(New(a.Rows, b.Rows), a, b) }
 
 // ProductInto sets dst to ab and returns it. dst may not overlap a or b.
 func ProductInto(dst, a, b *Matrix) *Matrix { return multiply(dst, a.operand(), b.operand()) }
