@@ -17,6 +17,7 @@ require (
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
+	github.com/x448/float16 v0.8.4
 	gitlab.com/gomidi/midi/v2 v2.3.24
 	golang.org/x/image v0.39.0
 	golang.org/x/net v0.65.0

@@ -1,12 +1,10 @@
-// Train makes the cases that the grouping network learns from, and scores the
-// product on synthetic music. The script retrain runs it; see docs/training.md.
+// Train mixes the rendered music into what the networks learn from. The script retrain runs it; see docs/training.md.
 //
-//	train cases MUSIC OUT FIRST LAST
-//	train blind|examples|count|long MUSIC
+//	train clips MUSIC SEED
 package main
 
 import (
-	"context"
+	"bufio"
 	"errors"
 	"log"
 	"os"
@@ -16,23 +14,23 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	debug.SetGCPercent(800)
-	if err := run(context.Background(), os.Args[1:]); err != nil {
+	debug.SetGCPercent(200)
+	if err := run(os.Args[1:]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, args []string) error {
-	if len(args) == 5 && args[0] == "cases" {
-		first, errFirst := strconv.Atoi(args[3])
-		last, errLast := strconv.Atoi(args[4])
-		if err := errors.Join(errFirst, errLast); err != nil {
+func run(args []string) error {
+	if len(args) == 3 && args[0] == "clips" {
+		seed, err := strconv.Atoi(args[2])
+		if err != nil {
 			return err
 		}
-		return writeCases(ctx, args[1], args[2], first, last)
+		l, err := openLibrary(args[1])
+		if err != nil {
+			return err
+		}
+		return writeClips(bufio.NewWriterSize(os.Stdout, 1<<20), l, seed)
 	}
-	if len(args) == 2 && trials[args[0]] != nil {
-		return validate(ctx, trials[args[0]], args[1])
-	}
-	return errors.New("usage: train cases MUSIC OUT FIRST LAST, or train blind|examples|count|long MUSIC")
+	return errors.New("usage: train clips MUSIC SEED")
 }

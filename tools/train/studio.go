@@ -2,213 +2,214 @@ package main
 
 import (
 	"math"
+	"math/bits"
 	"math/cmplx"
+	"sync"
 
 	algofft "github.com/cwbudde/algo-fft"
 
 	"separate/internal/kernel"
+	"separate/internal/namer"
 	"separate/sound"
 )
 
-// A studio records instruments: it colours, places and reverberates them, all by chance.
+// A studio records parts: it colours, places and reverberates them, all by chance.
 type studio struct {
 	dice
-	// format's rate is seldom renderRate, which changes tempo, tuning and timbre at no cost.
-	format   sound.Format
-	spaced   bool    // two microphones in a room, and no mixing desk
-	width    float64 // of the stereo image, from 0 to 1
-	decay    float64 // seconds in which the room falls by 60 dB
-	wet      float64 // the room's level against the direct sound
-	topHz    float64 // where the recording ends
-	spreadDB float64 // of the instruments' levels
-	fft      *algofft.Plan[complex64]
+	format sound.Format
+	length int // of each track, in samples
+	room   *room
+	spaced bool    // two microphones in a room, and no mixing desk
+	width  float64 // of the stereo image, from 0 to 1
+	wet    float64 // the room's level against the direct sound
+	topHz  float64 // where the recording ends
 }
 
-const responseLength = 1 << 15 // samples of a room's response; transforms are twice as long
-
-func newStudio(d dice, channels int) (*studio, error) {
+func newStudio(d dice, l *library, length, channels int) *studio {
 	s := &studio{
-		dice:   d,
-		format: sound.Format{Rate: int(renderRate * math.Exp2(d.between(-0.12, 0.2))), Channels: channels},
-		spaced: d.chance(0.4), width: pick(d, 0.1, 0.3, 0.6, 1, 1, 1),
-		decay: d.between(0.15, 1.4), wet: pick(d, 0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.8),
-		topHz: pick(d, 7800.0, 10800, 20000, 20000), spreadDB: pick(d, 1.5, 3, 3, 4.5),
+		dice: d, format: sound.Format{Rate: renderRate, Channels: channels}, length: length,
+		room: pick(d, l.rooms...), spaced: d.chance(0.15), width: pick(d, 0.1, 0.3, 0.6, 1, 1),
+		wet: pick(d, 0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.7), topHz: pick(d, 7900.0, 10500, 20000, 20000, 20000),
+	}
+	if d.chance(0.02) {
+		s.topHz = d.between(3800, 6000)
 	}
 	if s.spaced && channels == 2 {
-		s.wet = d.between(0.1, 1.3)
+		s.wet = d.between(0.1, 1.2)
 	}
-	var err error
-	s.fft, err = algofft.NewPlan32(2 * responseLength)
-	return s, err
+	return s
 }
 
-// record returns an instrument's true stem.
-func (s *studio) record(parts instrument) (*sound.Buffer, error) {
-	channels, length := s.format.Channels, len(parts[0].samples)
-	stem := make([]float32, channels*length)
-	position, scatter := s.between(-1, 1), pick(s.dice, 0, 0.3, 0.8)
-	if s.chance(0.25) {
-		position = 0
-	}
-	gains, pans := make([]float64, len(parts)), make([]float64, len(parts))
-	for i, p := range parts {
-		gains[i], pans[i] = s.gain(4), position
-		if p.role == "drum" {
-			gains[i] *= 0.5
-		}
-		if len(parts) > 1 {
-			pans[i] = max(-1, min(1, position+scatter*s.between(-1, 1)))
-		}
-	}
-	colour, wet := s.curve(3.5), s.wet*s.gain(3)
-	wide := !s.spaced && s.chance(0.15) // a piano under two microphones
-	for c := range channels {
-		side, dry := float64(2*c-1), make([]float32, length)
-		for i, p := range parts {
-			kernel.Axpy(float32(gains[i]*s.panGain(side*pans[i])), p.samples, dry)
-		}
-		delay, uneven := 40.0, 0.0
-		if channels == 2 && s.spaced {
-			delay += side * position * s.width * 16 // up to a millisecond between the channels
-			uneven = 1
-		} else if channels == 2 && wide {
-			uneven = 4
-		}
-		response, err := s.response(delay, wet, colour, s.curve(uneven))
-		if err != nil {
-			return nil, err
-		}
-		if err := s.convolve(dry, response, stem[c:], channels); err != nil {
-			return nil, err
-		}
-	}
-	setLevel(stem, 0.05*s.gain(s.spreadDB))
-	return sound.NewBuffer(s.format, stem), nil
+// A cue is where in a piece to start, and how fast to play it, which changes tuning and timbre too.
+type cue struct {
+	at    int64
+	speed float64
 }
 
-// panGain is a channel's gain for a sound that is so far towards it, from -1 to 1.
-func (s *studio) panGain(towards float64) float64 {
-	if s.format.Channels == 1 {
-		return 1
-	}
-	if s.spaced {
-		towards *= 0.15
-	}
-	return math.Sin(math.Pi / 4 * (1 + s.width*towards))
+func (s *studio) cue(lowest, highest float64) cue {
+	speed := min(math.Exp2(s.between(lowest, highest)/12), float64(partLength)/float64(s.length+tail))
+	return cue{int64(s.Float64() * (partLength - speed*float64(s.length+tail))), speed}
 }
 
-// curve returns an equaliser's gains, one for each octave from 31 Hz on.
-func (s *studio) curve(spreadDB float64) []float64 {
-	gains, tilt := make([]float64, 11), s.gain(spreadDB/3.5)
-	for i := range gains {
-		gains[i] = s.gain(spreadDB) * math.Pow(tilt, float64(i))
-	}
-	return gains
+// A track is a part as it was recorded, with a mean square of 1.
+type track struct {
+	part
+	classes namer.Set
+	*sound.Buffer
 }
 
-// response returns the spectrum of a delay, a room and two equalisers in a row.
-func (s *studio) response(delay, wet float64, colour, balance []float64) ([]complex64, error) {
-	impulse := make([]complex64, 2*responseLength)
-	room := kernel.Floats(impulse)
-	fall, envelope, dull := math.Pow(1e-3, 1/(s.decay*renderRate)), 1.0, 0.0
-	for i := 150 + s.IntN(500); i < responseLength; i++ {
-		dull += (s.between(-1, 1) - dull) * (0.15 + 0.6*envelope) // the treble dies first
-		room[2*i], envelope = float32(envelope*dull), envelope*fall
+var plans sync.Pool
+
+type plan struct {
+	*algofft.PlanReal[float32, complex64]
+	samples []float32
+	dry     [2][]complex64
+	wet     []complex64
+}
+
+func newPlan(size int) (*plan, error) {
+	if p, ok := plans.Get().(*plan); ok && len(p.samples) == size {
+		return p, nil
 	}
-	setLevel(room, wet/math.Sqrt(float64(len(room))))
-	spectrum := make([]complex64, len(impulse))
-	if err := s.fft.Forward(spectrum, impulse); err != nil {
+	fft, err := algofft.NewPlanReal32(size)
+	spectrum := func() []complex64 { return make([]complex64, size/2+1) }
+	return &plan{fft, make([]float32, size), [2][]complex64{spectrum(), spectrum()}, spectrum()}, err
+}
+
+// record returns a part's track, or nil if it is all but silent there. pan is from −1 to 1.
+func (s *studio) record(p part, c cue, pan float64) (*track, error) {
+	size := 1 << bits.Len(uint(s.length+tail+1000))
+	played, err := readSpan(p.path, c.at, int64(c.speed*float64(s.length+tail+1000)))
+	if err != nil || rms(played.Samples[min(len(played.Samples)-1, tail*played.Format().Channels):]) < 0.008 {
 		return nil, err
 	}
-	direct, turn := complex(1, 0), cmplx.Rect(1, -math.Pi*delay/responseLength)
-	for bin, reverb := range spectrum[:responseLength] {
-		hz := float64(bin) * float64(s.format.Rate) / (2 * responseLength)
-		octave, rest := math.Modf(math.Log2(max(1, hz/31)))
-		low := int(octave)
-		gain := colour[low]*balance[low]*(1-rest) + colour[low+1]*balance[low+1]*rest
-		gain *= max(0, min(1, (s.topHz-hz)/400))
-		spectrum[bin], direct = complex64((direct+complex128(reverb))*complex(gain, 0)), direct*turn
-		spectrum[(len(spectrum)-bin)%len(spectrum)] = complex(real(spectrum[bin]), -imag(spectrum[bin]))
-	}
-	spectrum[0], spectrum[responseLength] = 0, 0
-	return spectrum, nil
-}
-
-// convolve adds dry, filtered by the response, to every stride-th sample of out.
-// One complex transform carries two blocks.
-func (s *studio) convolve(dry []float32, response []complex64, out []float32, stride int) error {
-	const lead = 1024 // the equalisers ring a little before each sound
-	const step = responseLength - lead
-	block, spectrum := make([]complex64, len(response)), make([]complex64, len(response))
-	halves := kernel.Floats(block)
-	for from := 0; from < len(dry); from += 2 * step {
-		clear(block)
-		for half := range 2 {
-			for i, v := range dry[min(len(dry), from+half*step):min(len(dry), from+(half+1)*step)] {
-				halves[2*(lead+i)+half] = v
-			}
-		}
-		if err := s.fft.Forward(spectrum, block); err != nil {
-			return err
-		}
-		for i, r := range response {
-			spectrum[i] *= r
-		}
-		if err := s.fft.Inverse(block, spectrum); err != nil {
-			return err
-		}
-		for half := range 2 {
-			first := from + half*step - lead
-			for i := max(0, first); i < min(len(dry), first+len(block)); i++ {
-				out[i*stride] += halves[2*(i-first)+half]
-			}
-		}
-	}
-	return nil
-}
-
-// rest silences a stem between two positions, with short fades.
-func rest(stem *sound.Buffer, from, to int) {
-	const fade = 3000
-	channels := stem.Format().Channels
-	for i := from * channels; i < to*channels; i++ {
-		stem.Samples[i] *= max(0, 1-float32(min(i/channels-from, to-i/channels))/fade)
-	}
-}
-
-// mix adds up the stems, over a little noise.
-func (s *studio) mix(stems []*sound.Buffer) *sound.Buffer {
-	mix, noise := make([]float32, len(stems[0].Samples)), pick[float32](s.dice, 0, 0.0001, 0.0004, 0.0015)
-	for i := range mix {
-		mix[i] = noise * (s.Float32() - 0.5)
-	}
-	for _, stem := range stems {
-		kernel.Axpy(1, stem.Samples, mix)
-	}
-	return sound.NewBuffer(s.format, mix)
-}
-
-// session records a random choice of a piece's parts.
-type session struct {
-	*studio
-	family string
-	stems  []*sound.Buffer
-}
-
-func newSession(d dice, parts []part, count, channels int) (*session, error) {
-	studio, err := newStudio(d, channels)
+	plan, err := newPlan(size)
 	if err != nil {
 		return nil, err
 	}
-	s := &session{studio: studio}
-	var instruments []instrument
-	s.family, instruments = cast(d, parts, count)
-	for _, parts := range instruments {
-		stem, err := studio.record(parts)
-		if err != nil {
+	defer plans.Put(plan)
+	dry, err := s.play(plan, p, played, c.speed)
+	if err != nil {
+		return nil, err
+	}
+	t := &track{p, kinds[p.kind], sound.NewBuffer(s.format, make([]float32, s.length*s.format.Channels))}
+	if &dry[0][0] != &dry[1][0] {
+		pan *= 0.2 // it has a stereo image of its own
+	}
+	return t, s.place(plan, t, dry, pan)
+}
+
+// play returns the spectra of a part's left and right, after a compressor. They are one slice if they are equal.
+func (s *studio) play(plan *plan, p part, played *sound.Buffer, speed float64) ([][]complex64, error) {
+	channels, stereo := played.Format().Channels, s.format.Channels == 2
+	doubled := channels == 1 && !s.spaced && s.chance(map[string]float64{"chords": 0.3, "voice": 0.12}[p.role])
+	strength, drive := pick(s.dice, 0, 0, 0.3, 0.6), pick(s.dice, 0, 0, 0, 0, 0.3, 0.7)
+	if p.role == "line" {
+		drive = 0
+	}
+	dry, samples := [][]complex64{plan.dry[0], plan.dry[0]}, plan.samples[:s.length+tail+1000]
+	clear(plan.samples)
+	for c := range 2 {
+		switch {
+		case c == 0:
+			resample(samples, played, 0, speed, 0)
+		case stereo && channels == 2:
+			resample(samples, played, 1, speed, 0)
+		case doubled && (stereo || p.role == "voice"): // played twice, or through a chorus
+			resample(samples, played, 0, speed, s.between(30, 250))
+		default:
+			return dry, nil
+		}
+		if strength+drive > 0 && channels == 1 {
+			kernel.Mul(samples, samples, compressor(samples, strength, drive))
+		}
+		dry[c] = plan.dry[c]
+		if err := plan.Forward(dry[c], plan.samples); err != nil {
 			return nil, err
 		}
-		s.stems = append(s.stems, stem)
 	}
-	return s, nil
+	if left, right := kernel.Floats(dry[0]), kernel.Floats(dry[1]); doubled && (!stereo || s.chance(0.5)) {
+		kernel.Axpy(float32(s.between(0.3, 1)), right, left)
+		kernel.Axpy(0.6, left, right)
+	}
+	return dry, nil
+}
+
+// place fills a track with the dry sound behind an equaliser, a panner and the room.
+func (s *studio) place(plan *plan, t *track, dry [][]complex64, pan float64) error {
+	size, channels, room := len(plan.samples), s.format.Channels, s.room
+	colour, wet, lowHz := s.equaliser(3), s.wet*s.gain(4), pick(s.dice, 20.0, 30, 30, 60)
+	echo, echoAt := 0.0, s.between(1500, 12000)
+	switch {
+	case s.spaced:
+	case t.role == "voice":
+		wet, lowHz, echo = wet+pick(s.dice, 0, 0, 0.1, 0.3), s.between(60, 220), pick(s.dice, 0, 0, 0, 0, 0.15, 0.3)
+	case t.kind == "bass" || t.kind == "kick":
+		wet *= 0.3
+	case t.kind == "guitar":
+		lowHz = s.between(50, 180)
+	}
+	response, err := room.response(plan.PlanReal, size)
+	if err != nil {
+		return err
+	}
+	for c := range channels {
+		towards, delay := float64(2*c-1)*pan*s.width*float64(channels-1), 0.0
+		if s.spaced {
+			towards, delay = 0.15*towards, -11*towards // up to a millisecond between the channels
+		}
+		turn := func(bins int, samples float64) complex128 {
+			return cmplx.Rect(1, -2*math.Pi*float64(bins)*samples/float64(size))
+		}
+		direct, repeat, repeatTurn := 0.0+0i, complex(echo, 0), turn(1, echoAt*float64(c+2)/2)
+		var gain float32
+		for bin, reverb := range response[c] {
+			if bin%32 == 0 {
+				hz := float64(bin) * renderRate / float64(size)
+				low := hz * hz / (lowHz * lowHz)
+				gain = float32(colour.at(hz) * max(0, min(1, (s.topHz-hz)/400)) * low / math.Sqrt(1+low*low))
+				direct = turn(bin, delay) * complex(math.Sin(math.Pi/4*(1+towards)), 0)
+			}
+			re := gain * (float32(real(direct)+real(repeat)) + float32(0.7*wet)*real(reverb))
+			im := gain * (float32(imag(direct)+imag(repeat)) + float32(0.7*wet)*imag(reverb))
+			z := dry[c][bin]
+			plan.wet[bin], repeat = complex(re*real(z)-im*imag(z), re*imag(z)+im*real(z)), repeat*repeatTurn
+		}
+		plan.wet[0], plan.wet[size/2] = 0, 0
+		if err := plan.Inverse(plan.samples, plan.wet); err != nil {
+			return err
+		}
+		for i, v := range plan.samples[tail:][:s.length] {
+			t.Samples[i*channels+c] = v
+		}
+	}
+	setLevel(t.Samples, 1)
+	return nil
+}
+
+// master returns the mix of the tracks. At times it compresses the mix, or makes a passage
+// quieter, and then changes the tracks to match.
+func (s *studio) master(tracks []*sound.Buffer) *sound.Buffer {
+	mix := sum(tracks)
+	all := append([]*sound.Buffer{mix}, tracks...)
+	if s.chance(0.25) {
+		gains := compressor(mix.Samples, s.between(0.2, 0.8), pick(s.dice, 0, 0.2, 0.4))
+		for _, t := range all {
+			kernel.Mul(t.Samples, t.Samples, gains)
+		}
+	}
+	if from, gain := s.IntN(s.length), float32(s.between(0, 0.4)); s.chance(0.05) {
+		for _, t := range all {
+			fade(t, from-s.length/2, from, gain)
+		}
+	}
+	return mix
+}
+
+func sum(tracks []*sound.Buffer) *sound.Buffer {
+	total := make([]float32, len(tracks[0].Samples))
+	for _, t := range tracks {
+		kernel.Add(total, total, t.Samples)
+	}
+	return sound.NewBuffer(tracks[0].Format(), total)
 }

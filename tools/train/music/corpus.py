@@ -3,11 +3,12 @@
 import random
 import subprocess
 from collections import defaultdict
+from pathlib import Path
 
 import mido
 import music21
 import numpy as np
-from piece import BASSES, GUITARS, KEYS, PIANOS, Note, Part, Piece, excerpt, kit, soloist, top_line
+from piece import BASSES, CHOIRS, GUITARS, KEYS, PIANOS, Note, Part, Piece, excerpt, kit, soloist, top_line
 
 SONG_PACKAGES = ("openttd-openmsx", "planetblupi-music-midi", "simutrans-data")
 DRUM_CHANNEL = 9
@@ -46,6 +47,14 @@ def read_song(file: mido.MidiFile) -> Song:
     return dict(song)
 
 
+def read_groove(path: Path) -> list[Note]:
+    """Read a drummer's performance, timed in beats and keyed as General MIDI has it."""
+    beats = int(path.stem.split("_")[-3]) / 60
+    keys = {22: 42, 26: 46, 58: 43}  # where a Roland TD-11 differs
+    hits = [n for notes in read_song(mido.MidiFile(path, clip=True)).values() for n in notes]
+    return sorted(Note(n.start * beats, n.start * beats + 1, keys.get(n.pitch, n.pitch), n.velocity) for n in hits)
+
+
 def read_scores(composers: dict[str, int]) -> list[Score]:
     """Read up to the given number of works by each composer."""
     scores = []
@@ -79,7 +88,7 @@ def from_song(rng: random.Random, song: Song, seconds: float) -> Piece:
     for (channel, program), notes in song.items():
         if channel == DRUM_CHANNEL:
             drums += excerpt(notes, start, seconds)
-        elif program < FIRST_EFFECT:
+        elif program < FIRST_EFFECT and program not in CHOIRS:
             tracks[program] += [n._replace(pitch=n.pitch + shift) for n in excerpt(notes, start, seconds)]
     piece: Piece = []
     playing = [(p, notes) for p, notes in tracks.items() if len(notes) > seconds / 2.5]

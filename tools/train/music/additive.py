@@ -87,12 +87,12 @@ def sing(rng: random.Random, notes: list[Note], seconds: float) -> Samples:
     db += np.array([1.5 * wander(rng, points, 0.03) for _ in hz])
     breath = hiss(rng, gate * rng.uniform(0.005, 0.06), 600, 5000)
     soft = gaussian_filter1d(consonants, 2)
-    return oscillate(hz, db, gate) + breath + hiss(rng, soft[0], 4500, 11000) + hiss(rng, soft[1], 1800, 6000)
+    return oscillate(hz, db, gate) + breath + hiss(rng, soft[0], 4500, 10500) + hiss(rng, soft[1], 1800, 6000)
 
 
-def play(rng: random.Random, notes: list[Note], seconds: float) -> Samples:
+def play(rng: random.Random, notes: list[Note], seconds: float, bowed: bool) -> Samples:
     """Play a line on a new wind or bowed instrument."""
-    points, bowed = int(seconds * CONTROL_RATE), rng.random() < 0.35
+    points = int(seconds * CONTROL_RATE)
     pitch, gate = contour(rng, notes, points, rng.uniform(0.002, 0.012), rng.uniform(0.008, 0.04))
     vibrato = rng.uniform(0.08, 0.35) if bowed else rng.choice((0, 0, 0.05, 0.15))
     pitch += bend(rng, notes, points, vibrato, rng.uniform(0.03, 0.12))

@@ -1,7 +1,7 @@
 """What the network is trained for, and how well it separates."""
 
 import torch
-from cases import Case
+from sorter_cases import Case
 from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits

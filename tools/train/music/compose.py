@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from piece import BASSES, GUITARS, KEYS, PIANOS, Note, Part, Piece, kit, soloist
+from piece import BASSES, GUITARS, KEYS, PADS, PIANOS, Note, Part, Piece, kit, soloist
 
 SCALES = ((0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10), (0, 2, 4, 5, 7, 9, 10), (0, 2, 3, 5, 7, 9, 10))
 SLOW = ((4,), (2, 2), (3, 1), (2, 1, 1), (1, 1, 2), (1.5, 0.5, 2), (1, 1, 1, 1))
@@ -103,8 +103,17 @@ class Composer:
             notes += tune + [n._replace(pitch=n.pitch - 12) for n in tune if low % 3 == 0]
         return Part("chords", rng.choice(programs), notes)
 
-    def drums(self) -> Piece:
+    def drums(self, groove: list[Note]) -> Piece:
+        """Return a drummer's groove, which is timed in beats, or a pattern of our own."""
         rng, notes = self.rng, []
+        if rng.random() < 0.5:
+            bars = max(1, round(groove[-1].start / 4))
+            first = rng.randrange(bars)
+            for bar in range(len(self.chords)):
+                at = (first + bar) % bars * 4
+                hits_there = [n for n in groove if at - 0.1 <= n.start < at + 3.9]
+                notes += [self.note(n.start - at + 4 * bar, 1, n.pitch, n.velocity) for n in hits_there]
+            return kit(rng, notes)
         cymbal = rng.choice((51, 51, 42) if self.swing else (42, 42, 42, 46, 51))
         snare, every = rng.choice((38, 38, 38, 40, 37, 39)), rng.choice((1, 2, 2, 2, 4))
         kicks = {0, *rng.sample((3, 6, 8, 8, 10, 11, 14), rng.randint(1, 3))}
@@ -126,25 +135,29 @@ class Composer:
         return kit(rng, notes)
 
 
-def band(rng: random.Random, seconds: float) -> Piece:
+def band(rng: random.Random, seconds: float, groove: list[Note]) -> Piece:
     c = Composer(rng, seconds, swing=False)
     piece = [Part("bass", rng.choice(BASSES), c.bass(False, rng.randint(28, 36))), c.guitar()]
     if rng.random() < 0.4:
         piece.append(c.keyboard(KEYS, rng.random() < 0.4))
-    tune = c.melody(rng.randint(58, 74), SLOW[2:] + QUICK)
+    if rng.random() < 0.25:
+        piece.append(c.guitar())
+    if rng.random() < 0.25:
+        piece.append(c.keyboard(PADS, False))
+    tune = c.melody(rng.randint(58, 74), SLOW[2:] + QUICK * 2)
     if rng.random() < 0.12:
         piece.append(Part("line", rng.choice(GUITARS), tune))
     else:
-        piece.append(soloist(rng, tune, piece, sung=0.88))
-    return piece + c.drums()
+        piece.append(soloist(rng, tune, piece, sung=0.92))
+    return piece + c.drums(groove)
 
 
-def combo(rng: random.Random, seconds: float) -> Piece:
+def combo(rng: random.Random, seconds: float, groove: list[Note]) -> Piece:
     c = Composer(rng, seconds, swing=rng.random() < 0.7)
     piece = [Part("bass", 32, c.bass(c.swing > 0, rng.randint(28, 34))), c.keyboard((*PIANOS, 4, 11, 26), False)]
     for _ in range(rng.choice((1, 1, 2))):
         piece.append(soloist(rng, c.melody(rng.randint(55, 74), SLOW + QUICK + QUICK), piece, sung=0.1))
-    return piece + c.drums()
+    return piece + c.drums(groove)
 
 
 def chamber(rng: random.Random, seconds: float) -> Piece:

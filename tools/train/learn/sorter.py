@@ -11,9 +11,9 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import torch
-from cases import Case, endless, read, unpack
-from losses import gain, pair_losses, share_out
-from network import Network
+from sorter_cases import Case, endless, read, unpack
+from sorter_losses import gain, pair_losses, share_out
+from sorter_network import Network
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 

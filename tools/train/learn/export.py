@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import torch
-from network import Network
+from sorter_network import Network
 from torch import Tensor
 
 NOTES = 9

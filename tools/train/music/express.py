@@ -6,7 +6,7 @@ import numpy as np
 from piece import Note, Samples
 from scipy.ndimage import gaussian_filter1d
 
-CONTROL_RATE = 200  # points a second in every curve
+CONTROL_RATE = 210  # points a second in every curve
 
 
 def loosen(rng: random.Random, notes: list[Note], seconds: float, slack: float) -> list[Note]:

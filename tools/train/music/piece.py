@@ -7,15 +7,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-RATE = 32000
+RATE = 22050
 
 Samples = npt.NDArray[np.float32]
 
 # A line plays one note at a time, a voice sings one, and drum parts add up to a kit.
 Role = Literal["line", "voice", "bass", "chords", "drum"]
 
-VOICE = -1  # programs of our own, beside those of General MIDI
-ADDITIVE = -2
+VOICE, BOWED, BLOWN = -1, -2, -3  # programs of our own, beside those of General MIDI
 
 
 class Note(NamedTuple):
@@ -45,7 +44,24 @@ COMMON = (40, 40, 42, 56, 60, 65, 66, 70, 71, 73)
 PIANOS = (0, 0, 0, 0, 1, 2, 3)
 KEYS = (*PIANOS, 4, 5, 6, 11, 12, 16, 18, 19, 21, 46, 48, 49)
 GUITARS = (24, 25, 25, 26, 27, 27, 28, 29, 29, 30)
-BASSES = (32, 32, 33, 33, 34, 35, 36, 38, 39)
+BASSES = (32, 32, 33, 33, 33, 34, 34, 35, 36, 38, 39)
+PADS = (16, 18, 48, 49, 50, 61, 62, 81, 88, 89, 90, 95)
+CHOIRS = (52, 53, 54, 85, 91)  # neither voices nor instruments, and never played
+DRUMS = {"kick": (35, 36), "snare": (37, 38, 39, 40), "cymbals": (42, 44, 46, 49, 51, 52, 53, 54, 55, 57, 59, 69, 70)}
+# The last General MIDI program of each run, and its kind of instrument.
+KINDS = (
+    (BLOWN, "winds"), (BOWED, "strings"), (VOICE, "voice"), (21, "keys"), (22, "woodwind"), (23, "keys"),
+    (31, "guitar"), (39, "bass"), (45, "strings"), (47, "keys"), (55, "strings"), (63, "brass"), (79, "woodwind"),
+    (103, "synth"), (107, "guitar"), (108, "keys"), (109, "woodwind"), (110, "strings"), (127, "woodwind"),
+)  # fmt: skip
+
+
+def kind_of(part: Part) -> str:
+    """Return what the part is to the namer. Toms and hand drums count as snares."""
+    if part.role == "drum":
+        return next((kind for kind, keys in DRUMS.items() if part.notes[0].pitch in keys), "snare")
+    kind = next(kind for last, kind in KINDS if part.program <= last)
+    return "bass" if kind == "synth" and part.role == "bass" else kind
 
 
 def soloist(rng: random.Random, notes: list[Note], taken: Piece, sung: float = 0.05) -> Part:
@@ -57,7 +73,7 @@ def soloist(rng: random.Random, notes: list[Note], taken: Piece, sung: float = 0
         return Part("voice", VOICE, [n._replace(pitch=n.pitch + shift) for n in notes])
     used = {p.program for p in taken}
     able = [p for p in (*COMPASS, *COMMON) if p not in used and COMPASS[p][0] - 2 <= low and high <= COMPASS[p][1] + 2]
-    return Part("line", rng.choice(able) if able and rng.random() < 0.78 else ADDITIVE, notes)
+    return Part("line", rng.choice(able if able and rng.random() < 0.85 else (BOWED, BLOWN, BLOWN)), notes)
 
 
 def excerpt(notes: list[Note], start: float, seconds: float) -> list[Note]:
@@ -84,7 +100,7 @@ def top_line(notes: list[Note]) -> list[Note]:
 def kit(rng: random.Random, notes: list[Note]) -> Piece:
     """Split General MIDI percussion into kick, snare, cymbals and the rest."""
     program = rng.choice([0, 0, 0, 8, 16, 24, 25, 25, 32, 32, 40])
-    drums = ((35, 36), (37, 38, 39, 40), (42, 44, 46, 49, 51, 53, 57, 59))
+    drums = DRUMS.values()
     parts = [[n for n in notes if n.pitch in keys] for keys in drums]
     parts.append([n for n in notes if all(n.pitch not in keys for keys in drums)])
     return [Part("drum", program, part) for part in parts if len(part) > 3]

@@ -15,9 +15,9 @@ FONTS = {
     "FluidR3_GM.sf2": 5,
     "MuseScore_General_Full.sf2": 7,
     "TimGM6mb.sf2": 4,
-    "sf_GMbank.sf2": 3,
-    "OPL-3_FM_128M.sf2": 1,
+    "OPL-3_FM_128M.sf2": 0.5,
 }
+HELD_OUT_FONT = "sf_GMbank.sf2"
 KITS = ("Black_Pearl_4_LV2.sf2", "Red_Zeppelin_4_LV2.sf2")  # acoustic drums, keyed much as General MIDI's
 DRUM_BANK, EXPRESSION, ALL_SOUND_OFF = 128, 11, 120
 
@@ -35,7 +35,7 @@ class Sampler:
         for name, value in (("reverb.active", 0), ("chorus.active", 0), ("lock-memory", 0), ("polyphony", 48)):
             self.lib.fluid_settings_setint(settings, f"synth.{name}".encode(), value)
         self.synth = ctypes.c_void_p(self.lib.new_fluid_synth(settings))
-        self.fonts = {name: self.call("sfload", bytes(FOLDER / name), 0) for name in (*FONTS, *KITS)}
+        self.fonts = {name: self.call("sfload", bytes(FOLDER / name), 0) for name in (*FONTS, HELD_OUT_FONT, *KITS)}
         if missing := [name for name, font in self.fonts.items() if font < 0]:
             raise FileNotFoundError(f"{FOLDER} lacks {missing}")
 

@@ -1,0 +1,48 @@
+// Package nn runs the layers that the networks are made of. tools/train/learn defines and trains the same steps.
+package nn
+
+import (
+	"encoding/binary"
+
+	"github.com/x448/float16"
+
+	"separate/internal/kernel"
+	"separate/internal/matrix"
+)
+
+// A Layer maps each column x to Weights·x + Bias.
+type Layer struct {
+	Weights *matrix.Matrix // outputs × inputs
+	Bias    []float32
+}
+
+// A Reader takes layers from a file of weights, one after another.
+type Reader []byte
+
+func (r *Reader) word() uint16 {
+	word := binary.LittleEndian.Uint16(*r)
+	*r = (*r)[2:]
+	return word
+}
+
+// Layer reads the two sizes, and then the weights and the biases in half precision.
+func (r *Reader) Layer() Layer {
+	outputs, inputs := int(r.word()), int(r.word())
+	values := make([]float32, outputs*(inputs+1))
+	for i := range values {
+		values[i] = float16.Frombits(r.word()).Float32()
+	}
+	return Layer{&matrix.Matrix{Rows: outputs, Cols: inputs, Data: values[:outputs*inputs]}, values[outputs*inputs:]}
+}
+
+// Apply returns the layer's outputs for each column of x.
+func (l Layer) Apply(x *matrix.Matrix) *matrix.Matrix {
+	y := matrix.Product(l.Weights, x)
+	for j := range y.Cols {
+		kernel.Axpy(1, l.Bias, y.Col(j))
+	}
+	return y
+}
+
+// Rectify zeroes the negative values, in place.
+func Rectify(x []float32) { kernel.MaxConst(x, x, 0) }

@@ -1,0 +1,40 @@
+package nn
+
+import (
+	"math/bits"
+	"sync"
+)
+
+// A Tensor holds some values, its channels, for each row of each frame.
+type Tensor struct {
+	Frames, Rows, Channels int
+	// Each frame has a row of zeros at either end, where a convolution reaches past it.
+	data []float32
+}
+
+// spares are freed tensors, by the logarithm of their size.
+var spares [bits.UintSize]sync.Pool
+
+// NewTensor returns a tensor of zeros.
+func NewTensor(frames, rows, channels int) *Tensor {
+	size := frames * (rows + 2) * channels
+	x, ok := spares[bits.Len(uint(size))].Get().(*Tensor)
+	if !ok || cap(x.data) < size {
+		return &Tensor{frames, rows, channels, make([]float32, size)}
+	}
+	*x = Tensor{frames, rows, channels, x.data[:size]}
+	clear(x.data)
+	return x
+}
+
+// Free offers the tensor's memory to the next one. It may not be used again.
+func (x *Tensor) Free() { spares[bits.Len(uint(len(x.data)))].Put(x) }
+
+// Frame returns frame t, row after row.
+func (x *Tensor) Frame(t int) []float32 { return x.padded(t)[x.Channels:][:x.Rows*x.Channels] }
+
+// padded returns frame t with its two rows of zeros.
+func (x *Tensor) padded(t int) []float32 {
+	size := (x.Rows + 2) * x.Channels
+	return x.data[t*size:][:size]
+}

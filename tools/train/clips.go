@@ -1,0 +1,123 @@
+package main
+
+import (
+	"io"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"separate/internal/cells"
+	"separate/internal/kernel"
+	"separate/internal/namer"
+	"separate/sound"
+	"separate/stft"
+)
+
+// clipFrames is the length of what the namer learns from: 4.5 s.
+const clipFrames = 192
+
+var window = stft.Default(renderRate)
+
+// writeClips writes clips for the namer, from the given seed on, until w fails. Each is float32:
+// the set of classes of each of namer.Classes stems (0 for none), the features, the mix's
+// power in each cell, and the part of that power that each stem has.
+func writeClips(w io.Writer, l *library, seed int) error {
+	for i := 0; ; i++ {
+		s := newStudio(newDice(seed, i), l, (clipFrames-1)*window.Hop, 2-i%5%2)
+		tracks, err := s.recordSong(s.thin(l, s.arrange(l)), 4)
+		if err != nil {
+			return err
+		}
+		if len(tracks) == 0 {
+			continue
+		}
+		sets, stems := byClass(tracks)
+		clip, err := describeClip(s.master(stems), stems)
+		if err != nil {
+			return err
+		}
+		for _, values := range append([][]float32{sets}, clip...) {
+			if _, err := w.Write(bytesOf(values)); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// thin leaves out some parts at times, since solos and duos must be named too, and adds noise.
+func (s *studio) thin(l *library, takes []take) []take {
+	switch draw := s.Float64(); {
+	case draw < 0.03:
+		takes = slices.DeleteFunc(takes, func(t take) bool { return t.role != "drum" })
+	case draw < 0.2:
+		s.Shuffle(len(takes), func(i, j int) { takes[i], takes[j] = takes[j], takes[i] })
+		takes = takes[:1+s.IntN(len(takes))]
+	}
+	if s.chance(0.03) {
+		takes = append(takes, take{pick(s.dice, l.parts["noise/noise"]...), s.cue(-1, 1)})
+	}
+	return takes
+}
+
+// byClass adds up the tracks that may hold the same class, and returns the classes of each sum.
+func byClass(tracks []*track) (sets []float32, stems []*sound.Buffer) {
+	sets = make([]float32, namer.Classes)
+	slices.SortStableFunc(tracks, func(a, b *track) int { return size(b.classes) - size(a.classes) })
+	for _, t := range tracks {
+		if i := slices.IndexFunc(sets, func(set float32) bool { return namer.Set(set)&t.classes != 0 }); i >= 0 {
+			kernel.Add(stems[i].Samples, stems[i].Samples, t.Samples)
+		} else {
+			sets[len(stems)], stems = float32(t.classes), append(stems, t.Buffer)
+		}
+	}
+	return sets, stems
+}
+
+func size(s namer.Set) int { return bits.OnesCount32(uint32(s)) }
+
+// describeClip returns a mix's features frame by frame, its power, and each stem's part of that.
+func describeClip(mix *sound.Buffer, stems []*sound.Buffer) (clip [][]float32, _ error) {
+	spec, err := stft.New(mix, window)
+	if err != nil {
+		return nil, err
+	}
+	x, err := cells.Read(spec, 0, cells.RoundUp(spec.Frames()))
+	if err != nil {
+		return nil, err
+	}
+	for t := range x.Frames {
+		clip = append(clip, x.Frame(t))
+	}
+	powers, err := powersOf(spec, x.Frames, stems)
+	return append(clip, powers...), err
+}
+
+// powersOf returns the power of a mix in each cell, and then Re(S·X*) for each stem S. These add up to the first.
+func powersOf(mix *stft.Spectrogram, frames int, stems []*sound.Buffer) ([][]float32, error) {
+	readers, powers := []*stft.Reader{mix.NewReader()}, [][]float32{make([]float32, frames*cells.Rows)}
+	for _, stem := range stems {
+		spec, err := stft.New(stem, window)
+		if err != nil {
+			return nil, err
+		}
+		readers, powers = append(readers, spec.NewReader()), append(powers, make([]float32, frames*cells.Rows))
+	}
+	for t := range frames {
+		var x [][]complex64
+		for i, r := range readers {
+			s, err := r.Frame(t)
+			if err != nil {
+				return nil, err
+			}
+			if i == 0 {
+				x = s
+			}
+			cells.Power(powers[i][t*cells.Rows:][:cells.Rows], s, x)
+		}
+	}
+	return powers, nil
+}
+
+func bytesOf(values []float32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+}

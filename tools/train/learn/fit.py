@@ -1,0 +1,96 @@
+"""The training loop of every network."""
+
+import argparse
+import copy
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import torch
+import weights
+from torch import Tensor, nn
+
+REPORT = 250  # steps from one checkpoint to the next
+MEMORY = 300  # steps that the average of the weights looks back over
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("work", type=Path, help="the folder of the music, the cases and the checkpoints")
+    parser.add_argument("steps", type=int)
+    parser.add_argument("--start", type=Path, help="weights to go on from, unless there is a checkpoint")
+    parser.add_argument("--rate", type=float, default=2.5e-3)
+    return parser
+
+
+def orthogonal(update: Tensor) -> Tensor:
+    """Even out singular values by Newton-Schulz steps, as the Muon optimiser does."""
+    if len(update) > update.shape[1]:
+        return orthogonal(update.mT).mT
+    x: Tensor = update / (update.norm() + 1e-9)
+    for _ in range(4):
+        square = x @ x.mT
+        x = torch.addmm(x, torch.addmm(square, square, square, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x
+
+
+class Optimiser:
+    """Muon for the matrices, and AdamW for the rest."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self.matrices = [p for p in network.parameters() if p.dim() > 1 and len(p) >= 16]
+        self.momenta = [torch.zeros_like(p) for p in self.matrices]
+        others = [p for p in network.parameters() if p.dim() == 1 or len(p) < 16]
+        self.adam = torch.optim.AdamW(others, betas=(0.9, 0.98))
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        self.adam.param_groups[0]["lr"] = rate
+        self.adam.step()
+        for matrix, momentum in zip(self.matrices, self.momenta, strict=True):
+            if matrix.grad is not None:
+                update = orthogonal(matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.07), 0.93).reshape(len(matrix), -1))
+                size = 0.2 * rate * max(update.shape) ** 0.5
+                matrix.mul_(1 - 0.05 * rate).sub_(update.reshape(matrix.shape), alpha=size)
+
+
+def fit[Network: nn.Module](
+    name: str,
+    network: Network,
+    args: argparse.Namespace,
+    losses: Callable[[Network, int], Iterator[Tensor]],
+    batch: int,
+    validate: Callable[[Network], str],
+) -> None:
+    """Train on the losses, which begin anew from a seed. WORK/NAME.bin gets the running average of the weights."""
+    torch.set_flush_denormal(True)
+    checkpoint, step = args.work / f"{name}.pt", 0
+    if args.start:
+        weights.load(network, args.start)
+    average, optimiser = copy.deepcopy(network), Optimiser(network)
+    if checkpoint.exists():
+        step, *states = torch.load(checkpoint)
+        for part, state in zip((network, average, optimiser.adam), states, strict=True):
+            part.load_state_dict(state)
+    stream, total, began = losses(network, step + 1), 0.0, time.monotonic()
+    while step < args.steps:
+        step += 1
+        network.zero_grad()
+        for _ in range(batch):
+            loss = next(stream) / batch
+            torch.autograd.backward(loss)
+            total += loss.item()
+        nn.utils.clip_grad_norm_(network.parameters(), 5, error_if_nonfinite=True)
+        optimiser.step(args.rate * min(step / 100, 1, 0.02 + (1 - step / args.steps) / 0.7))
+        for mean, now in zip(average.parameters(), network.parameters(), strict=True):
+            mean.data.lerp_(now.data, max(1 / MEMORY, 10 / (step + 9)))
+        if step % REPORT == 0 or step == args.steps:
+            draft = args.work / f"{name}.draft"
+            torch.save([step, network.state_dict(), average.state_dict(), optimiser.adam.state_dict()], draft)
+            draft.replace(checkpoint)
+            weights.save(average, draft)
+            draft.replace(args.work / f"{name}.bin")
+            with torch.no_grad():
+                verdict = validate(average) if step % (4 * REPORT) == 0 or step == args.steps else ""
+            print(f"{name} {step}, {time.monotonic() - began:.0f} s: loss {total / REPORT:.3f} {verdict}", flush=True)
+            total = 0.0

@@ -1,0 +1,105 @@
+"""Trains the namer, which gives each cell to the classes of sound."""
+
+import itertools
+import random
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from fit import arguments, fit
+from torch import Tensor
+from unet import FEATURES, ROWS, UNet, mirrored
+
+CLASSES, FRAMES = 12, 192
+ASKED = {"voice": 0x001, "drums": 0x00E, "bass": 0x010, "rest": 0xFE0}  # sets of classes, a bit for each
+WORTH = {ASKED["voice"]: 2.0}
+POOL, USES = 200, 3  # mixing a clip costs half as much as learning from it, so each is used a few times
+
+
+class Clip(NamedTuple):
+    sets: list[int]  # each stem's classes
+    features: Tensor  # frames, rows, features
+    power: Tensor  # cells; it adds up to 1
+    shares: Tensor  # stems, cells: the masks that would give the least error
+
+
+def namer() -> UNet:
+    return UNet((32, 32, 64), 192, CLASSES)
+
+
+def clips(work: Path, music: str, seed: int) -> Iterator[Clip]:
+    """Yield what `train clips` writes."""
+    command: list[str | Path] = [work / "train", "clips", work / "music" / music, str(seed)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as mixer:
+
+        def read(*shape: int) -> Tensor:
+            assert mixer.stdout
+            values = np.frombuffer(mixer.stdout.read(4 * int(np.prod(shape))), np.float32)
+            return torch.from_numpy(values.reshape(shape).copy())
+
+        while True:
+            sets = [int(s) for s in read(CLASSES) if s]
+            features, power = read(FRAMES, ROWS, FEATURES), read(FRAMES * ROWS)
+            shares = read(len(sets), len(power)) / (power + 1e-6 * power.mean())
+            yield Clip(sets, features, power / power.sum(), shares)
+
+
+def asked_of(sets: list[int]) -> list[int]:
+    """Return the stems that can be asked for, joined where a true stem holds several of them."""
+    asked = list(ASKED.values())
+    for own in sets:
+        asked = [a for a in asked if not a & own] + [sum(a for a in asked if a & own)]
+    return asked
+
+
+def members(sets: list[int], parts: list[int]) -> Tensor:
+    return torch.tensor([[float(bool(s & part)) for part in parts] for s in sets])
+
+
+def errors(network: UNet, clip: Clip) -> tuple[Tensor, dict[int, Tensor], Tensor]:
+    """Return the share of the mix that is wrong in each true and each asked stem, and the cross-entropy."""
+    asked = asked_of(clip.sets)
+    odds = network(clip.features[None]).reshape(-1, CLASSES).mT.contiguous().softmax(0)
+    masks = members(clip.sets + asked, [1 << c for c in range(CLASSES)]) @ odds
+    wrong = (masks - torch.cat([clip.shares, members(asked, clip.sets) @ clip.shares])).square() @ clip.power
+    n, weight = len(clip.sets), clip.power**0.4
+    entropy = -((masks[:n] + 1e-5).log() * clip.shares.clamp(0, 1)).sum(0) @ weight / weight.sum()
+    return wrong[:n], dict(zip(asked, wrong[n:], strict=True)), entropy
+
+
+def decibels(wrong: Tensor) -> Tensor:
+    return 10 * torch.log10(wrong + 3e-3)
+
+
+def main() -> None:
+    args = arguments(__doc__).parse_args()
+    held_out = list(itertools.islice(clips(args.work, "valid", 0), 150))
+
+    def losses(network: UNet, seed: int) -> Iterator[Tensor]:
+        fresh, pool = clips(args.work, "train", seed), []
+        while True:
+            while len(pool) < POOL * USES:
+                pool += USES * [next(fresh)]
+            clip = pool.pop(random.randrange(len(pool)))
+            own, asked, entropy = errors(network, clip._replace(features=mirrored(clip.features)))
+            named = sum(WORTH.get(s, 1) * decibels(wrong) for s, wrong in asked.items()) / 5
+            yield named + 0.5 * decibels(own).mean() + 3 * entropy
+
+    def validate(network: UNet) -> str:
+        gains: dict[int, list[float]] = {s: [] for s in ASKED.values()}
+        for clip in held_out:
+            for stem, wrong in errors(network, clip)[1].items():
+                others = (1 - members([stem], clip.sets) @ clip.shares).square() @ clip.power
+                if stem in gains and 0.1 < others < 0.98:
+                    gains[stem].append(float(decibels(others) - decibels(wrong)))
+        return " ".join(f"{name} {np.mean(gains[s]):.2f} dB" for name, s in ASKED.items())
+
+    torch.manual_seed(0)
+    fit("namer", namer(), args, losses, 4, validate)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""Where the recordings are, and which of them are held out. docs/training.md has their credits."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import corpus
+from piece import Note
+from players import Kit, kit_of, read_hydrogen_kit
+from singer import Singer
+
+SHARE = Path("/usr/share")
+BACKINGS = ("scummvm/drascula/audio", "games/xmoto/Textures/Musics", "hyperrogue/music", "games/etr/music")
+HELD_OUT = {
+    "erithacus", "de", "uk", "pt_BR",  # singers and speakers
+    "sodium", "Feelings", "etr",  # songs
+    "ColomboAcousticDrumkit", "drummer4", "drummer10",
+}  # fmt: skip
+
+Song = dict[str, Path]  # the tracks, by what they hold
+
+
+class Material:
+    """The recordings for training, or those for validation."""
+
+    def __init__(self, folder: Path, held_out: bool) -> None:
+        self.folder, self.held_out = folder, held_out
+        self.singers = [
+            Singer(sorted(f.iterdir())[::2]) for f in self.some(folder.glob("singing/*")) if f.name != "growls"
+        ]
+        self.speakers = [Singer(files[:: 1 + len(files) // 90]) for files in self.speech() if len(files) > 20]
+        self.kits: list[Kit] = [read_hydrogen_kit(f) for f in self.some(SHARE.glob("hydrogen/data/drumkits/*"))]
+        if not held_out:
+            hits = [f for f in sorted(SHARE.glob("sonic-pi/samples/*.flac")) if not f.name.startswith("loop")]
+            self.kits += 3 * [kit_of([(f.stem, [f]) for f in hits])]
+        self.kits = [kit for kit in self.kits if {36, 38, 42} <= kit.keys()]
+        grooves = self.some(folder.glob("grooves/*4-4.mid"), lambda f: f.name.split("-")[0])
+        self.grooves: list[list[Note]] = [
+            g for f in grooves[:: 1 + len(grooves) // 250] if (g := corpus.read_groove(f))
+        ]
+        if not (self.singers and self.speakers and self.kits and self.grooves):
+            raise FileNotFoundError(f"{folder} lacks singing or grooves, or a Debian package is missing")
+
+    def some(self, paths: Iterable[Path], name: Callable[[Path], str] = lambda path: path.name) -> list[Path]:
+        return [path for path in sorted(paths) if (name(path) in HELD_OUT) == self.held_out]
+
+    def speech(self) -> Iterator[list[Path]]:
+        """Yield each speaker's files."""
+        for language in self.some([*SHARE.glob("klettres/*/"), *SHARE.glob("ktuberling/sounds/*/")]):
+            yield sorted(f for f in language.rglob("*") if f.suffix in (".ogg", ".wav", ".opus"))
+        yield from self.actors()
+
+    def actors(self) -> Iterator[list[Path]]:
+        """Yield the files of those who speak whole sentences."""
+        for actor in () if self.held_out else ("cs/*-m-", "cs/*-v-", "nl/*-m-", "nl/*-v-", "cs/*-hs-", "cs/*-c-"):
+            yield sorted(SHARE.glob(f"games/fillets-ng/sound/*/{actor}*.ogg"))
+
+    def songs(self) -> Iterator[tuple[str, Song]]:
+        """Yield the recorded music, each with the name of its collection."""
+        for song in self.some(self.folder.glob("songs/*")):
+            yield "songs", {track.stem: track for track in sorted(song.iterdir())}
+        for song in self.some(SHARE.glob("games/fretsonfire/data/songs/*/*/")):
+            yield "frets", {"guitar": song / "guitar.ogg", "backing": song / "song.ogg"}
+        for album in self.some((SHARE / folder for folder in BACKINGS), lambda folder: folder.parent.name):
+            yield from (("backings", {"backing": track}) for track in sorted(album.glob("*.ogg")))

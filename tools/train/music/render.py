@@ -1,0 +1,160 @@
+"""Turns the material into pieces of 20 s: a folder for each, with a WAV file for each part.
+
+usage: render.py MATERIAL FOLDER PIECES
+
+It writes FOLDER/train and FOLDER/valid, which share no singer, song, score or font, and
+FOLDER/rooms. A part is named NUMBER-ROLE-KIND.wav. What is there already stays.
+"""
+
+import random
+import sys
+from pathlib import Path
+
+import additive
+import compose
+import corpus
+import numpy as np
+import players
+import soundfile
+from audio import read, read_mono
+from express import loosen
+from material import Material, Song
+from piece import BASSES, BLOWN, BOWED, GUITARS, RATE, VOICE, Note, Part, Piece, Samples, kind_of, top_line
+from sampler import FONTS, HELD_OUT_FONT, KITS, Sampler
+
+SECONDS = 20
+COMPOSERS = {"haydn": 8, "mozart": 10, "corelli": 1, "schumann_robert": 4, "schumann_clara": 1, "beethoven": 2}
+
+Tracks = list[tuple[str, Samples]]  # each with its ROLE-KIND
+
+
+class Band:
+    """Plays written music on the material."""
+
+    def __init__(
+        self, material: Material, sampler: Sampler, songs: list[corpus.Song], scores: list[list[corpus.Score]]
+    ):
+        self.material, self.sampler = material, sampler
+        self.songs = [s for i, s in enumerate(songs) if (i % 10 == 0) == material.held_out]
+        self.scores = [[s for i, s in enumerate(kind) if (i % 10 == 0) == material.held_out] for kind in scores]
+        self.fonts = {HELD_OUT_FONT: 1.0} if material.held_out else FONTS
+
+    def choose(self, rng: random.Random) -> Piece:
+        draw = rng.random()
+        if draw < 0.22:
+            return corpus.from_song(rng, rng.choice(self.songs), SECONDS)
+        if draw < 0.37:
+            return corpus.from_score(rng, rng.choice(self.scores[draw > 0.31]), SECONDS)
+        if draw < 0.48:
+            return compose.chamber(rng, SECONDS)
+        return (compose.combo if draw < 0.57 else compose.band)(rng, SECONDS, rng.choice(self.material.grooves))
+
+    def play(self, rng: random.Random) -> Tracks:
+        kit = rng.choice(self.material.kits) if rng.random() < 0.6 else None
+        drum_font = rng.choice(KITS) if rng.random() < 0.4 and not self.material.held_out else self.font(rng)
+        tracks = []
+        for part in self.choose(rng):
+            slack = rng.uniform(0, 0.025 if part.role in ("line", "voice") else 0.008)
+            if not (notes := loosen(rng, part.notes, SECONDS, slack)):
+                continue
+            if part.role != "drum":
+                samples = self.perform(rng, part, notes)
+            elif kit and notes[0].pitch in kit:
+                samples = players.play_drums(rng, kit, notes, SECONDS)
+            else:
+                samples = self.sampler.play(rng, part, notes, SECONDS, drum_font)
+            tracks.append((f"{part.role}-{kind_of(part)}", samples))
+        return tracks
+
+    def font(self, rng: random.Random) -> str:
+        return rng.choices(list(self.fonts), list(self.fonts.values()))[0]
+
+    def perform(self, rng: random.Random, part: Part, notes: list[Note]) -> Samples:
+        if part.program == VOICE:
+            draw, m = rng.random(), self.material
+            sing = additive.sing if draw < 0.1 else rng.choice(m.singers if draw < 0.38 else m.speakers).sing
+            return sing(rng, top_line(notes), SECONDS)
+        if part.program in (BOWED, BLOWN):
+            return additive.play(rng, top_line(notes), SECONDS, part.program == BOWED)
+        real = part.program in players.NOTES and not self.material.held_out and rng.random() < 0.45
+        if real:
+            samples = players.play_notes(rng, self.material.folder / "notes", part, notes, SECONDS)
+        else:
+            samples = self.sampler.play(rng, part, notes, SECONDS, self.font(rng))
+        if part.program in GUITARS and rng.random() < (0.7 if real else 0.25):
+            return players.amplify(rng, samples, 2 ** rng.uniform(-1.5, 4), 80)
+        if part.program in BASSES and rng.random() < 0.25:
+            return players.amplify(rng, samples, 2 ** rng.uniform(-2, 1), 30)
+        return samples
+
+
+def talk(rng: random.Random, files: list[Path]) -> Tracks:
+    """Return one speaker's sentences in a row, for rap and for speech."""
+    said = np.zeros(0, np.float32)
+    while len(said) < SECONDS * RATE:
+        sentence = read_mono(rng.choice(files))
+        said = np.concatenate([said, sentence / (sentence.std() + 1e-6)])
+    return [("voice-voice", said[: SECONDS * RATE])]
+
+
+def hiss_and_hum(rng: random.Random) -> Tracks:
+    noise, t = np.random.default_rng(rng.getrandbits(32)), np.arange(SECONDS * RATE) / RATE
+    spectrum = np.fft.rfft(noise.standard_normal(len(t)))
+    hiss = np.fft.irfft(spectrum * (np.arange(len(spectrum)) + 30 * SECONDS) ** -rng.uniform(0, 1.2))
+    mains = rng.choice((50, 60))
+    hum = sum(rng.random() * np.sin(2 * np.pi * mains * h * t + h * h) / h for h in range(1, 14))
+    return [("noise-noise", (hiss / hiss.std() + rng.choice((0, 0, 0.5, 20)) * hum).astype(np.float32))]
+
+
+def write(tracks: Tracks, folder: Path) -> None:
+    """Write a piece whole or not at all."""
+    draft = folder.parent.parent / "draft"
+    draft.mkdir(parents=True, exist_ok=True)
+    for old in draft.iterdir():
+        old.unlink()
+    for i, (name, samples) in enumerate(tracks):
+        if (peak := np.abs(samples).max()) > 1e-4:
+            soundfile.write(draft / f"{i}-{name}.wav", samples * (0.9 / peak), RATE, "PCM_16")
+    folder.parent.mkdir(exist_ok=True)
+    draft.rename(folder)
+
+
+def cut(song: Song, folder: Path) -> None:
+    """Cut a recording into pieces. Each has the tracks that play in it, and the first is written last."""
+    if Path(f"{folder}-0").exists():
+        return
+    names = {"voice": "voice-voice", "backing-voice": "voice-voice", "drums": "drum-drums", "bass": "bass-bass"}
+    tracks = [(names.get(kind, f"chords-{kind}"), read(path)) for kind, path in song.items()]
+    length, levels = SECONDS * RATE, [x.std() for _, x in tracks]
+    for at in range(0, min(len(x) for _, x in tracks) - length, length // len(tracks[:2]))[::-1]:
+        there = [(name, x[at : at + length]) for name, x in tracks]
+        if not (piece := Path(f"{folder}-{at // RATE}")).exists():
+            write([t for t, level in zip(there, levels, strict=True) if t[1].std() > 0.4 * level], piece)
+
+
+def main(source: Path, folder: Path, pieces: int) -> None:
+    (folder / "rooms").mkdir(parents=True, exist_ok=True)
+    for room in source.glob("rooms/*"):
+        soundfile.write(folder / "rooms" / f"{room.stem}.wav", read(room), RATE, "FLOAT")
+    songs, scores = corpus.read_songs(), [corpus.read_scores({"bach": 140}), corpus.read_scores(COMPOSERS)]
+    sampler = Sampler()
+    for name, count in (("valid", 80), ("train", pieces)):
+        material = Material(source, name == "valid")
+        for i, (collection, song) in enumerate(material.songs()):
+            cut(song, folder / name / collection / f"{i:03}")
+        band = Band(material, sampler, songs, scores)
+        talkers = [*material.actors(), *(sorted(f.iterdir()) for f in material.some(source.glob("singing/growls")))]
+        for i in range(count):
+            rng = random.Random(f"{name} {i}")
+            collection = "noise" if i % 60 == 0 else "talk" if i % 20 == 1 and talkers else "played"
+            if (piece := folder / name / collection / f"{i:04}").exists():
+                continue
+            if collection == "played":
+                write(band.play(rng), piece)
+            else:
+                write(talk(rng, rng.choice(talkers)) if collection == "talk" else hiss_and_hum(rng), piece)
+        print(f"{name}: {count} pieces", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))
