@@ -4,26 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
+	"separate/internal/describe"
+	"separate/internal/level"
 	"separate/internal/matrix"
+	"separate/internal/recipe"
 	"separate/nmf"
 	"separate/score"
 	"separate/sound"
 	"separate/stereo"
 	"separate/stft"
-)
-
-// A Recipe is a way to learn a model.
-type Recipe string
-
-// The recipes. ByScore may have had examples too.
-const (
-	Textbook  Recipe = "textbook"
-	Blind     Recipe = "blind"
-	ByExample Recipe = "example"
-	ByScore   Recipe = "score"
 )
 
 // Dropped is the stem of a component that is in no stem.
@@ -64,12 +55,13 @@ type Model struct {
 	Warnings  []string
 }
 
-// A Stage is one fit on the way to a model.
-type Stage struct {
-	Name     string
-	Loss     []float64 // as nmf.Result has it
-	Restarts []float64 // the last loss of each start, if there were several
-}
+// A Stage is one fit on the way to a model: its Name, its Loss as nmf.Result has
+// it, and in Restarts the last loss of each start, if there were several.
+type Stage = recipe.Stage
+
+// A Component is what can be said of one component in a line: its Stem, its Share
+// of the energy, its Centroid in Hz, and if it is Pitched, its Pitch and Note.
+type Component = describe.Component
 
 // Rank returns the number of components.
 func (m *Model) Rank() int { return m.W.Cols }
@@ -89,16 +81,21 @@ func (m *Model) Seconds(frame int) float64 {
 }
 
 // Template returns the spectrum of a component, summed over its lags.
-func (m *Model) Template(component int) []float32 {
-	spectrum := make([]float32, m.Bins())
-	for i, w := range m.W.Col(component) {
-		spectrum[i%len(spectrum)] += w
-	}
-	return spectrum
+func (m *Model) Template(component int) []float32 { return m.described().Template(component) }
+
+// Describe describes each component.
+func (m *Model) Describe() []Component { return m.described().Components() }
+
+func (m *Model) factors() nmf.Factors {
+	return nmf.Factors{W: m.W, H: m.H, Gains: m.Gains, Lags: m.Lags}
+}
+
+func (m *Model) described() describe.Model {
+	return describe.Model{Factors: m.factors(), Power: m.Power, BinHz: m.Hz(1), Stem: m.Stem}
 }
 
 // Components returns the components of a stem.
-func (m *Model) Components(stem int) []int { return members(m.Stem, stem) }
+func (m *Model) Components(stem int) []int { return matrix.Where(m.Stem, stem) }
 
 // Without returns the components of the mix minus a stem, dropped ones included.
 func (m *Model) Without(stem int) []int {
@@ -111,17 +108,6 @@ func (m *Model) origins() []int {
 		return m.Origin
 	}
 	return m.Stem
-}
-
-// members returns the components that have the given owner.
-func members(owners []int, owner int) []int {
-	var components []int
-	for c, o := range owners {
-		if o == owner {
-			components = append(components, c)
-		}
-	}
-	return components
 }
 
 // Check reports what is wrong with a model that was put together or read from
@@ -190,9 +176,15 @@ func (m *Model) Spectrogram(mix sound.Source) (*stft.Spectrogram, error) {
 	case m.Stereo != nil && f.Channels != 2:
 		return nil, fmt.Errorf("the model is of another recording: it has 2 channels, and this one %d", f.Channels)
 	}
-	return stft.New(amplified(mix, m.Gain), m.STFT)
+	return stft.New(level.Amplified(mix, m.Gain), m.STFT)
 }
 
-func nonNegative(values []float32) bool {
-	return !slices.ContainsFunc(values, func(v float32) bool { return !(v >= 0 && v <= math.MaxFloat32) })
+// Y returns what WH approximates at the given frames, bins × len(frames):
+// |X|^Power, with the mean of |X| over the channels.
+func (m *Model) Y(mix sound.Source, frames []int) (*nmf.Matrix, error) {
+	spec, err := m.Spectrogram(mix)
+	if err != nil {
+		return nil, err
+	}
+	return recipe.Settings{Power: m.Power}.Y(spec, frames)
 }

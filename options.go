@@ -2,10 +2,9 @@ package separate
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"slices"
 
+	"separate/internal/recipe"
+	"separate/internal/usage"
 	"separate/nmf"
 	"separate/score"
 	"separate/sound"
@@ -30,6 +29,9 @@ type Options struct {
 	// which Learn sets. Zero Iterations are the recipe's own. Lags, restarts
 	// and a random or given start belong to the textbook recipe.
 	Fit nmf.Settings
+	// AllIterations lets no fit stop early. Otherwise a Fit.Tolerance of 0 is
+	// DefaultTolerance, as in the command.
+	AllIterations bool
 	// Tensor factorises channels × bins × frames, which gives each component a
 	// gain in each channel. It belongs to the textbook recipe.
 	Tensor bool
@@ -41,87 +43,50 @@ type Options struct {
 	Progress func(Progress)
 }
 
-// DefaultTolerance is a Fit.Tolerance that stops a fit when its loss has all
-// but stopped falling.
+// DefaultTolerance stops a fit when its loss has all but stopped falling.
 const DefaultTolerance = 1e-4
 
-// An Example tells what one instrument sounds like, by a recording of it or by
-// templates learned before.
-type Example struct {
-	Name   string       // of the stem
-	Source sound.Source // a recording at any rate and level; nil with templates
+// An Example tells what one instrument sounds like. It has the Name of its stem,
+// and either a Source, which is a recording at any rate and level, or templates
+// learned before: W, with the frequency of each row in Hz, and Fixed if they must
+// not adapt to the mix.
+type Example = recipe.Example
 
-	W     *nmf.Matrix // templates, a row per frequency
-	Hz    []float64   // the frequency of each row of W, rising
-	Fixed bool        // the templates do not adapt to the mix
-}
-
-// Progress is how far a stage of the work has come.
-type Progress struct {
-	Stage       string
-	Done, Total int       // iterations or blocks; a fit may stop before Total
-	Step        *nmf.Step // the solver's state, in a stage that is a fit
-}
+// Progress is how far a Stage of the work has come: Done of Total iterations or
+// blocks. In a stage that is a fit, Step is the solver's state.
+type Progress = recipe.Progress
 
 // An OptionError says that the options are wrong, by themselves or for this mix.
-type OptionError struct{ error }
+type OptionError = usage.Error
 
-// Unwrap returns the cause.
-func (e OptionError) Unwrap() error { return e.error }
+// A Recipe is a way to learn a model.
+type Recipe string
 
-// Check reports what is wrong with the options whatever the mix. The error is
-// an [OptionError].
-func (o Options) Check() error {
-	o, _ = o.withDefaults()
-	if err := cmp.Or(o.checkRanges(), o.checkStart(), o.checkRecipe(), o.checkExamples()); err != nil {
-		return OptionError{err}
-	}
-	return nil
-}
+// The recipes. ByScore may have had examples too.
+const (
+	Textbook  Recipe = "textbook"
+	Blind     Recipe = "blind"
+	ByExample Recipe = "example"
+	ByScore   Recipe = "score"
+)
 
-// resolve returns the options checked, and complete for a mix.
-func (o Options) resolve(mix sound.Source) (_ Options, warnings []string, err error) {
-	if err := cmp.Or(o.Check(), checkSource(mix)); err != nil {
-		return o, nil, err
-	}
-	o, warnings = o.withDefaults()
-	o.STFT = o.STFT.WithDefaults(mix.Format().Rate)
-	if o.Tensor {
-		o.Fit.Channels = mix.Format().Channels
-	}
-	if err := o.STFT.Check(); err != nil {
-		return o, nil, OptionError{err}
-	}
-	if err := cmp.Or(o.checkSize(mix), o.checkStartShape(mix)); err != nil {
-		return o, nil, OptionError{err}
-	}
-	return o, warnings, nil
-}
-
-func (o Options) withDefaults() (_ Options, warnings []string) {
-	o.Power = cmp.Or(o.Power, 1)
+// Recipe returns the recipe that the options choose:
+//
+//   - with a score or examples, they say which components make each stem;
+//   - with a rank alone, or as many stems as components, the textbook recipe
+//     makes one stem of each component;
+//   - otherwise the components are sorted into instruments blindly.
+func (o Options) Recipe() Recipe {
 	switch {
-	case o.guided():
-	case o.Rank == 0 && o.Fit.W != nil:
-		o.Rank = o.Fit.W.Cols
-	case o.Rank == 0 && o.Fit.H != nil:
-		o.Rank = o.Fit.H.Rows
-	case o.Rank == 0 && o.Stems > 0 && o.textbookOnly() != "":
-		o.Rank = o.Stems
-		warnings = append(warnings, fmt.Sprintf(
-			"with %s the recipe is the textbook's: each stem is one component, not a whole instrument", o.textbookOnly()))
+	case o.Score != nil:
+		return ByScore
+	case len(o.Examples) > 0:
+		return ByExample
+	case o.Rank > 0 && cmp.Or(o.Stems, o.Rank) == o.Rank, o.textbookOnly() != "":
+		return Textbook
 	}
-	if !o.guided() {
-		o.Stems = cmp.Or(o.Stems, o.Rank)
-	}
-	o.Fit.Rank, o.Fit.Channels, o.Fit.Progress = o.Rank, 0, nil
-	return o, warnings
+	return Blind
 }
-
-func (o Options) guided() bool { return o.Score != nil || len(o.Examples) > 0 }
-
-// textbook reports whether each component is to be a stem.
-func (o Options) textbook() bool { return !o.guided() && o.Rank > 0 && o.Rank == o.Stems }
 
 // textbookOnly names an option that only the textbook recipe has, if one is set.
 // The other recipes make their own start, of templates that last one frame.
@@ -141,107 +106,60 @@ func (o Options) textbookOnly() string {
 	return ""
 }
 
-func (o Options) checkRecipe() error {
-	option := o.textbookOnly()
+// Check reports what is wrong with the options whatever the mix. The error is
+// an [OptionError].
+func (o Options) Check() error { return o.plan().check() }
+
+// A plan is the options with the recipe chosen and the defaults filled in.
+type plan struct {
+	recipe Recipe
+	recipe.Settings
+	stft         stft.Settings
+	maskPower    float64
+	tensor       bool
+	textbookOnly string
+	warnings     []string
+}
+
+func (o Options) plan() *plan {
+	p := &plan{
+		recipe: o.Recipe(), stft: o.STFT, maskPower: o.MaskPower, tensor: o.Tensor, textbookOnly: o.textbookOnly(),
+		Settings: recipe.Settings{
+			Stems: o.Stems, Rank: o.Rank, Power: cmp.Or(o.Power, 1), Fit: o.Fit,
+			Examples: o.Examples, Score: o.Score, Progress: o.Progress,
+		},
+	}
+	p.Fit.Rank, p.Fit.Channels, p.Fit.Progress = 0, 0, nil
+	if p.Fit.Tolerance = cmp.Or(o.Fit.Tolerance, DefaultTolerance); o.AllIterations {
+		p.Fit.Tolerance = 0
+	}
+	if p.recipe != Textbook {
+		return p
+	}
 	switch {
-	case o.Rank > 0 && o.Rank < o.Stems:
-		return fmt.Errorf("a rank of %d is too low for %d stems: each stem needs a component, so raise the rank or leave it out", o.Rank, o.Stems)
-	case o.Stems > 0 && o.Stems < len(o.exampleNames()):
-		return fmt.Errorf("%d examples need a stem each, but the number of stems is %d: raise it or leave it out", len(o.exampleNames()), o.Stems)
-	case o.Rank > 0 && o.Rank < len(o.exampleNames()):
-		return fmt.Errorf("a rank of %d is too low for %d examples: raise it or leave it out", o.Rank, len(o.exampleNames()))
-	case option == "" || o.textbook():
-		return nil
-	case o.guided():
-		return fmt.Errorf("a score or an example makes its own start and templates, and cannot be combined with %s: leave one out", option)
-	case o.Rank == 0:
-		return fmt.Errorf("with %s the number of stems is not estimated: give a rank", option)
+	case p.Rank != 0:
+	case p.Fit.W != nil:
+		p.Rank = p.Fit.W.Cols
+	case p.Fit.H != nil:
+		p.Rank = p.Fit.H.Rows
+	default:
+		p.Rank = p.Stems
+		p.warnings = []string{"with " + p.textbookOnly + " the recipe is the textbook's: each stem is one component, not a whole instrument"}
 	}
-	return fmt.Errorf("with %s each component is a stem, so a rank of %d cannot make %d stems: give the rank alone, and regroup the result",
-		option, o.Rank, o.Stems)
+	p.Stems = cmp.Or(p.Stems, p.Rank)
+	return p
 }
 
-// checkStart checks the given factors against the rank.
-func (o Options) checkStart() error {
-	switch w, h := o.Fit.W, o.Fit.H; {
-	case o.guided():
-	case w != nil && w.Cols != o.Rank:
-		return fmt.Errorf("the given W has %d templates, but the rank is %d: leave the rank out", w.Cols, o.Rank)
-	case h != nil && h.Rows != o.Rank:
-		return fmt.Errorf("the given H has %d activations, but the rank is %d: they must be equal", h.Rows, o.Rank)
+// fitTo completes the plan for a mix, and checks both.
+func (p *plan) fitTo(mix sound.Source) error {
+	if err := cmp.Or(p.check(), checkSource(mix)); err != nil {
+		return err
 	}
-	return nil
-}
-
-// checkStartShape checks the given factors against the mix's spectrogram.
-func (o Options) checkStartShape(mix sound.Source) error {
-	rows, frames := max(o.Fit.Lags, 1)*o.STFT.Bins(), o.STFT.Frames(mix.Len())
-	switch w, h := o.Fit.W, o.Fit.H; {
-	case w != nil && w.Rows != rows:
-		return fmt.Errorf("the given W has %d rows where %d are needed: use the FFT size and the lags that it was learned with", w.Rows, rows)
-	case h != nil && h.Cols != frames:
-		return fmt.Errorf("the given H has %d frames and the mix %d: use the recording and the hop that it was learned with", h.Cols, frames)
+	if p.stft = p.stft.WithDefaults(mix.Format().Rate); p.tensor {
+		p.Fit.Channels = mix.Format().Channels
 	}
-	return nil
-}
-
-func (o Options) checkExamples() error {
-	for _, e := range o.Examples {
-		if e.Name == "" {
-			return errors.New("an example has no name: give it that of its stem")
-		}
-		if err := e.check(); err != nil {
-			return fmt.Errorf("example %q: %w", e.Name, err)
-		}
+	if err := p.stft.Check(); err != nil {
+		return usage.Mark(err)
 	}
-	return nil
-}
-
-func (e Example) check() error {
-	switch {
-	case (e.Source == nil) == (e.W == nil):
-		return errors.New("give either a recording or templates")
-	case e.Source != nil:
-		return checkSource(e.Source)
-	case e.W.Cols < 1 || e.W.Cols > MaxRank:
-		return fmt.Errorf("it must have from 1 to %d templates, not %d", MaxRank, e.W.Cols)
-	case len(e.Hz) != e.W.Rows || len(e.Hz) < 2:
-		return fmt.Errorf("its templates have %d rows and %d frequencies: they need one for each row, and at least two", e.W.Rows, len(e.Hz))
-	case !nonNegative(e.W.Data):
-		return errors.New("its templates must be finite and not negative")
-	}
-	for i, hz := range e.Hz[1:] {
-		if !(hz > e.Hz[i]) {
-			return fmt.Errorf("its frequencies must rise, but %g Hz follows %g Hz", hz, e.Hz[i])
-		}
-	}
-	return nil
-}
-
-// exampleNames returns the names of the examples, each once, in their order.
-func (o Options) exampleNames() []string {
-	var names []string
-	for _, e := range o.Examples {
-		if !slices.Contains(names, e.Name) {
-			names = append(names, e.Name)
-		}
-	}
-	return names
-}
-
-// report tells the caller that done of total steps of a stage are done.
-func (o Options) report(stage string, done, total int) {
-	if o.Progress != nil {
-		o.Progress(Progress{Stage: stage, Done: done, Total: total})
-	}
-}
-
-// watch returns the solver's Progress for a stage.
-func (o Options) watch(stage string, iterations int) func(nmf.Step) {
-	if o.Progress == nil {
-		return nil
-	}
-	return func(s nmf.Step) {
-		o.Progress(Progress{Stage: stage, Done: s.Iteration, Total: iterations, Step: &s})
-	}
+	return usage.Mark(p.checkSize(mix))
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"separate/internal/recipe"
 )
 
 // A Change is one step of a regrouping. It names stems as they are called after
@@ -42,7 +44,7 @@ func (m *Model) Regroup(changes ...Change) (*Model, error) {
 // name, it splits them off into a new one.
 func Move(components []int, to string) Change {
 	return func(m *Model) error {
-		stem := indexOfName(m.Names, to)
+		stem := recipe.IndexOfName(m.Names, to)
 		switch {
 		case to == "":
 			return errors.New("a stem needs a name")
@@ -88,7 +90,7 @@ func DropStem(name string) Change {
 func Rename(from, to string) Change {
 	return func(m *Model) error {
 		stem, err := m.StemNamed(from)
-		switch other := indexOfName(m.Names, to); {
+		switch other := recipe.IndexOfName(m.Names, to); {
 		case err != nil:
 			return err
 		case to == "":
@@ -103,7 +105,7 @@ func Rename(from, to string) Change {
 
 // StemNamed returns the stem of a name in any letter case.
 func (m *Model) StemNamed(name string) (int, error) {
-	stem := indexOfName(m.Names, name)
+	stem := recipe.IndexOfName(m.Names, name)
 	if stem < 0 {
 		return 0, fmt.Errorf("there is no stem named %q: the stems are %s", name, strings.Join(m.Names, ", "))
 	}

@@ -3,22 +3,17 @@ package separate
 import (
 	"context"
 	"fmt"
-	"runtime"
-	"slices"
 
-	"separate/internal/parallel"
+	"separate/internal/matrix"
+	"separate/internal/render"
+	"separate/nmf"
 	"separate/sound"
-	"separate/stft"
 )
 
-// A Track is the sound of some components, and where to write it.
-type Track struct {
-	Components []int
-	// Resynthesis takes the magnitudes from the components' WH and only the
-	// phase from the mix. Such tracks do not add up to the mix.
-	Resynthesis bool
-	Writer      sound.Writer
-}
+// A Track is the sound of some Components, and the Writer for it. With Resynthesis
+// it takes the magnitudes from the components' WH and only the phase from the
+// mix; such tracks do not add up to the mix.
+type Track = render.Track
 
 // Render writes each stem to its writer, in the mix's format and length; a nil
 // writer skips its stem. The stems add up to the mix, less any dropped
@@ -42,13 +37,6 @@ func (m *Model) RenderTracks(ctx context.Context, mix sound.Source, tracks []Tra
 	return m.RenderSpan(ctx, mix, tracks, 0, mix.Len())
 }
 
-// The memory of a rendering, in float32 values.
-const (
-	blockSize  = 1 << 18 // a block of one track, unless windows are longer
-	workerSize = 1 << 23 // the blocks of all the tracks of one pass over the mix
-	renderSize = 1 << 25 // those of all workers
-)
-
 // RenderSpan writes the samples from up to to of each track, at the cost of
 // those alone. They equal the same span of the whole track.
 func (m *Model) RenderSpan(ctx context.Context, mix sound.Source, tracks []Track, from, to int64) error {
@@ -64,51 +52,34 @@ func (m *Model) RenderSpan(ctx context.Context, mix sound.Source, tracks []Track
 			return err
 		}
 	}
-	// Blocks overlap by a window, so each is several windows long.
-	block := max(blockSize/spec.Channels(), 6*m.STFT.Size)
-	for pass := range slices.Chunk(tracks, max(workerSize/(block*spec.Channels()), 1)) {
-		if err := m.renderPass(ctx, spec, pass, from, to, int64(block)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return m.renderer().Render(ctx, spec, tracks, from, to)
 }
 
-// renderPass renders one block on each of a team of workers, while those that
-// another team rendered before are written in order.
-func (m *Model) renderPass(ctx context.Context, spec *stft.Spectrogram, tracks []Track, from, to, block int64) error {
-	plan := m.newPlan(tracks)
-	fitting := renderSize / (2 * int(block) * spec.Channels() * (len(tracks) + 1))
-	size := max(min(runtime.GOMAXPROCS(0), fitting), 1)
-	teams := [2][]*renderer{make([]*renderer, size), make([]*renderer, size)}
-	var rendered []*renderer
-	for round := 0; from < to || len(rendered) > 0; round++ {
-		busy := teams[round%2][:min(int64(size), max(0, to-from+block-1)/block)]
-		err := parallel.For(len(busy)+len(tracks), func(i int) error {
-			if track := i - len(busy); track >= 0 {
-				return writeBlocks(tracks[track].Writer, rendered, track)
-			}
-			if busy[i] == nil {
-				busy[i] = newRenderer(plan, spec)
-			}
-			start := from + int64(i)*block
-			return busy[i].render(ctx, start, min(start+block, to))
-		})
-		if err != nil {
-			return err
-		}
-		rendered, from = busy, from+block*int64(size)
-	}
-	return nil
+func (m *Model) renderer() *render.Model {
+	return &render.Model{Factors: m.factors(), Gain: m.Gain, Power: m.Power, MaskPower: m.MaskPower, Origin: m.origins(), Stereo: m.Stereo}
 }
 
-func writeBlocks(w sound.Writer, rendered []*renderer, track int) error {
-	for _, r := range rendered {
-		if err := w.Write(r.samples[track]); err != nil {
-			return err
-		}
+// Estimate returns the part of WH that some components make, at the given
+// frames: bins × len(frames), in the units of Y.
+func (m *Model) Estimate(components, frames []int) *nmf.Matrix {
+	return m.renderer().Estimate(components, frames)
+}
+
+// WH returns the model's approximation of Y at the given frames, bins × len(frames).
+func (m *Model) WH(frames []int) *nmf.Matrix { return m.Estimate(matrix.Range(0, m.Rank()), frames) }
+
+// Masks returns each stem's mask at the given frames, bins × len(frames):
+//
+//	Mₛ = (WₛHₛ)ᵖ / Σᵣ (WᵣHᵣ)ᵖ
+//
+// where p is MaskPower. For a tensor it is that of the channels' mean, and for a
+// stereo filter its start.
+func (m *Model) Masks(frames []int) []*nmf.Matrix {
+	stems := make([][]int, len(m.Names))
+	for stem := range stems {
+		stems[stem] = m.Components(stem)
 	}
-	return nil
+	return m.renderer().Masks(stems, frames)
 }
 
 func (m *Model) checkComponents(components []int) error {

@@ -10,59 +10,147 @@
 // [Model.Render] gives each stem its share of every bin of the mix, so that the
 // stems add up to the mix. In stereo, the shares also follow where each stem sits.
 //
-// To follow a mix to its stems, read Learn, then textbook.go, then render.go.
+// To follow a mix to its stems, read Learn, then the recipe in internal/recipe
+// (textbook.go or blind.go), then render.go.
 package separate
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"math"
+	"slices"
 
+	"separate/internal/describe"
+	"separate/internal/kernel"
+	"separate/internal/level"
+	"separate/internal/matrix"
+	"separate/internal/recipe"
 	"separate/sound"
+	"separate/stereo"
 	"separate/stft"
 )
 
-// Learn finds the model of a mix. The options choose the recipe:
-//
-//   - with a score or examples, they say which components make each stem;
-//   - with a rank alone, or as many stems as components, the textbook recipe
-//     makes one stem of each component;
-//   - otherwise the components are sorted into instruments blindly.
+// Learn finds the model of a mix, by the recipe that [Options.Recipe] chooses.
 //
 // Stems named by a guide come first. The others follow from low to high, by
 // the mean pitch of their components, and are named stem1, stem2 and so on after their place.
 func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
-	o, warnings, err := o.resolve(mix)
+	p := o.plan()
+	if err := p.fitTo(mix); err != nil {
+		return nil, err
+	}
+	peak, err := level.Peak(ctx, mix)
 	if err != nil {
 		return nil, err
 	}
-	peak, err := peakOf(ctx, mix)
-	if err != nil {
-		return nil, err
-	}
-	gain := safeGain(peak)
-	spec, err := stft.New(amplified(mix, gain), o.STFT)
+	gain := level.SafeGain(peak)
+	spec, err := stft.New(level.Amplified(mix, gain), p.stft)
 	if err != nil {
 		return nil, err
 	}
 
-	var m *Model
-	switch recipe := o.recipe(); {
+	var f *recipe.Factors
+	switch {
 	case peak == 0:
-		m = modelOfSilence(spec, o)
-	case recipe == ByScore:
-		m, err = learnByScore(ctx, spec, o)
-	case recipe == ByExample:
-		m, err = learnByExample(ctx, spec, o)
-	case recipe == Textbook:
-		m, err = learnTextbook(ctx, spec, o)
-	default:
-		m, err = learnBlind(ctx, spec, o)
+		f = recipe.Silence(spec, p.Settings)
+	case p.recipe == Textbook:
+		f, err = recipe.Textbook(ctx, spec, p.Settings)
+	case p.recipe == Blind:
+		f, err = recipe.Blind(ctx, spec, p.Settings)
+	case p.recipe == ByExample:
+		f, err = recipe.ByExample(ctx, spec, p.Settings)
+	case p.recipe == ByScore:
+		f, err = recipe.ByScore(ctx, spec, p.Settings)
 	}
 	if err != nil {
 		return nil, err
 	}
-	m.complete(spec, o, gain, warnings)
+
+	m := &Model{
+		STFT: spec.Settings(), Rate: spec.Rate(), Gain: gain, Power: p.Power,
+		W: f.W, H: f.H, Lags: max(f.Lags, 1), Gains: f.Gains,
+		Stem: f.Stem, Names: f.Names, MaskPower: cmp.Or(p.maskPower, f.MaskPower),
+		Recipe: p.recipe, Estimated: p.recipe == Blind && p.Stems == 0,
+		Loss: f.Loss, Score: f.Score, Warnings: append(p.warnings, f.Warnings...),
+	}
+	m.Names = append(m.Names, make([]string, max(slices.Max(m.Stem)+1-len(m.Names), 0))...)
+	m.normalise()
+	if p.Fit.W == nil && p.Fit.H == nil { // a given start keeps its order, so that the user finds each component again
+		m.sort()
+	}
+	nameStems(m.Names)
 	if err := m.Check(); err != nil {
 		return nil, err
 	}
-	return m, m.locate(ctx, spec, o)
+	if spec.Channels() == 2 && slices.Max(m.Stem) > 0 && p.recipe != Textbook && !o.PlainMasks {
+		p.Report("stereo", 0, 1)
+		m.Stereo, err = m.positions(ctx, spec)
+		p.Report("stereo", 1, 1)
+	}
+	return m, err
+}
+
+// normalise moves into H the level of any template that does not sum to 1, as
+// one that was given may not.
+func (m *Model) normalise() {
+	for c := range m.Rank() {
+		template := m.W.Col(c)
+		if sum := kernel.Sum(template); sum > 1e-30 && max(sum-1, 1-sum) > 1e-5 {
+			kernel.Scale(template, template, 1/sum)
+			for t := range m.Frames() {
+				m.H.Col(t)[c] *= sum
+			}
+		}
+	}
+}
+
+// sort puts the named stems first and the others from low to high, and the
+// components stem by stem, from low to high.
+func (m *Model) sort() {
+	components := m.Describe()
+	heights := describe.Heights(components, len(m.Names))
+	for stem, name := range m.Names {
+		if name != "" {
+			heights[stem] = math.Inf(-1)
+		}
+	}
+	stems := matrix.Rising(heights)
+	m.Names = matrix.Pick(m.Names, stems)
+	for c, stem := range m.Stem {
+		m.Stem[c] = slices.Index(stems, stem)
+	}
+
+	order := matrix.Range(0, m.Rank())
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(m.Stem[a], m.Stem[b]), cmp.Compare(components[a].Pitch, components[b].Pitch))
+	})
+	m.W, m.H, m.Stem = m.W.PickCols(order), m.H.PickRows(order), matrix.Pick(m.Stem, order)
+	if m.Gains != nil {
+		m.Gains = m.Gains.PickCols(order)
+	}
+}
+
+// nameStems names each stem without a name after its place, or after the next
+// number that is free.
+func nameStems(names []string) {
+	for stem := range names {
+		for number := stem + 1; names[stem] == ""; number++ {
+			if name := fmt.Sprint("stem", number); recipe.IndexOfName(names, name) < 0 {
+				names[stem] = name
+			}
+		}
+	}
+}
+
+// positions finds where the stems sit in a mix of two channels, from frames spread over all of it.
+func (m *Model) positions(ctx context.Context, spec *stft.Spectrogram) ([]stereo.Position, error) {
+	const mostValues = 12 << 20 // 50 MB, or 20 seconds' worth of frames for three stems at 44.1 kHz
+	stems := slices.Max(m.Stem) + 1
+	frames := matrix.Spread(spec.Frames(), max(mostValues/(spec.Bins()*(4+stems)), 8))
+	x, err := spec.Spectra(frames)
+	if err != nil {
+		return nil, err
+	}
+	return stereo.Locate(ctx, stereo.Sample{Left: x[0], Right: x[1], Masks: m.Masks(frames)[:stems], BinHz: spec.Hz(1)})
 }

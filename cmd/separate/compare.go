@@ -15,6 +15,7 @@ import (
 
 	"separate"
 	"separate/cmd/separate/internal/job"
+	"separate/internal/usage"
 	"separate/nmf"
 )
 
@@ -88,13 +89,14 @@ func (f *compareFlags) addDivergences(list string) error {
 // settings returns the job's settings, checked at every rank.
 func (f *compareFlags) settings(cmd *cobra.Command) (s *job.Settings, err error) {
 	if len(f.ranks) == 0 {
-		return nil, usagef("say which ranks to fit, as in --rank 2,4,8")
+		return nil, usage.Errorf("say which ranks to fit, as in --rank 2,4,8")
 	}
 	if len(f.divergences) == 0 {
 		f.divergences = []nmf.Divergence{nmf.KL}
 	}
 	s = &f.job
 	s.Output.PictureFormat, s.Reads = f.pictures.String(), []string{f.solver.wFile, f.solver.hFile}
+	s.Options.AllIterations = s.Options.Fit.Tolerance == 0
 	s.Options.Fit, err = f.solver.settings()
 	for _, s.Options.Rank = range f.ranks {
 		err = cmp.Or(err, s.Check())

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"separate/internal/matrix"
+	"separate/internal/usage"
 	"separate/metric"
 )
 
@@ -54,7 +55,7 @@ BSS Eval's SDR, SIR and SAR. Higher is better. Give folders or files.`,
 
 func (e *evalFlags) run(cmd *cobra.Command, args []string) error {
 	if len(e.truths) == 0 || len(args) == 0 {
-		return usagef("give the true stems with --truth, and then the stems to score")
+		return usage.Errorf("give the true stems with --truth, and then the stems to score")
 	}
 	c := newConsole(cmd, false)
 	files := &evalFiles{console: c}
@@ -103,7 +104,7 @@ func (e *evalFlags) pairing(table metric.Table, c *console) ([]int, error) {
 	if !hasSIR {
 		text := fmt.Sprintf("SDR, SIR and SAR are computed for at most %d stems × channels", metric.MaxSignals)
 		if e.pair == pairBySIR {
-			return nil, usagef("%s: leave out --pair sir", text)
+			return nil, usage.Errorf("%s: leave out --pair sir", text)
 		}
 		c.note("separate: warning: %s", text)
 	}

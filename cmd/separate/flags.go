@@ -16,6 +16,7 @@ import (
 	"separate/audiofile"
 	"separate/cmd/separate/internal/job"
 	"separate/cmd/separate/internal/plot"
+	"separate/internal/usage"
 	"separate/nmf"
 	"separate/stft"
 )
@@ -115,14 +116,14 @@ func (f *separateFlags) check(cmd *cobra.Command, args []string) error {
 	given := cmd.Flags().Changed
 	for _, name := range []string{"dump", "pictures", "animate"} {
 		if given(name) && f.job.Output.StemsOnly {
-			return usagef("--%s is for the analysis, and --stems-only writes none: leave one out", name)
+			return usage.Errorf("--%s is for the analysis, and --stems-only writes none: leave one out", name)
 		}
 	}
 	switch {
 	case len(args) == 0:
-		return usagef("name a recording, as in: separate -k 3 mix.wav")
+		return usage.Errorf("name a recording, as in: separate -k 3 mix.wav")
 	case slices.Contains(args, "-") && f.readsStdin():
-		return usagef("standard input cannot be both the mix and an example: save one as a file")
+		return usage.Errorf("standard input cannot be both the mix and an example: save one as a file")
 	}
 	return cmp.Or(checkComponentsList(f.components, args), f.mixFlags.check(cmd), f.guideFlags.check())
 }
@@ -132,7 +133,7 @@ func checkComponentsList(list string, args []string) error {
 	for _, arg := range args {
 		_, notList := job.ParseNumbers(arg, separate.MaxRank)
 		if _, err := os.Stat(arg); list == "all" && notList == nil && errors.Is(err, os.ErrNotExist) {
-			return usagef("a list of components needs an equals sign: --components=%s", arg)
+			return usage.Errorf("a list of components needs an equals sign: --components=%s", arg)
 		}
 	}
 	return nil
@@ -141,9 +142,9 @@ func checkComponentsList(list string, args []string) error {
 func (f *mixFlags) check(cmd *cobra.Command) error {
 	switch p := f.job.Passage; {
 	case cmd.Flags().Changed("to") && p.To <= p.From:
-		return usagef("--to %s is not after --from %s", job.Clock(p.To), job.Clock(p.From))
+		return usage.Errorf("--to %s is not after --from %s", job.Clock(p.To), job.Clock(p.From))
 	case f.job.Root == "":
-		return usagef("-o is empty: name a folder, or . for this one")
+		return usage.Errorf("-o is empty: name a folder, or . for this one")
 	}
 	return nil
 }
@@ -157,6 +158,7 @@ func (f *separateFlags) settings(cmd *cobra.Command, c *console) (_ *job.Setting
 	if s.Options.Fit, err = f.solver.settings(); err != nil {
 		return nil, err
 	}
+	s.Options.AllIterations = s.Options.Fit.Tolerance == 0
 	s.Reads = []string{f.solver.wFile, f.solver.hFile}
 	if err := f.readGuides(cmd.Context(), s, fixExamples, c); err != nil {
 		return nil, err
@@ -172,7 +174,7 @@ func (f *separateFlags) settings(cmd *cobra.Command, c *console) (_ *job.Setting
 // warnOfIdleFlags tells of flags that the others leave little to do.
 func (f *separateFlags) warnOfIdleFlags(cmd *cobra.Command, c *console) {
 	o := f.job.Options
-	textbook := o.Rank > 0 && cmp.Or(o.Stems, o.Rank) == o.Rank && o.Score == nil && len(f.examples) == 0
+	textbook := o.Recipe() == separate.Textbook && len(f.examples) == 0
 	if cmd.Flags().Changed("seed") && textbook && o.Fit.Init == nmf.NNDSVD && o.Fit.Restarts <= 1 {
 		c.note("separate: warning: --seed changes nothing, as the start is not random: add --init random or --restarts")
 	}
@@ -184,14 +186,14 @@ func (f *separateFlags) warnOfIdleFlags(cmd *cobra.Command, c *console) {
 func (f *separateFlags) setOutput() error {
 	encoding, err := audiofile.ParseOutput(f.format, f.bits)
 	if err != nil {
-		return usageError{err}
+		return usage.Mark(err)
 	}
 	out := &f.job.Output
 	out.Format, out.Bits = encoding.String(), encoding.Bits()
 	out.NumPy, out.PictureFormat = f.dump == dumpNPY, f.pictures.String()
 	if out.AllComponents = strings.EqualFold(f.components, "all"); f.components != "" && !out.AllComponents {
 		if out.Components, err = job.ParseNumbers(f.components, cmp.Or(f.job.Options.Rank, separate.MaxRank)); err != nil {
-			return usagef("--components: %w", err)
+			return usage.Errorf("--components: %w", err)
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"separate/cmd/separate/internal/job"
+	"separate/internal/usage"
 	"separate/score"
 )
 
@@ -59,12 +60,12 @@ func parsePath(text string) (string, error) {
 
 func (g *guideFlags) check() error {
 	if len(g.splits) > 0 && g.score == "" {
-		return usagef("--split divides the notes of a score: give one with --score")
+		return usage.Errorf("--split divides the notes of a score: give one with --score")
 	}
 	for i, a := range g.examples {
 		for _, b := range g.examples[:i] {
 			if a.name != b.name && strings.EqualFold(a.name, b.name) {
-				return usagef("the examples %q and %q differ only in letter case: spell them alike for one stem, or rename one", b.name, a.name)
+				return usage.Errorf("the examples %q and %q differ only in letter case: spell them alike for one stem, or rename one", b.name, a.name)
 			}
 		}
 	}
@@ -88,7 +89,7 @@ func (g *guideFlags) readGuides(ctx context.Context, s *job.Settings, fixed bool
 		g.opened, s.Reads = append(g.opened, e), append(s.Reads, e.Path)
 	}
 	if fixed && !slices.ContainsFunc(g.opened, (*job.Example).Saved) {
-		return usagef("--fix W holds saved templates, and every example is a recording: leave it out, or give the folder of an earlier run")
+		return usage.Errorf("--fix W holds saved templates, and every example is a recording: leave it out, or give the folder of an earlier run")
 	}
 	s.Examples = g.opened
 	return g.readScore(s)
@@ -104,7 +105,7 @@ func (g *guideFlags) readScore(s *job.Settings) error {
 	}
 	for _, split := range g.splits {
 		if notes, err = notes.Split(split.part, split.pitch); err != nil {
-			return usagef("%s: --split: %w", g.score, err)
+			return usage.Errorf("%s: --split: %w", g.score, err)
 		}
 	}
 	s.Options.Score, s.Reads = notes, append(s.Reads, g.score)

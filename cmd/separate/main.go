@@ -8,7 +8,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -17,8 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"separate"
-	"separate/cmd/separate/internal/job"
+	"separate/internal/usage"
 )
 
 // The exit statuses, besides 0.
@@ -61,17 +59,8 @@ func exitStatus(cmd *cobra.Command, err error) int {
 // errReported is a failure that the user has been told of.
 var errReported = errors.New("failed")
 
-// A usageError is a fault in the command line.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
 // isUsage reports whether the command line is to blame for an error.
-func isUsage(err error) bool {
-	return errors.As(err, &usageError{}) || errors.As(err, &separate.OptionError{}) || errors.As(err, &job.UsageError{})
-}
+func isUsage(err error) bool { return errors.As(err, &usage.Error{}) }
 
 // flagError words the flag parser's errors as ours.
 func flagError(_ *cobra.Command, err error) error {
@@ -80,19 +69,19 @@ func flagError(_ *cobra.Command, err error) error {
 		if short := invalid.GetFlag().Shorthand; short != "" {
 			name = "-" + short
 		}
-		return usagef("%s %q: %w", name, invalid.GetValue(), invalid.Unwrap())
+		return usage.Errorf("%s %q: %w", name, invalid.GetValue(), invalid.Unwrap())
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && len(unknown.GetSpecifiedShortnames()) > 1 {
-		return usagef("%w; a long flag takes two dashes, and a file's name ./ before a dash", err)
+		return usage.Errorf("%w; a long flag takes two dashes, and a file's name ./ before a dash", err)
 	}
-	return usageError{err}
+	return usage.Mark(err)
 }
 
 // oneArgument checks that a command got one argument, which what describes.
 func oneArgument(what string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
-			return usagef("give %s, not %d arguments", what, len(args))
+			return usage.Errorf("give %s, not %d arguments", what, len(args))
 		}
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/tablejob"
 	"separate/internal/table"
+	"separate/internal/usage"
 	"separate/nmf"
 )
 
@@ -70,7 +71,7 @@ func (m *matrixFlags) jobSettings() (s tablejob.Settings, err error) {
 		return s, err
 	}
 	if m.rank == 0 && s.Fit.W == nil && s.Fit.H == nil {
-		return s, usagef("give the number of components with --rank")
+		return s, usage.Errorf("give the number of components with --rank")
 	}
 	s.Fit.Rank, s.NumPy = m.rank, m.dump == dumpNPY
 	s.Reads = slices.DeleteFunc([]string{m.solver.wFile, m.solver.hFile}, func(path string) bool { return path == "" })

@@ -12,6 +12,7 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/batch"
 	"separate/cmd/separate/internal/job"
+	"separate/internal/usage"
 )
 
 func newRootCommand() *cobra.Command {
@@ -62,7 +63,7 @@ func (f *separateFlags) run(cmd *cobra.Command, args []string) error {
 	outcomes := f.separate(ctx, cmd, c, settings, inputs)
 	c.clear()
 	if len(outcomes) == 1 && isUsage(outcomes[0].Err) {
-		return usagef("%s: %w", outcomes[0].Path, outcomes[0].Err)
+		return usage.Errorf("%s: %w", outcomes[0].Path, outcomes[0].Err)
 	}
 	if f.json {
 		err = printJSON(cmd.OutOrStdout(), summarise(outcomes))

@@ -10,6 +10,7 @@ import (
 
 	"separate"
 	"separate/internal/dump"
+	"separate/internal/usage"
 	"separate/nmf"
 )
 
@@ -80,11 +81,11 @@ func (s *solverFlags) settings() (fit nmf.Settings, err error) {
 	fit = s.fit
 	switch {
 	case fit.FixW && s.wFile == "":
-		return fit, usagef("--fix W has nothing to hold: give the templates with --init W=FILE")
+		return fit, usage.Errorf("--fix W has nothing to hold: give the templates with --init W=FILE")
 	case fit.FixH && s.hFile == "":
-		return fit, usagef("--fix H has nothing to hold: give the activations with --init H=FILE")
+		return fit, usage.Errorf("--fix H has nothing to hold: give the activations with --init H=FILE")
 	case (fit.Restarts > 1 || fit.Init == nmf.Random) && s.wFile != "" && s.hFile != "":
-		return fit, usagef("with both W and H given, nothing is left for --restarts or --init random to draw: give one factor, or leave those out")
+		return fit, usage.Errorf("with both W and H given, nothing is left for --restarts or --init random to draw: give one factor, or leave those out")
 	}
 	if fit.W, err = readStart("W", s.wFile); err == nil {
 		fit.H, err = readStart("H", s.hFile)

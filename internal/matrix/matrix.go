@@ -178,3 +178,14 @@ func Below(parts ...*Matrix) *Matrix {
 	}
 	return joined
 }
+
+// SumToOne scales a template, unless it is all zero, and returns what it summed to.
+func SumToOne(template []float32) float64 {
+	sum := kernel.Sum64(template)
+	if sum > 0 {
+		for b, v := range template {
+			template[b] = float32(float64(v) / sum)
+		}
+	}
+	return sum
+}

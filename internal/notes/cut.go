@@ -38,9 +38,9 @@ type move struct {
 	gain float64
 }
 
-// cut picks up to budget notes from the activations, frames × components.
+// pickNotes picks up to budget notes from the activations, frames × components.
 // Faint activations get none, and the others are covered from end to end.
-func (t *Templates) cut(p *Passage, activations *matrix.Matrix, budget int) []Note {
+func (t *Templates) pickNotes(p *Passage, activations *matrix.Matrix, budget int) []Note {
 	cutters, moves := make([]cutter, Rank), make([]move, Rank)
 	for c := range cutters {
 		cutters[c] = newCutter(p, activations.Col(c), t.weight(c))

@@ -1,4 +1,4 @@
-// Package notes turns a stretch of a mix into what the grouping network sees:
+// Package notes turns a stretch of a mix into what the sorter sees:
 // a working NMF from harmonic combs, its activations cut into notes, and
 // numbers that describe each note and each pair of notes.
 //

@@ -1,7 +1,6 @@
 package notes
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -46,9 +45,9 @@ func Fit(ctx context.Context, bands *Bands, start int, watch func(nmf.Step), pas
 	}
 	rounds := rounds{y: y, watch: watch}
 	if watch != nil {
-		rounds.watch = func(step nmf.Step) { watch(asHeard(step, bands, passages[0])) }
+		rounds.watch = func(step nmf.Step) { watch(inBins(step, bands, passages[0])) }
 	}
-	fit, err := rounds.run(ctx, harmonicStart(bands, tuning, start), flat(combs+noiseBands, y.Cols), true, combIterations)
+	fit, err := rounds.run(ctx, harmonicStart(bands, tuning, start), matrix.Filled(combs+noiseBands, y.Cols, 1), true, combIterations)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -95,8 +94,8 @@ func (r *rounds) run(ctx context.Context, w, h *matrix.Matrix, fixW bool, iterat
 	return nmf.Fit(ctx, r.y, s)
 }
 
-// asHeard returns a step whose factors model the passage's own bins, at its own level.
-func asHeard(step nmf.Step, bands *Bands, p *Passage) nmf.Step {
+// inBins returns a step whose factors model the passage's own bins, at its own level.
+func inBins(step nmf.Step, bands *Bands, p *Passage) nmf.Step {
 	return step.Mapped(func(f nmf.Factors) nmf.Factors {
 		f.W, f.H = bands.Spread(f.W), f.H.Slice(0, p.Y.Cols)
 		scale(f.H.Data, p.Level)
@@ -106,28 +105,20 @@ func asHeard(step nmf.Step, bands *Bands, p *Passage) nmf.Step {
 
 // Activations fits H to frames that the templates were not learned from.
 func (t *Templates) Activations(ctx context.Context, y *matrix.Matrix) (*matrix.Matrix, error) {
-	fit, err := nmf.Fit(ctx, y, nmf.Settings{W: t.W, H: flat(Rank, y.Cols), FixW: true, Iterations: 20, SkipLoss: true})
+	fit, err := nmf.Fit(ctx, y, nmf.Settings{W: t.W, H: matrix.Filled(Rank, y.Cols, 1), FixW: true, Iterations: 20, SkipLoss: true})
 	if err != nil {
 		return nil, err
 	}
 	return fit.H, nil
 }
 
-func flat(rows, cols int) *matrix.Matrix {
-	m := matrix.New(rows, cols)
-	kernel.Fill(m.Data, 1)
-	return m
-}
-
 // strongest returns the n rows of h with the most energy, in their order.
 func strongest(h *matrix.Matrix, n int) []int {
-	rows := h.Transposed()
-	energy, order := make([]float32, h.Rows), make([]int, h.Rows)
-	for c := range order {
-		order[c], energy[c] = c, kernel.Dot(rows.Col(c), rows.Col(c))
+	rows, energy := h.Transposed(), make([]float32, h.Rows)
+	for c := range energy {
+		energy[c] = kernel.Dot(rows.Col(c), rows.Col(c))
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(energy[b], energy[a]) })
-	return slices.Sorted(slices.Values(order[:n]))
+	return slices.Sorted(slices.Values(matrix.Falling(energy)[:n]))
 }
 
 func traitOf(template []float32, binHz float64, start int, tuning float64) trait {

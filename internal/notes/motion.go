@@ -5,15 +5,15 @@ import (
 	"separate/internal/matrix"
 )
 
-// motion is how the mix pulls on each fixed template from frame to frame. Each matrix is frames × Rank.
+// motion is how the mix departs from each fixed template from frame to frame. Each matrix is frames × Rank.
 type motion struct {
-	take       *Take
+	set        *NoteSet
 	sharpness  *matrix.Matrix // from -1 to 1: the partials lie below or above the template's
 	brightness *matrix.Matrix // the weight lies below or above the template's centre, in octaves
 }
 
-func (k *Take) motion() motion {
-	w, bands := k.templates.W, k.templates.Bands
+func (set *NoteSet) motion() motion {
+	w, bands := set.templates.W, set.templates.Bands
 	slope := columns(Rank, func(c int) []float32 {
 		template, slope := w.Col(c), make([]float32, w.Rows)
 		for b := 1; b+1 < w.Rows; b++ {
@@ -31,14 +31,14 @@ func (k *Take) motion() motion {
 		}
 		return tilt
 	})
-	pull := func(along, over *matrix.Matrix) *matrix.Matrix {
-		pull := matrix.ProductTA(k.ratio, along)
-		for i, v := range matrix.ProductTA(k.ratio, over).Data {
-			pull.Data[i] /= v + 1e-6
+	project := func(along, weights *matrix.Matrix) *matrix.Matrix {
+		projection := matrix.ProductTA(set.ratio, along)
+		for i, v := range matrix.ProductTA(set.ratio, weights).Data {
+			projection.Data[i] /= v + 1e-6
 		}
-		return pull
+		return projection
 	}
-	return motion{k, pull(slope, steep), pull(tilt, w)}
+	return motion{set, project(slope, steep), project(tilt, w)}
 }
 
 // describe returns the features of the note's vibrato, glides and changing brightness.
@@ -49,7 +49,7 @@ func (m motion) describe(n *Note) []float32 {
 	glow := deviations(brightness, n.weights)
 	power := kernel.Dot(n.wobble, n.wobble) + 1e-6
 	echo := func(seconds float64) float32 {
-		lag := min(m.take.frames(seconds), len(n.wobble))
+		lag := min(m.set.frames(seconds), len(n.wobble))
 		return kernel.Dot(n.wobble[lag:], n.wobble[:len(n.wobble)-lag]) / power
 	}
 	return []float32{

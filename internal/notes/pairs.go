@@ -8,7 +8,7 @@ import (
 )
 
 // The features of a pair of notes (a, b), each from -1 to 1. Those from overlap
-// to succession are 0 for notes of different takes.
+// to succession are 0 for notes of different sets.
 const (
 	overlap         = iota // they sound together
 	startTogether          // their rises coincide
@@ -34,47 +34,47 @@ const (
 	PairFeatures
 )
 
-// A Scene is what the network sees of one or several takes, whose notes it numbers in order.
+// A Scene is what the network sees of one or several sets, whose notes it numbers in order.
 type Scene struct {
 	Notes  *matrix.Matrix // features × notes
 	Pairs  *matrix.Matrix // PairFeatures × notes²: the pair (a, b) is column a·notes + b
 	Weight []float32      // how much each note matters; the mean is 1
 }
 
-// New describes the notes of takes that share their templates. There must be a note.
-func New(takes ...*Take) Scene {
+// NewScene describes the notes of sets that share their templates. There must be a note.
+func NewScene(sets ...*NoteSet) Scene {
 	var notes []*Note
-	for _, k := range takes {
-		for i := range k.Notes {
-			notes = append(notes, &k.Notes[i])
+	for _, set := range sets {
+		for i := range set.Notes {
+			notes = append(notes, &set.Notes[i])
 		}
 	}
 	s := Scene{Pairs: matrix.New(PairFeatures, len(notes)*len(notes))}
 	s.Notes = columns(len(notes), func(i int) []float32 {
 		return append(slices.Clip(notes[i].features), flag(notes[i].Known != nil))
 	})
-	for _, k := range takes {
-		for _, n := range k.Notes {
-			s.Weight = append(s.Weight, sqrt(n.Energy*float32(len(k.Notes))+1e-6))
+	for _, set := range sets {
+		for _, n := range set.Notes {
+			s.Weight = append(s.Weight, sqrt(n.Energy*float32(len(set.Notes))+1e-6))
 		}
 	}
 	scale(s.Weight, float32(len(notes))/sum(s.Weight))
-	s.relateSounds(notes, takes)
-	if slices.ContainsFunc(takes, func(k *Take) bool { return k.place != nil }) {
+	s.relateSounds(notes, sets)
+	if slices.ContainsFunc(sets, func(set *NoteSet) bool { return set.place != nil }) {
 		s.relatePlaces(notes)
 	}
-	s.relateWithinTakes(takes)
+	s.relateWithinSets(sets)
 	return s
 }
 
 func (s Scene) pair(a, b int) []float32 { return s.Pairs.Col(a*s.Notes.Cols + b) }
 
 // relateInTime returns the features from overlap to wobbleAlike, each as notes × notes.
-func (k *Take) relateInTime() []*matrix.Matrix {
+func (set *NoteSet) relateInTime() []*matrix.Matrix {
 	curves := func(of func(n *Note) []float32) *matrix.Matrix {
-		m := matrix.New(k.Y.Cols, len(k.Notes))
-		for i := range k.Notes {
-			copy(m.Col(i)[k.Notes[i].From:], of(&k.Notes[i]))
+		m := matrix.New(set.Y.Cols, len(set.Notes))
+		for i := range set.Notes {
+			copy(m.Col(i)[set.Notes[i].From:], of(&set.Notes[i]))
 			unit(m.Col(i))
 		}
 		return m
@@ -82,7 +82,7 @@ func (k *Take) relateInTime() []*matrix.Matrix {
 	shapes := curves(func(n *Note) []float32 { return n.shape })
 	rises := curves(func(n *Note) []float32 { return n.rise })
 	falls := curves(func(n *Note) []float32 { return n.fall })
-	ripples := curves(func(n *Note) []float32 { return n.ripple(k.frames(0.1)) })
+	ripples := curves(func(n *Note) []float32 { return n.ripple(set.frames(0.1)) })
 	wobbles := curves(func(n *Note) []float32 { return n.wobble })
 	after := matrix.ProductTA(falls, rises)
 	return []*matrix.Matrix{
@@ -95,20 +95,20 @@ func (k *Take) relateInTime() []*matrix.Matrix {
 // near falls from 1 at no distance to a half at the distance half.
 func near(distance, half float32) float32 { return half / (half + abs(distance)) }
 
-func (s Scene) relateWithinTakes(takes []*Take) {
+func (s Scene) relateWithinSets(sets []*NoteSet) {
 	first := 0
-	for _, k := range takes {
-		for i := range k.Notes {
-			for j := range k.Notes {
-				a, b, pair := &k.Notes[i], &k.Notes[j], s.pair(first+i, first+j)
-				for feature, m := range k.together {
+	for _, set := range sets {
+		for i := range set.Notes {
+			for j := range set.Notes {
+				a, b, pair := &set.Notes[i], &set.Notes[j], s.pair(first+i, first+j)
+				for feature, m := range set.together {
 					pair[feature] = m.Data[i*m.Rows+j]
 				}
 				pair[nearInTime] = near(a.start+a.end-b.start-b.end, 2)
 				pair[succession] = near(min(abs(a.start-b.end), abs(b.start-a.end)), 0.12)
 			}
 		}
-		first += len(k.Notes)
+		first += len(set.Notes)
 	}
 }
 
@@ -124,11 +124,11 @@ func distances(n int, vector func(j int) []float32) *matrix.Matrix {
 	return d
 }
 
-func (s Scene) relateSounds(notes []*Note, takes []*Take) {
-	n, traits := len(notes), takes[0].templates.traits
+func (s Scene) relateSounds(notes []*Note, sets []*NoteSet) {
+	n, traits := len(notes), sets[0].templates.traits
 	whole := func(c int) (h []float32) {
-		for _, k := range takes {
-			h = append(h, k.activations.Col(c)...)
+		for _, set := range sets {
+			h = append(h, set.activations.Col(c)...)
 		}
 		return h
 	}

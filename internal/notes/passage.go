@@ -19,10 +19,10 @@ type Passage struct {
 	place *matrix.Matrix
 }
 
-// Hear reads frames of a recording. With locate it notes where in a stereo image each sound sits.
-func Hear(spec *stft.Spectrogram, bands *Bands, frames []int, locate bool) (*Passage, error) {
+// Read reads frames of a recording. With stereo it notes where in a stereo image each sound sits.
+func Read(spec *stft.Spectrogram, bands *Bands, frames []int, stereo bool) (*Passage, error) {
 	p := &Passage{Y: matrix.New(len(bands.Hz), len(frames)), Step: spec.Seconds(1) - spec.Seconds(0)}
-	if locate && spec.Channels() == 2 {
+	if stereo && spec.Channels() == 2 {
 		p.place = matrix.New(3*p.Y.Rows, len(frames))
 	}
 	const block = 32 // frames whose bins are held at once

@@ -16,7 +16,7 @@ func TestPinnedFeatures(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer mix.Close()
-	s := New(notesOf(t, mix, 100))
+	s := NewScene(notesOf(t, mix, 100))
 	var figures []pinned.Figure
 	add := func(kind string, features *matrix.Matrix, weights []float32) {
 		rows := features.Transposed()

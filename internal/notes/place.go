@@ -24,31 +24,31 @@ const (
 	positionFeatures                       = 6
 )
 
-// places finds the positions of a take's notes.
+// places finds the positions of a set's notes.
 type places struct {
-	take *Take
+	set *NoteSet
 	// sound, 4·bands × frames, holds Y and the passage's place over (WH)², so that
 	// times a note's own (wh)² the bins that it has to itself count most.
 	sound    *matrix.Matrix
 	steering *matrix.Matrix // 2·bands × delays: the cosine and sine of each delay's phase
 }
 
-func (k *Take) places() places {
-	if k.place == nil {
+func (set *NoteSet) places() places {
+	if set.place == nil {
 		return places{}
 	}
-	hz, n := k.templates.Bands.Hz, k.Y.Rows
-	model, sound := matrix.Product(k.templates.W, k.H), matrix.New(4*n, k.Y.Cols)
+	hz, n := set.templates.Bands.Hz, set.Y.Rows
+	model, sound := matrix.Product(set.templates.W, set.H), matrix.New(4*n, set.Y.Cols)
 	for t := range sound.Cols {
-		y, place, to := k.Y.Col(t), k.place.Col(t), sound.Col(t)
+		y, place, to := set.Y.Col(t), set.place.Col(t), sound.Col(t)
 		for b, v := range model.Col(t) {
 			by := 1 / (v*v + 1e-8)
 			to[b], to[n+b], to[2*n+b], to[3*n+b] = by*y[b], by*place[b], by*place[n+b], by*place[2*n+b]
 		}
 	}
-	return places{k, sound, columns(delayCount, func(d int) []float32 {
+	return places{set, sound, columns(delayCount, func(d int) []float32 {
 		steer := make([]float32, 2*n)
-		for b := range k.templates.Bands.above(6000) {
+		for b := range set.templates.Bands.above(6000) {
 			sin, cos := math.Sincos(2 * math.Pi * hz[b] * delayStep * float64(d-delayCount/2))
 			steer[b], steer[n+b] = float32(cos), float32(sin)
 		}
@@ -62,12 +62,12 @@ func (p places) describe(n *Note) []float32 {
 	if p.sound == nil {
 		return make([]float32, positionFeatures)
 	}
-	bands, sound := p.take.Y.Rows, p.take.average(n, p.sound)
+	bands, sound := p.set.Y.Rows, p.set.average(n, p.sound)
 	phases := make([]float32, 2*bands)
 	var total, steady, votes float32
-	for b, w := range p.take.templates.W.Col(n.Component) {
+	for b, w := range p.set.templates.W.Col(n.Component) {
 		weight, d := w*w*sound[b], [3]float32{}
-		zone := min(max(int((p.take.templates.Bands.octaves[b]-lowestOctave)*zonesAnOctave), 0), zoneCount-1)
+		zone := min(max(int((p.set.templates.Bands.octaves[b]-lowestOctave)*zonesAnOctave), 0), zoneCount-1)
 		for i := range d {
 			d[i] = sound[(i+1)*bands+b] / (sound[b] + tiny)
 			n.direction[i] += weight * d[i]
@@ -90,6 +90,6 @@ func (p places) describe(n *Note) []float32 {
 	best := slices.Max(n.delays)
 	n.delays = unit(mapped(n.delays, func(v float32) float32 { return exp(6 * (v - best)) }))
 	d := n.direction
-	doubt := func(certainty float32) float32 { return level(max(0, 1-certainty), 0.002) }
-	return []float32{1, abs(d[0]), d[1], doubt(sqrt(d[0]*d[0] + d[1]*d[1] + d[2]*d[2])), doubt(steady / total), best}
+	uncertainty := func(certainty float32) float32 { return level(max(0, 1-certainty), 0.002) }
+	return []float32{1, abs(d[0]), d[1], uncertainty(sqrt(d[0]*d[0] + d[1]*d[1] + d[2]*d[2])), uncertainty(steady / total), best}
 }

@@ -25,13 +25,13 @@ var (
 )
 
 // describeTimbre returns the features of the note's pitch and spectrum, and of the mix at its partials.
-func (k *Take) describeTimbre(n *Note) []float32 {
-	bands, trait := k.templates.Bands, k.templates.traits[n.Component]
-	spectrum, mix := k.average(n, k.ratio), k.average(n, k.Y)
-	for b, w := range k.templates.W.Col(n.Component) {
+func (set *NoteSet) describeTimbre(n *Note) []float32 {
+	bands, trait := set.templates.Bands, set.templates.traits[n.Component]
+	spectrum, mix := set.average(n, set.ratio), set.average(n, set.Y)
+	for b, w := range set.templates.W.Col(n.Component) {
 		spectrum[b] *= w
 	}
-	height := mean(k.activation(n), n.weights) + tiny
+	height := mean(set.activation(n), n.weights) + tiny
 	fit := sum(spectrum) + tiny
 	scale(spectrum, 1/fit)
 	n.root = unit(mapped(spectrum, sqrt))
@@ -49,7 +49,7 @@ func (k *Take) describeTimbre(n *Note) []float32 {
 	n.harmonics = mapped(own, func(v float32) float32 { return level(v/top, 0.004) })
 	n.envelope = mapped(bands.pool(spectrum, envelopeHz), func(v float32) float32 { return level(v, 0.001) })
 
-	features := slices.Concat(n.harmonics, n.envelope, k.burst(n), bands.outline(spectrum))
+	features := slices.Concat(n.harmonics, n.envelope, set.burst(n), bands.outline(spectrum))
 	for _, h := range []float64{1, 2, 3, 4, 5, 6, 7, 8, 0.5, 1.5, 2.5, 3.5} {
 		features = append(features, level(partial(mix, h)/(height*top), 0.004))
 	}
@@ -61,9 +61,9 @@ func (k *Take) describeTimbre(n *Note) []float32 {
 }
 
 // burst returns how much the whole mix rises at the note's onset, in broad bands: a hammer or a stick shows here.
-func (k *Take) burst(n *Note) []float32 {
-	before := k.templates.Bands.pool(k.Y.Col(max(0, n.onset-k.frames(0.07))), burstHz)
-	burst := k.templates.Bands.pool(k.Y.Col(n.onset), burstHz)
+func (set *NoteSet) burst(n *Note) []float32 {
+	before := set.templates.Bands.pool(set.Y.Col(max(0, n.onset-set.frames(0.07))), burstHz)
+	burst := set.templates.Bands.pool(set.Y.Col(n.onset), burstHz)
 	for i, v := range burst {
 		burst[i] = max(-2, min(2, log((v+1)/(before[i]+1))))
 	}

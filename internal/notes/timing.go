@@ -23,9 +23,9 @@ var (
 )
 
 // describeTiming returns the features of the note's envelope: attack, decay, length and roughness.
-func (k *Take) describeTiming(n *Note) []float32 {
-	h, whole := k.activation(n), k.activations.Col(n.Component)
-	peak, step := slices.Max(h)+tiny, float32(k.Step)
+func (set *NoteSet) describeTiming(n *Note) []float32 {
+	h, whole := set.activation(n), set.activations.Col(n.Component)
+	peak, step := slices.Max(h)+tiny, float32(set.Step)
 	n.shape = mapped(h, func(v float32) float32 { return v / peak })
 	n.weights = mapped(n.shape, func(v float32) float32 { return v * v })
 	n.rise, n.fall = changes(n.shape)
@@ -42,9 +42,9 @@ func (k *Take) describeTiming(n *Note) []float32 {
 
 	area, rises, falls := sum(n.shape)+tiny, sum(n.rise), sum(n.fall)
 	up, down := kernel.Dot(n.rise, n.rise), kernel.Dot(n.fall, n.fall)
-	rough := n.ripple(k.frames(0.1))
+	rough := n.ripple(set.frames(0.1))
 	wholeArea, wholePeak := sum(whole)+tiny, slices.Max(whole)+tiny
-	return slices.Concat(k.around(n, n.rise, attackTimes), k.around(n, n.fall, releaseTimes), []float32{
+	return slices.Concat(set.around(n, n.rise, attackTimes), set.around(n, n.fall, releaseTimes), []float32{
 		log(area*step+0.02) / 2,
 		log(n.end-n.start+0.05) / 2,
 		sum(n.weights) / area,
@@ -52,7 +52,7 @@ func (k *Take) describeTiming(n *Note) []float32 {
 		log((rises+falls)/(area*step)+0.3) / 2,
 		(up - down) / (up + down + tiny),
 		level(sqrt(kernel.Dot(rough, rough)/(sum(n.weights)+tiny)), 0.02),
-		log(n.Energy*float32(len(k.Notes))+1e-3) / 3,
+		log(n.Energy*float32(len(set.Notes))+1e-3) / 3,
 		peak / wholePeak,
 		level(area*peak/wholeArea, 0.02),
 		level(wholeArea/wholePeak/float32(len(whole)), 0.01),
@@ -60,14 +60,14 @@ func (k *Take) describeTiming(n *Note) []float32 {
 }
 
 // around returns the activation at the given times from each change, weighted by the squared changes.
-func (k *Take) around(n *Note, change []float32, times []float64) []float32 {
-	whole, samples := k.activations.Col(n.Component), make([]float32, len(times))
+func (set *NoteSet) around(n *Note, change []float32, times []float64) []float32 {
+	whole, samples := set.activations.Col(n.Component), make([]float32, len(times))
 	for t, c := range change {
 		if c < 0.02 {
 			continue
 		}
 		for i, seconds := range times {
-			samples[i] += c * c * whole[min(max(n.From+t+k.frames(seconds), 0), len(whole)-1)]
+			samples[i] += c * c * whole[min(max(n.From+t+set.frames(seconds), 0), len(whole)-1)]
 		}
 	}
 	top := slices.Max(samples) + tiny

@@ -13,6 +13,7 @@ import (
 	"separate/cmd/separate/internal/outdir"
 	"separate/internal/kernel"
 	"separate/internal/matrix"
+	"separate/internal/usage"
 	"separate/sound"
 )
 
@@ -44,7 +45,7 @@ func (r *results) tracks() ([]track, error) {
 	for _, name := range out.Minus {
 		stem, err := m.StemNamed(name)
 		if err != nil {
-			return nil, UsageError{err}
+			return nil, usage.Mark(err)
 		}
 		add(MinusDir+"/minus-"+r.run.Stems[stem].File, m.Without(stem), false)
 	}
@@ -58,7 +59,7 @@ func (r *results) tracks() ([]track, error) {
 }
 
 func errNoComponent(number int, m *separate.Model) error {
-	return UsageError{fmt.Errorf("there is no component %d: they go from 1 to %d", number, m.Rank())}
+	return usage.Errorf("there is no component %d: they go from 1 to %d", number, m.Rank())
 }
 
 // writeAudio writes every track, and notes the stems' levels.

@@ -11,6 +11,7 @@ import (
 
 	"separate"
 	"separate/internal/dump"
+	"separate/internal/usage"
 	"separate/nmf"
 	"separate/sound"
 )
@@ -72,7 +73,7 @@ func splitSource(source string) (path, part string) {
 func (e *Example) openPassage(ctx context.Context, times string) (err error) {
 	if times != "" || e.Path == "" {
 		if e.span, err = ParseSpan(times); err != nil {
-			return UsageError{err}
+			return usage.Mark(err)
 		}
 	}
 	if e.Path == "" {

@@ -12,6 +12,7 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/outdir"
 	"separate/internal/dump"
+	"separate/internal/usage"
 	"separate/sound"
 )
 
@@ -51,7 +52,7 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 		return nil, err
 	}
 	if err := g.apply(r); err != nil {
-		return nil, UsageError{err}
+		return nil, usage.Mark(err)
 	}
 	file, err := findMix(ctx, folder, g.Mix)
 	if err != nil {

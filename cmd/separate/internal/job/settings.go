@@ -38,12 +38,6 @@ type Output struct {
 	Animate       bool
 }
 
-// A UsageError says that the settings do not suit the recording or the folder.
-type UsageError struct{ error }
-
-// Unwrap returns the cause.
-func (e UsageError) Unwrap() error { return e.error }
-
 // fingerprint returns text that differs whenever the results would. Guides
 // count by their content, not by their paths.
 func (s *Settings) fingerprint() string {

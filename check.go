@@ -1,0 +1,172 @@
+package separate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"separate/internal/recipe"
+	"separate/internal/usage"
+	"separate/nmf"
+	"separate/sound"
+)
+
+// The limits of a separation. Those of the FFT size are in package stft,
+// and those of a recording in package sound.
+const (
+	MaxRank      = recipe.MaxRank // also the most stems of the textbook recipe
+	MaxStems     = 64             // of the other recipes
+	MaxLags      = 64
+	MaxPower     = 2
+	MaxMaskPower = 100
+	MaxOverlap   = 512 // FFT size ÷ hop
+
+	MaxTemplateSize   = 1 << 26 // values in W, times the channels for a tensor: 256 MiB
+	MaxActivationSize = 1 << 28 // values in H: 1 GiB
+)
+
+// leastPower is the least Power and MaskPower.
+const leastPower = 0.1
+
+func (p *plan) check() error {
+	return usage.Mark(cmp.Or(p.checkRanges(), p.checkRecipe(), checkExamples(p.Examples)))
+}
+
+// checkRanges refuses at once what the solver would refuse after the mix is read.
+func (p *plan) checkRanges() error {
+	stems, fit, frame := MaxStems, p.Fit, p.stft
+	if p.recipe == Textbook {
+		stems = MaxRank
+	}
+	if frame.Size == 0 { // it follows the rate, so any will do here
+		frame.Size, frame.Hop = 16, min(frame.Hop, 4)
+	}
+	return cmp.Or(
+		within("the rank", cmp.Or(p.Rank, 1), 1, MaxRank),
+		within("the number of stems", cmp.Or(p.Stems, 1), 1, stems),
+		within("the number of examples", len(p.Examples), 0, MaxStems),
+		within("the number of lags", cmp.Or(p.Fit.Lags, 1), 1, MaxLags),
+		within("the power", p.Power, leastPower, MaxPower),
+		within("the mask power", cmp.Or(p.maskPower, 1), leastPower, MaxMaskPower),
+		frame.WithDefaults(0).Check(),
+		within("the number of iterations", cmp.Or(fit.Iterations, 1), 1, math.MaxInt32),
+		within("the tolerance", fit.Tolerance, 0, 1),
+		within("the number of restarts", cmp.Or(fit.Restarts, 1), 1, nmf.MaxRestarts),
+		within("the sparsity", fit.Sparsity, 0, nmf.MaxPenalty),
+		within("the smoothness", fit.Smoothness, 0, nmf.MaxPenalty),
+		within("the rank times the lags", p.Rank*max(fit.Lags, 1), 0, nmf.MaxRank),
+	)
+}
+
+func (p *plan) checkRecipe() error {
+	examples, w, h := len(recipe.ExampleNames(p.Examples)), p.Fit.W, p.Fit.H
+	switch {
+	case p.textbookOnly != "" && p.recipe != Textbook:
+		return fmt.Errorf("a score or an example makes its own start and templates, and cannot be combined with %s: leave one out", p.textbookOnly)
+	case w != nil && w.Cols != p.Rank:
+		return fmt.Errorf("the given W has %d templates, but the rank is %d: leave the rank out", w.Cols, p.Rank)
+	case h != nil && h.Rows != p.Rank:
+		return fmt.Errorf("the given H has %d activations, but the rank is %d: they must be equal", h.Rows, p.Rank)
+	case p.Rank > 0 && p.Rank < p.Stems:
+		return fmt.Errorf("a rank of %d is too low for %d stems: each stem needs a component, so raise the rank or leave it out", p.Rank, p.Stems)
+	case p.Stems > 0 && p.Stems < examples:
+		return fmt.Errorf("%d examples need a stem each, but the number of stems is %d: raise it or leave it out", examples, p.Stems)
+	case p.Rank > 0 && p.Rank < examples:
+		return fmt.Errorf("a rank of %d is too low for %d examples: raise it or leave it out", p.Rank, examples)
+	case p.recipe == Textbook && p.Rank == 0:
+		return fmt.Errorf("with %s the number of stems is not estimated: give a rank", p.textbookOnly)
+	case p.recipe == Textbook && p.Rank != p.Stems:
+		return fmt.Errorf("with %s each component is a stem, so a rank of %d cannot make %d stems: give the rank alone, and regroup the result",
+			p.textbookOnly, p.Rank, p.Stems)
+	}
+	return nil
+}
+
+func checkExamples(examples []Example) error {
+	for _, e := range examples {
+		if e.Name == "" {
+			return errors.New("an example has no name: give it that of its stem")
+		}
+		if err := checkExample(e); err != nil {
+			return fmt.Errorf("example %q: %w", e.Name, err)
+		}
+	}
+	return nil
+}
+
+func checkExample(e Example) error {
+	switch {
+	case (e.Source == nil) == (e.W == nil):
+		return errors.New("give either a recording or templates")
+	case e.Source != nil:
+		return checkSource(e.Source)
+	case e.W.Cols < 1 || e.W.Cols > MaxRank:
+		return fmt.Errorf("it must have from 1 to %d templates, not %d", MaxRank, e.W.Cols)
+	case len(e.Hz) != e.W.Rows || len(e.Hz) < 2:
+		return fmt.Errorf("its templates have %d rows and %d frequencies: they need one for each row, and at least two", e.W.Rows, len(e.Hz))
+	case !nonNegative(e.W.Data):
+		return errors.New("its templates must be finite and not negative")
+	}
+	for i, hz := range e.Hz[1:] {
+		if !(hz > e.Hz[i]) {
+			return fmt.Errorf("its frequencies must rise, but %g Hz follows %g Hz", hz, e.Hz[i])
+		}
+	}
+	return nil
+}
+
+func checkSource(s sound.Source) error {
+	f := s.Format()
+	if err := cmp.Or(
+		within("the number of channels", f.Channels, 1, sound.MaxChannels),
+		within("the sample rate", f.Rate, 1, sound.MaxRate),
+	); err != nil {
+		return err
+	}
+	switch hours := sound.Seconds(s) / 3600; {
+	case s.Len() == 0:
+		return errors.New("the recording holds no samples")
+	case hours > sound.MaxHours:
+		return fmt.Errorf("the recording lasts %.1f hours and the limit is %d: separate it a passage at a time", hours, sound.MaxHours)
+	}
+	return nil
+}
+
+// checkSize checks the products of settings that are each within their limits,
+// and any given factors against the mix.
+func (p *plan) checkSize(mix sound.Source) error {
+	rank := int64(cmp.Or(p.Rank, recipe.AssumedRank))
+	frames := int64(p.stft.Frames(mix.Len()))
+	templateRows := p.stft.Bins() * max(p.Fit.Lags, 1)
+	rows := int64(templateRows) * int64(max(p.Fit.Channels, 1))
+	switch w, h := p.Fit.W, p.Fit.H; {
+	case p.stft.Size > MaxOverlap*p.stft.Hop:
+		return fmt.Errorf("a hop of %d is too small for an FFT of %d samples: use at least %d",
+			p.stft.Hop, p.stft.Size, (p.stft.Size+MaxOverlap-1)/MaxOverlap)
+	case rank*frames > MaxActivationSize:
+		return fmt.Errorf("%d components over %d frames exceed the limit of %d activation values: raise the hop, lower the rank or take a passage",
+			rank, frames, MaxActivationSize)
+	case rank*rows > MaxTemplateSize:
+		return fmt.Errorf("%d templates of %d values exceed the limit of %d in all: lower the FFT size, the rank or the lags",
+			rank, rows, MaxTemplateSize)
+	case w != nil && w.Rows != templateRows:
+		return fmt.Errorf("the given W has %d rows where %d are needed: use the FFT size and the lags that it was learned with", w.Rows, templateRows)
+	case h != nil && int64(h.Cols) != frames:
+		return fmt.Errorf("the given H has %d frames and the mix %d: use the recording and the hop that it was learned with", h.Cols, frames)
+	}
+	return nil
+}
+
+// within refuses a value outside a range, and NaN.
+func within[T int | float64](what string, value, least, most T) error {
+	if value >= least && value <= most {
+		return nil
+	}
+	return fmt.Errorf("%s must be from %v to %v, not %v", what, least, most, value)
+}
+
+func nonNegative(values []float32) bool {
+	return !slices.ContainsFunc(values, func(v float32) bool { return !(v >= 0 && v <= math.MaxFloat32) })
+}

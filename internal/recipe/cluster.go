@@ -1,0 +1,137 @@
+package recipe
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"separate/internal/kernel"
+	"separate/internal/matrix"
+	"separate/internal/notes"
+	"separate/internal/sorter"
+)
+
+// countInstruments returns the number of instruments that the sorter finds in sets of notes of one recording.
+func countInstruments(sets ...*notes.NoteSet) int {
+	odds := make([]float32, sorter.MostStems)
+	for _, set := range sets {
+		if len(set.Notes) > 0 {
+			kernel.Add(odds, odds, sorter.Ask(notes.NewScene(set), 0).Count)
+		}
+	}
+	return 1 + slices.Index(odds, slices.Max(odds))
+}
+
+// shareOut returns each note's share in each stem, stems × notes, in keeping with the notes that are known.
+func shareOut(stems int, set *notes.NoteSet, known []*notes.NoteSet) *matrix.Matrix {
+	if stems == 1 || len(set.Notes) == 0 {
+		return &matrix.Matrix{Rows: stems, Cols: len(set.Notes), Data: slices.Repeat([]float32{1}, len(set.Notes))}
+	}
+	view := notes.NewScene(append([]*notes.NoteSet{set}, known...)...)
+	c := clustering{same: sorter.Ask(view, stems).Same, weight: view.Weight, settled: matrix.New(stems, 0)}
+	for _, k := range known {
+		for _, note := range k.Notes {
+			c.settled.Cols, c.settled.Data = c.settled.Cols+1, append(c.settled.Data, note.Known...)
+		}
+	}
+	return c.solve().Slice(0, len(set.Notes))
+}
+
+// A clustering looks for the shares S, stems × notes, whose SᵀS is nearest to the
+// sorter's answers: if each note drew its owner by its shares, SᵀS would be
+// the chance that two notes have the same one.
+type clustering struct {
+	same    *matrix.Matrix // notes × notes
+	weight  []float32      // of each note in the squared error
+	settled *matrix.Matrix // the shares of the last notes, which stay
+}
+
+// solve returns the best of a few starts.
+func (c clustering) solve() *matrix.Matrix {
+	var best *matrix.Matrix
+	var least float64
+	for i := range clusterStarts {
+		shares, drawn := c.start(rand.New(rand.NewPCG(uint64(i), 0)), float32(min(i, 1)))
+		for range clusterIterations {
+			c.update(shares)
+		}
+		if !drawn {
+			return shares
+		}
+		// A later start must be clearly better, or rounding would choose between equals.
+		if loss := c.loss(shares); i == 0 || loss < 0.999*least {
+			best, least = shares, loss
+		}
+	}
+	return best
+}
+
+// start gives each stem the notes that are like its settled ones or, if it has none,
+// the largest cluster that is still free. chance blurs that choice; drawn says that there was one.
+func (c clustering) start(random *rand.Rand, chance float32) (shares *matrix.Matrix, drawn bool) {
+	notes, open := c.same.Cols, c.same.Cols-c.settled.Cols
+	rows, taken := matrix.New(notes, c.settled.Rows), make([]float32, notes)
+	var empty []int
+	for stem := range rows.Cols {
+		var total float32
+		for n := range c.settled.Cols {
+			weight := c.weight[open+n] * c.settled.Col(n)[stem]
+			kernel.Axpy(weight, c.same.Col(open+n), rows.Col(stem))
+			total += weight
+		}
+		if total == 0 {
+			empty = append(empty, stem)
+			continue
+		}
+		kernel.Scale(rows.Col(stem), rows.Col(stem), 1/total)
+		kernel.Add(taken, taken, rows.Col(stem))
+	}
+	free := make([]float32, notes)
+	for _, stem := range empty {
+		for n, t := range taken[:open] {
+			free[n] = c.weight[n] * (max(0, 1-t)*max(0, 1-t) + 1e-4)
+		}
+		leader, most := 0, float32(0)
+		for n := range open {
+			if size := free[n] * kernel.Dot(free, c.same.Col(n)) * (1 + 20*chance*random.Float32()); size > most {
+				leader, most = n, size
+			}
+		}
+		copy(rows.Col(stem), c.same.Col(leader))
+		kernel.Add(taken, taken, rows.Col(stem))
+	}
+	kernel.AddConst(rows.Data, rows.Data, 0.02)
+	shares = rows.Transposed()
+	c.constrain(shares)
+	return shares, len(empty) > 0
+}
+
+// update is S ← S ⊙ (SD·same) ⊘ (SD·SᵀS), where D has the weights on its diagonal.
+func (c clustering) update(shares *matrix.Matrix) {
+	weighted := shares.Clone()
+	for i := range weighted.Data {
+		weighted.Data[i] *= c.weight[i/weighted.Rows]
+	}
+	numerator, denominator := matrix.Product(weighted, c.same), matrix.Product(matrix.ProductTB(weighted, shares), shares)
+	for i := range shares.Data {
+		shares.Data[i] = max(1e-6, shares.Data[i]*numerator.Data[i]/(denominator.Data[i]+1e-9))
+	}
+	c.constrain(shares)
+}
+
+// constrain makes each note's shares add up to 1, and restores the settled ones.
+func (c clustering) constrain(shares *matrix.Matrix) {
+	for n := range shares.Cols {
+		kernel.Scale(shares.Col(n), shares.Col(n), 1/kernel.Sum(shares.Col(n)))
+	}
+	copy(shares.Slice(shares.Cols-c.settled.Cols, shares.Cols).Data, c.settled.Data)
+}
+
+func (c clustering) loss(shares *matrix.Matrix) (total float64) {
+	errors := matrix.ProductTA(shares, shares)
+	kernel.Sub(errors.Data, errors.Data, c.same.Data)
+	kernel.Mul(errors.Data, errors.Data, errors.Data)
+	for n, weight := range c.weight {
+		total += float64(weight) * kernel.Dot64(errors.Col(n), c.weight)
+	}
+	return total
+}

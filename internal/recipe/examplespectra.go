@@ -1,0 +1,164 @@
+package recipe
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"separate/internal/kernel"
+	"separate/internal/level"
+	"separate/internal/mask"
+	"separate/internal/notes"
+	"separate/internal/matrix"
+	"separate/internal/pitch"
+	"separate/nmf"
+	"separate/stft"
+)
+
+// spectrogram returns the STFT of an example's recording, with the mix's spacing of bins and frames.
+func (e Example) spectrogram(ctx context.Context, mix *stft.Spectrogram) (*stft.Spectrogram, error) {
+	peak, err := level.Peak(ctx, e.Source)
+	if err != nil {
+		return nil, err
+	}
+	if peak == 0 {
+		return nil, errors.New("it is silent: give a passage where the instrument plays")
+	}
+	s, ratio := mix.Settings(), float64(e.Source.Format().Rate)/float64(mix.Rate())
+	s.Size = max(4, 2*int(math.Round(ratio*float64(s.Size)/2)))
+	s.Hop = min(max(1, int(math.Round(ratio*float64(s.Hop)))), s.Size/2)
+	return stft.New(level.Amplified(e.Source, level.SafeGain(peak)), s)
+}
+
+// templates returns an example's templates in the bins of the mix, learning them first from a recording.
+func (e Example) templates(ctx context.Context, mix *stft.Spectrogram, power float64) (*matrix.Matrix, error) {
+	if e.W == nil {
+		spec, err := e.spectrogram(ctx, mix)
+		if err != nil {
+			return nil, err
+		}
+		w, err := soloTemplates(ctx, spec)
+		if err != nil {
+			return nil, err
+		}
+		mask.Raise(w.Data, power)
+		e.W, e.Hz = w, make([]float64, spec.Bins())
+		for bin := range e.Hz {
+			e.Hz[bin] = spec.Hz(bin)
+		}
+	}
+	return e.templatesIn(mix, 1), nil
+}
+
+// spectra returns an example as magnitudes in bins that are binHz apart: some
+// frames of a recording at its own rate, or templates in the bins of the mix.
+func (e Example) spectra(ctx context.Context, mix *stft.Spectrogram, power float64) (_ *matrix.Matrix, binHz float64, _ error) {
+	if e.Source == nil {
+		return e.templatesIn(mix, 1/power), mix.Hz(1), nil
+	}
+	spec, err := e.spectrogram(ctx, mix)
+	if err != nil {
+		return nil, 0, err
+	}
+	spectra, err := spec.Magnitude(matrix.Spread(spec.Frames(), mostFrames(spec.Bins())/8))
+	return spectra, spec.Hz(1), err
+}
+
+// templatesIn returns e.W interpolated to the bins of the mix, and raised to a power.
+func (e Example) templatesIn(mix *stft.Spectrogram, power float64) *matrix.Matrix {
+	w := matrix.New(mix.Bins(), e.W.Cols)
+	for bin := range w.Rows {
+		above, _ := slices.BinarySearch(e.Hz, mix.Hz(bin))
+		if above == len(e.Hz) {
+			break
+		}
+		above = max(above, 1)
+		share := max(0, (mix.Hz(bin)-e.Hz[above-1])/(e.Hz[above]-e.Hz[above-1]))
+		for c := range w.Cols {
+			w.Col(c)[bin] = float32(math.Pow((1-share)*e.W.At(above-1, c)+share*e.W.At(above, c), power))
+		}
+	}
+	return w
+}
+
+// soloTemplates returns the templates of an instrument that plays alone, one a note or drum, strongest first.
+func soloTemplates(ctx context.Context, spec *stft.Spectrogram) (*matrix.Matrix, error) {
+	bands := notes.NewBands(spec.Bins(), spec.Hz(1))
+	p, err := notes.Read(spec, bands, matrix.Spread(spec.Frames(), framesIn(spec, sampleSeconds)), false)
+	if err != nil {
+		return nil, err
+	}
+	t, h, err := notes.Fit(ctx, bands, 0, nil, p)
+	if err != nil {
+		return nil, err
+	}
+	shares := t.Shares(h[0])
+	order := slices.DeleteFunc(matrix.Falling(shares), func(c int) bool { return shares[c] < faintTemplate*slices.Max(shares) })
+	order = order[:min(len(order), exampleTemplates)]
+	// Alone, the strong templates take in what the faint ones held.
+	fit, err := nmf.Fit(ctx, p.Y, nmf.Settings{W: t.W.PickCols(order), H: h[0].PickRows(order), Iterations: 20, SkipLoss: true})
+	if err != nil {
+		return nil, err
+	}
+	return bands.Spread(fit.W), nil
+}
+
+// highlights returns all frames of a short recording. Of a long one it returns
+// single seconds, evenly spread over those that are not faint.
+func highlights(spec *stft.Spectrogram) ([]int, error) {
+	second := framesIn(spec, 1)
+	if spec.Frames() <= (exampleSeconds+1)*second {
+		return matrix.Range(0, spec.Frames()), nil
+	}
+	levels := make([]float64, spec.Frames()/second)
+	for i := range levels {
+		y, err := spec.Magnitude(matrix.Range(i*second, (i+1)*second))
+		if err != nil {
+			return nil, err
+		}
+		levels[i] = kernel.Sum64(y.Data)
+	}
+	faint := slices.Max(levels) / 10
+	sounding := slices.DeleteFunc(matrix.Range(0, len(levels)), func(i int) bool { return levels[i] < faint })
+	var frames []int
+	for _, i := range matrix.Spread(len(sounding), exampleSeconds) {
+		frames = append(frames, matrix.Range(sounding[i]*second, (sounding[i]+1)*second)...)
+	}
+	return frames, nil
+}
+
+// transpositions returns a template for each semitone that the templates lack
+// and that is near one of them, the nearest first.
+func transpositions(w *matrix.Matrix, binHz float64) *matrix.Matrix {
+	copies := &matrix.Matrix{Rows: w.Rows}
+	notes, have := make([]float64, w.Cols), map[float64]bool{}
+	for c := range notes {
+		if midi, pitched := pitch.Of(w.Col(c), binHz); pitched {
+			notes[c], have[math.Round(midi)] = math.Round(midi), true
+		}
+	}
+	for distance := 1.0; distance <= transposeReach; distance++ {
+		for c, note := range notes {
+			for _, shift := range []float64{distance, -distance} {
+				if note > 0 && !have[note+shift] {
+					have[note+shift] = true
+					copies.Cols, copies.Data = copies.Cols+1, append(copies.Data, stretched(w.Col(c), math.Exp2(shift/12))...)
+				}
+			}
+		}
+	}
+	return copies
+}
+
+// stretched returns a spectrum with every frequency multiplied by ratio.
+func stretched(spectrum []float32, ratio float64) []float32 {
+	out := make([]float32, len(spectrum))
+	for bin := range out {
+		from, part := math.Modf(min(float64(bin)/ratio, float64(len(out)-1)))
+		low := int(from)
+		out[bin] = spectrum[low]*float32(1-part) + spectrum[min(low+1, len(out)-1)]*float32(part)
+	}
+	matrix.SumToOne(out)
+	return out
+}
