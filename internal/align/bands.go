@@ -37,13 +37,8 @@ func newBank(spec *stft.Spectrogram, tuning float64) *bank {
 	}
 	spectra := matrix.New(bins, drumColumn+1)
 	for p := range drumColumn {
-		f0 := pitch.Hz(float64(p)+tuning) / binHz
-		for h := 1.0; h <= 20; h++ {
-			for bin := max(0, int(h*f0-3)); bin < bins && float64(bin) < h*f0+3; bin++ {
-				z := (float64(bin) - h*f0) / 0.8
-				spectra.Col(p)[bin] += float32(math.Exp(-z*z/2) / h)
-			}
-		}
+		comb := pitch.Comb{F0: pitch.Hz(float64(p) + tuning), BinHz: binHz, Bins: bins, Harmonics: 20, Power: 1}
+		comb.Peaks(func(h, bin int, height float64) { spectra.Col(p)[bin] += float32(height / float64(h+1)) })
 	}
 	for bin := range bins {
 		spectra.Col(drumColumn)[bin] = float32(0.3 / (1 + spec.Hz(bin)/200))

@@ -26,13 +26,10 @@ func tuningOf(bands *Bands, y *matrix.Matrix) float64 {
 }
 
 func harmonicStart(bands *Bands, tuning float64, start int) *matrix.Matrix {
-	w := bands.Merge(columns(combs+noiseBands, func(c int) []float32 {
-		if c < combs {
-			return pitch.Comb(pitch.Hz(float64(lowestPitch+c)+tuning+starts[start].detuning), bands.binHz, bands.bins())
-		}
-		centre := 5.5 + 7.5*float64(c-combs)/(noiseBands-1) // octaves above 1 Hz: 45 Hz to 8 kHz
-		return pitch.Noise(math.Exp2(centre), bands.binHz, bands.bins())
-	}))
+	pitched := columns(combs, func(c int) []float32 {
+		return pitch.Generic(pitch.Hz(float64(lowestPitch+c)+tuning+starts[start].detuning), bands.binHz, bands.bins())
+	})
+	w := bands.Merge(matrix.Beside(pitched, pitch.NoiseBank(noiseBands, bands.binHz, bands.bins())))
 	tilt := mapped(bands.octaves, func(octave float32) float32 { return exp(math.Ln2 * octave * float32(starts[start].tilt)) })
 	for c := range w.Cols {
 		kernel.Mul(w.Col(c), w.Col(c), tilt)

@@ -77,7 +77,7 @@ func TestTuning(t *testing.T) {
 
 func TestCombHasItsPitch(t *testing.T) {
 	for midi := 40.0; midi < 96; midi += 5 {
-		if got, _ := pitch.Of(pitch.Comb(pitch.Hz(midi), binHz, 1025), binHz); math.Abs(got-midi) > 0.2 {
+		if got, _ := pitch.Of(pitch.Generic(pitch.Hz(midi), binHz, 1025), binHz); math.Abs(got-midi) > 0.2 {
 			t.Errorf("the comb of %v sounds like %.2f", midi, got)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"separate/internal/kernel"
@@ -86,9 +85,7 @@ func newDictionary(ctx context.Context, mix *stft.Spectrogram, s Settings) (_ *d
 		}
 	}
 	if d.known = d.w.Cols; s.Stems > len(names) {
-		for c := range restComponents {
-			d.add(&matrix.Matrix{Rows: mix.Bins(), Cols: 1, Data: pitch.Noise(45*math.Exp2(7.5*float64(c)/(restComponents-1)), mix.Hz(1), mix.Bins())}, len(names))
-		}
+		d.add(pitch.NoiseBank(restComponents, mix.Hz(1), mix.Bins()), len(names))
 	}
 	if d.w.Cols > MaxRank {
 		return nil, usage.Errorf("the examples make %d templates, and the limit is %d: use fewer", d.w.Cols, MaxRank)

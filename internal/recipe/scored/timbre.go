@@ -63,25 +63,16 @@ func halfway(a, b []float64) []float64 {
 	return normalised(mean)
 }
 
-// eachPeak calls visit for each bin near a harmonic of component c of a key,
-// with the height there of a peak of height 1. A peak is the window's main
-// lobe, widened for what lies between two detunings.
-func (m *Model) eachPeak(k *key, c int, visit func(harmonic, bin int, height float64)) {
-	const lobe = 0.8 // bins
-	spread := peakSpread
+// comb returns the peaks of component c of a key.
+func (m *Model) comb(k *key, c int) pitch.Comb {
+	comb := pitch.Comb{
+		F0: pitch.Hz(float64(k.pitch) + m.Tuning + detunings[c]), BinHz: m.spec.Hz(1), Bins: m.w.Rows,
+		Harmonics: harmonics, Spread: peakSpread, Power: m.Power, Apart: true,
+	}
 	if k.count == 1 {
-		spread = lonePeakSpread
+		comb.Spread = lonePeakSpread
 	}
-	f0 := pitch.Hz(float64(k.pitch)+m.Tuning+detunings[c]) / m.spec.Hz(1)
-	for h := range harmonics {
-		centre := float64(h+1) * f0
-		width := (lobe + spread*centre) / math.Sqrt(m.Power)
-		reach := min(4*width, max(f0/2, 0.5))
-		for b := max(0, int(math.Ceil(centre-reach))); b < m.w.Rows && float64(b) < centre+reach; b++ {
-			z := (float64(b) - centre) / width
-			visit(h, b, math.Exp(-z*z/2))
-		}
-	}
+	return comb
 }
 
 // drawCombs makes the templates of a pitched key from its harmonics.
@@ -90,7 +81,7 @@ func (m *Model) drawCombs(k *key) {
 	for c := range k.count {
 		template := m.w.Col(k.first + c)
 		copy(template, m.floor)
-		m.eachPeak(k, c, func(h, b int, height float64) { template[b] += float32(height * k.partials[h] / top) })
+		m.comb(k, c).Peaks(func(h, b int, height float64) { template[b] += float32(height * k.partials[h] / top) })
 		matrix.SumToOne(template)
 	}
 }
@@ -134,7 +125,7 @@ func (m *Model) timbreOf(k *key, heard *matrix.Matrix) timbre {
 	var area [harmonics]float64
 	for c := range k.count {
 		spectrum := heard.Col(k.first + c)
-		m.eachPeak(k, c, func(h, b int, height float64) {
+		m.comb(k, c).Peaks(func(h, b int, height float64) {
 			v := float64(spectrum[b]) * height / (height + 0.02) // the skirts are the floor's
 			t.partials[h], t.weight, area[h] = t.partials[h]+v, t.weight+v, area[h]+height
 		})
