@@ -41,6 +41,7 @@ func TestPinnedQuality(t *testing.T) {
 	}
 	clear(long["flute"].Samples[:len(long["flute"].Samples)/2]) // it enters late
 	oneRegister := band{"flute": mono["flute"], "piano": replayed(stereo["piano"], 10, 0, 2)}
+	high := band{"flute": replayed(stereo["flute"], 6, 0, 1), "piano": replayed(stereo["piano"], 6, 3, 4), "drums": replayed(stereo["drums"], 6, 0, 2)}
 	alone := []separate.Example{{Name: "flute", Source: mono["flute"]}, {Name: "piano", Source: replayed(stereo["piano"], 5, 0, 2)}}
 	slower := notes.Map(func(n score.Note) score.Note {
 		n.Start, n.End = 1+1.2*n.Start, 1+1.2*n.End
@@ -58,6 +59,7 @@ func TestPinnedQuality(t *testing.T) {
 		{"blind/mono", mono, separate.Options{Stems: 3}},
 		{"blind/long", long, separate.Options{Stems: 3}},
 		{"blind/one-register", oneRegister, separate.Options{Stems: 2}},
+		{"blind/high", high, separate.Options{Stems: 3}},
 		{"examples/mono", mono, separate.Options{Examples: recorded}},
 		{"examples/one-register", oneRegister, separate.Options{Examples: alone}},
 		{"templates/all", mono, separate.Options{Examples: saved}},

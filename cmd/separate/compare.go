@@ -96,8 +96,8 @@ func (f *compareFlags) settings(cmd *cobra.Command) (s *job.Settings, err error)
 	}
 	s = &f.job
 	s.Output.PictureFormat, s.Reads = f.pictures.String(), []string{f.solver.wFile, f.solver.hFile}
-	s.Options.AllIterations = s.Options.Fit.Tolerance == 0
 	s.Options.Fit, err = f.solver.settings()
+	s.Options.AllIterations = s.Options.Fit.Tolerance == 0
 	for _, s.Options.Rank = range f.ranks {
 		err = cmp.Or(err, s.Check())
 	}
