@@ -48,6 +48,12 @@ func (d *decoded) Write(samples []float32) error {
 
 func (d *decoded) seconds() float64 { return float64(d.length) / float64(d.format.Rate) }
 
+// refuse returns an error that is no sign of damage.
+func (d *decoded) refuse(format string, args ...any) error {
+	d.err = fmt.Errorf(format, args...)
+	return d.err
+}
+
 func (d *decoded) warnCutShort() {
 	d.warnings = append(d.warnings, fmt.Sprintf("the file is cut short: it ends after %.2f s", d.seconds()))
 }

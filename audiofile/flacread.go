@@ -3,13 +3,11 @@ package audiofile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"log"
 	"regexp"
 	"strconv"
-	"sync"
 
 	"github.com/mewkiz/flac/frame"
 	"github.com/mewkiz/flac/meta"
@@ -39,9 +37,6 @@ func decodeFLAC(in *io.SectionReader, out *decoded) error {
 	case info.BitsPerSample > 16:
 		encoding = wavio.Int24
 	}
-	if format.Rate == 24000 || format.Rate == 176400 {
-		muteFLACLog()
-	}
 	stated := int64(info.NSamples) // 0 when unknown
 	if err := out.start(format, stated, encoding); err != nil {
 		return err
@@ -52,12 +47,16 @@ func decodeFLAC(in *io.SectionReader, out *decoded) error {
 			break
 		}
 		f, err := readFLACFrame(r, info)
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		if isEOF(err) {
 			out.warnCutShort()
 			break
 		}
 		if err != nil {
 			return err
+		}
+		if f.SampleRate != info.SampleRate || f.Channels.Count() != format.Channels || f.BitsPerSample > info.BitsPerSample {
+			return out.refuse("at %.2f s it changes from %d Hz, %d channels and %d bits to %d, %d and %d; export it in one format",
+				out.seconds(), format.Rate, format.Channels, info.BitsPerSample, f.SampleRate, f.Channels.Count(), f.BitsPerSample)
 		}
 		block = interleave(block[:0], f)
 		if err := out.Write(block); err != nil {
@@ -98,19 +97,35 @@ func readFLACHeader(r *bufio.Reader) (*meta.StreamInfo, sound.Format, error) {
 	return info, format, nil
 }
 
-func readFLACFrame(r io.Reader, info *meta.StreamInfo) (*frame.Frame, error) {
-	f, err := frame.New(r)
-	if err != nil {
+// loggedRates are the rates, by their codes, at which package frame prints a request for test files with every frame.
+var loggedRates = map[byte]uint32{2: 176400, 7: 24000}
+
+func readFLACFrame(r *bufio.Reader, info *meta.StreamInfo) (*frame.Frame, error) {
+	// A logged rate is hidden from the package. That spoils its checksums, so we take our own.
+	var in io.Reader = r
+	var sum crc16
+	var hidden uint32
+	if head, _ := r.Peek(3); len(head) == 3 && head[0] == 0xFF && loggedRates[head[2]&15] != 0 {
+		hidden = loggedRates[head[2]&15]
+		in = io.MultiReader(bytes.NewReader([]byte{head[0], head[1], head[2] &^ 15}), io.TeeReader(r, &sum))
+		_, _ = io.CopyN(&sum, r, 3)
+	}
+	f, err := frame.New(in)
+	if err != nil && (hidden == 0 || isEOF(err)) {
 		return nil, err
 	}
-	if f.BitsPerSample == 0 { // stands for that of the stream
-		f.BitsPerSample = info.BitsPerSample
+	// 0 stands for that of the stream.
+	f.SampleRate, f.BitsPerSample = cmp.Or(f.SampleRate, hidden, info.SampleRate), cmp.Or(f.BitsPerSample, info.BitsPerSample)
+	switch err = f.Parse(); {
+	case hidden != 0 && sum == 0:
+		return f, nil
+	case hidden != 0 && !isEOF(err):
+		return nil, errors.New("wrong checksum")
 	}
-	if f.Channels.Count() != int(info.NChannels) || f.BitsPerSample != info.BitsPerSample {
-		return nil, fmt.Errorf("a frame has %d channels of %d bits, unlike the stream", f.Channels.Count(), f.BitsPerSample)
-	}
-	return f, f.Parse()
+	return f, err
 }
+
+func isEOF(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
 
 func interleave(dst []float32, f *frame.Frame) []float32 {
 	channels := len(f.Subframes)
@@ -124,15 +139,15 @@ func interleave(dst []float32, f *frame.Frame) []float32 {
 	return dst
 }
 
-// muteFLACLog keeps from the standard logger the request for test files that
-// package frame prints for every frame at two sample rates. Other lines pass.
-var muteFLACLog = sync.OnceFunc(func() { log.SetOutput(withoutFLAC{log.Writer()}) })
+// A crc16 is the checksum of a frame (RFC 9639, 9.3). Over a whole frame it is 0.
+type crc16 uint16
 
-type withoutFLAC struct{ io.Writer }
-
-func (w withoutFLAC) Write(line []byte) (int, error) {
-	if bytes.Contains(line, []byte("frame.Frame.parseHeader:")) {
-		return len(line), nil
+func (c *crc16) Write(p []byte) (int, error) {
+	for _, b := range p {
+		*c ^= crc16(b) << 8
+		for range 8 {
+			*c = *c<<1 ^ *c>>15*0x8005
+		}
 	}
-	return w.Writer.Write(line)
+	return len(p), nil
 }

@@ -116,7 +116,8 @@ func frameRate(rate uint32) uint32 {
 
 // predict picks the fixed predictor with the least absolute residual, and the
 // Rice parameter for that residual's mean. The predictor of order k leaves the
-// kth differences.
+// kth differences. The encoder's own analysis is off: it tries 75 codings of
+// every frame, and none with the Rice parameters above 14 that 24 bits need.
 func predict(samples []int32) frame.SubHeader {
 	const maxOrder = 4
 	if len(samples) <= maxOrder {

@@ -18,7 +18,8 @@ type oggPage struct {
 	packets     [][]byte // that end on this page
 }
 
-// An oggReader reads pages, and joins the packets that span them.
+// An oggReader reads pages, and joins the packets that span them. It is
+// ours since package oggvorbis keeps its pages to itself, and decodeVorbis needs them.
 type oggReader struct {
 	r       *bufio.Reader
 	partial map[uint32][]byte // by serial

@@ -106,7 +106,6 @@ func TestNativeFormatsAgreeWithFFmpeg(t *testing.T) {
 	var logged bytes.Buffer
 	log.SetOutput(&logged)
 	defer log.SetOutput(os.Stderr)
-	muteFLACLog = func() { log.SetOutput(withoutFLAC{&logged}) }
 	for options, tolerance := range map[string]float64{
 		"-f flac":                               0,
 		"-f flac -ar 24000 -ac 1":               0,
@@ -236,7 +235,7 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestFilesCutShortAreReadAsFarAsTheyGo(t *testing.T) {
-	for _, options := range []string{"-f wav", "-f flac", "-f mp3 -ar 44100", "-f ogg -c:a libvorbis -page_duration 100000"} {
+	for _, options := range []string{"-f wav", "-f flac", "-f flac -ar 24000", "-f mp3 -ar 44100", "-f ogg -c:a libvorbis -page_duration 100000"} {
 		path := encode(t, options)
 		whole, _ := load(t, path)
 		data := read(t, path)
@@ -255,6 +254,7 @@ func TestDamageIsReported(t *testing.T) {
 		return save(t, data)
 	}
 	wantError(t, damage("-f flac"), "damaged FLAC file at")
+	wantError(t, damage("-f flac -ar 24000"), "damaged FLAC file at")
 	wantError(t, damage("-f ogg -c:a libvorbis"), "damaged Ogg Vorbis")
 	if got, warnings := load(t, damage("-f mp3 -ar 44100")); sound.Seconds(got) < 1.2 || len(warnings) != 1 {
 		t.Errorf("MP3: %d samples, warnings %q", got.Len(), warnings)

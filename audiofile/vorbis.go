@@ -2,7 +2,6 @@ package audiofile
 
 import (
 	"bufio"
-	"errors"
 	"io"
 
 	"github.com/jfreymuth/vorbis"
@@ -18,7 +17,7 @@ func decodeVorbis(in *io.SectionReader, out *decoded) error {
 	var stream *vorbisStream
 	for {
 		page, err := pages.next()
-		if out.length > 0 && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) {
+		if out.length > 0 && isEOF(err) {
 			out.warnCutShort()
 			return nil
 		}

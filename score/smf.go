@@ -35,7 +35,8 @@ const (
 // maxEvents bounds the events kept: a note's two, and pedalling.
 const maxEvents = 4 * MaxNotes
 
-// An smf is what matters to a score in a Standard MIDI File.
+// An smf is what matters to a score in a Standard MIDI File. The reading is
+// ours since gomidi, which the tests compare it with, panics on SMPTE time.
 type smf struct {
 	division uint16
 	tracks   []track

@@ -78,7 +78,7 @@ func (f *mixFlags) definePassage(set *pflag.FlagSet) {
 }
 
 func (f *mixFlags) definePictures(set *pflag.FlagSet) {
-	set.Var(pictureFormat(&f.pictures), "pictures", "`FORMAT`: png or svg")
+	set.Var(pictureFormat(&f.pictures), "pictures", "`FORMAT`: png, svg or pdf")
 }
 
 func (f *mixFlags) defineSpectrogram(set *pflag.FlagSet) {

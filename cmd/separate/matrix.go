@@ -45,7 +45,7 @@ Y ≈ WH. Writes W.csv (rows × R), H.csv (R × columns), loss.csv and pictures.
 		f.StringVarP(&m.settings.Root, "out", "o", "separated", "write to `DIR`/<FILE's name>/")
 		f.BoolVar(&m.settings.Animate, "animate", false, "also write a GIF of the iterations")
 		f.Var(choice(&m.dump, dumpCSV, dumpNPY), "dump", "`FORMAT`: npy adds Y, W and H for NumPy")
-		f.Var(pictureFormat(&m.settings.Pictures), "pictures", "`FORMAT`: png or svg")
+		f.Var(pictureFormat(&m.settings.Pictures), "pictures", "`FORMAT`: png, svg or pdf")
 		f.BoolVar(&m.json, "json", false, "print the summary as JSON")
 	})
 	addGroup(cmd, "The table", func(f *pflag.FlagSet) {

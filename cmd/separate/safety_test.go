@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -215,11 +216,14 @@ func TestAFileSizeLimitLosesNothing(t *testing.T) {
 	}
 }
 
+var mount = flag.Bool("mount", false, "run the test that mounts a small file system, which needs root")
+
 func TestAFullDiskLosesNothing(t *testing.T) {
-	d := newDesk(t)
-	if err := d.run("mkdir separated && mount -t tmpfs -o size=8m tmpfs separated"); err != nil {
-		t.Skip("a small disk cannot be mounted: ", err)
+	if !*mount {
+		t.Skip("mounts a file system: ask for it with -mount")
 	}
+	d := newDesk(t)
+	d.check(d.run("mkdir separated && mount -t tmpfs -o size=8m tmpfs separated"))
 	defer func() { d.check(d.run("umount separated")) }()
 	earlier, later := d.bothRuns()
 	// The room grows until the run fits: in large steps, then page by page through the manifest and the journal.

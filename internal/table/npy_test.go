@@ -62,23 +62,25 @@ func TestNPYInBlocks(t *testing.T) {
 	})
 }
 
-func npy(descr, shape, data string) string {
+func npyFile(descr, shape, data string) string {
 	dict := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': %s, }\n", descr, shape)
 	return npyMagic + "\x01\x00" + string([]byte{byte(len(dict)), 0}) + dict + data
 }
 
 var npyFaults = [][2]string{
-	{npy("'|i1'", "(2, 2)", "\x01\x02\xfd\x04"), "row 2, column 1 (index [1, 0]): -3 is negative"},
-	{npy("'<f2'", "(1, 1)", "\x00\x7e"), "NaN is not a number"},
-	{npy("'<f2'", "(1, 1)", "\x00\x7c"), "+Inf is too large"},
-	{npy("'<f2'", "(1, 1)", "\x01\x80"), "-5.960464e-08 is negative"},
-	{npy("'<f8'", "(10000, 10000)", "12345678"), "ends before its 10000 × 10000 values"},
-	{npy("'<f8'", "(4294967296, 4294967296)", ""), "more than the limit"},
-	{npy("'<f8'", "(3,)", ""), "1-dimensional"},
-	{npy("'<f8'", "(0, 3)", ""), "empty"},
-	{npy("'<f8'", "(-1, 3)", ""), "damaged"},
-	{npy("'<c8'", "(1, 1)", ""), "abs(array)"},
-	{npy("[('a', '<f8')]", "(1, 1)", ""), "plain real numbers"},
+	{npyFile("'|i1'", "(2, 2)", "\x01\x02\xfd\x04"), "row 2, column 1 (index [1, 0]): -3 is negative"},
+	{npyFile("'<f2'", "(1, 1)", "\x00\x7e"), "NaN is not a number"},
+	{npyFile("'<f2'", "(1, 1)", "\x00\x7c"), "+Inf is too large"},
+	{npyFile("'<f2'", "(1, 1)", "\x01\x80"), "-5.960464e-08 is negative"},
+	{npyFile("'<f8'", "(10000, 10000)", "12345678"), "ends before its 10000 × 10000 values"},
+	{npyFile("'<f8'", "(4294967296, 4294967296)", ""), "more than the limit"},
+	{npyFile("'<f8'", "(3,)", ""), "1-dimensional"},
+	{npyFile("'<f8'", "(0, 3)", ""), "empty"},
+	{npyFile("'<f8'", "(-1, 3)", ""), "damaged"},
+	{npyFile("'|b1'", "(1, 2)", "\x01"), "ends before"},
+	{npyMagic + "\x01\x00\x02\x00{}", "damaged"},
+	{npyFile("'<c8'", "(1, 1)", ""), "abs(array)"},
+	{npyFile("[('a', '<f8')]", "(1, 1)", ""), "plain real numbers"},
 	{npyMagic + "\x02\x00\xff\xff\xff\xff", "damaged"},
 }
 
@@ -87,5 +89,11 @@ func TestNPYFaultsAreNamed(t *testing.T) {
 		if _, err := Parse([]byte(c[0]), Layout{}); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%q: got %v, want %q", c[0], err, c[1])
 		}
+	}
+}
+
+func TestNPYOfBooleans(t *testing.T) {
+	if got, err := Parse([]byte(npyFile("'|b1'", "(1, 2)", "\x01\x00")), Layout{}); err != nil || show(got) != " [] [] [1 0]" {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 const npyChunk = 1 << 15
 
 // An NPYWriter writes a float32 matrix as a NumPy file, some columns at a time.
+// npyio writes only whole arrays, and two-dimensional ones only as float64.
 type NPYWriter struct {
 	w          io.Writer
 	rows, left int // left counts the columns still to come

@@ -88,15 +88,7 @@ func (v *matrices) reduce(f nmf.Factors) (factors, bool) { return pool(f, v.rowR
 func labelledAxis(name string, labels []string, n int) plot.Axis {
 	axis := plot.Axis{Label: name, Min: 0.5, Max: float64(n) + 0.5, Whole: true}
 	for _, r := range evenRuns(len(labels), 40) {
-		axis.Ticks = append(axis.Ticks, plot.Tick{Value: float64(r.from + 1), Label: shortened(labels[r.from])})
+		axis.Ticks = append(axis.Ticks, plot.Tick{Value: float64(r.from + 1), Label: labels[r.from]})
 	}
 	return axis
-}
-
-func shortened(label string) string {
-	const most = 20
-	if letters := []rune(label); len(letters) > most {
-		return string(letters[:most-1]) + "…"
-	}
-	return label
 }

@@ -32,7 +32,7 @@ func Points(t *table.Table) View {
 	for j := range y.Cols {
 		name := fmt.Sprint("column ", j+1)
 		if t.Columns != nil {
-			name = cmp.Or(shortened(t.Columns[j]), name)
+			name = cmp.Or(t.Columns[j], name)
 		}
 		c.names, c.top[j] = append(c.names, name), 1.1*cmp.Or(float64(slices.Max(c.y.Col(j))), 1)
 	}

@@ -54,11 +54,11 @@ func (o *Overview) activations() *plot.Figure {
 
 // laneAxis puts the components at 1, 2, 3 and so on, in the overview's order.
 func (o *Overview) laneAxis(label func(Component) string) plot.Axis {
-	labels := make([]string, len(o.Components))
+	axis := plot.Axis{Label: "Component", Min: 0.5, Max: float64(len(o.Components)) + 0.5}
 	for i, c := range o.Components {
-		labels[i] = label(c)
+		axis.Ticks = append(axis.Ticks, plot.Tick{Value: float64(i + 1), Label: label(c)})
 	}
-	return plot.Axis{Label: "Component", Min: 0.5, Max: float64(len(labels)) + 0.5, Ticks: plot.Numbered(labels)}
+	return axis
 }
 
 func everyFifth(ticks []plot.Tick) []plot.Tick {

@@ -14,12 +14,9 @@ func (o *Overview) loss() *plot.Figure {
 		if len(stage.Loss) == 0 {
 			continue
 		}
-		charts = append(charts, &plot.Chart{
-			Title:  fmt.Sprintf("%s: ends at %.5g", stage.Name, stage.Loss[len(stage.Loss)-1]),
-			X:      plot.Axis{Label: "Iteration", Whole: true},
-			Y:      plot.Axis{Label: "Divergence", Log: slices.Min(stage.Loss) > 0},
-			Layers: []plot.Layer{plot.Line{Y: stage.Loss, Color: plot.Gray, Dots: len(stage.Loss) <= 40}},
-		})
+		chart := LossChart("Divergence", stage.Loss)
+		chart.Title = fmt.Sprintf("%s: ends at %.5g", stage.Name, stage.Loss[len(stage.Loss)-1])
+		charts = append(charts, chart)
 	}
 	if charts == nil {
 		return nil
@@ -31,5 +28,14 @@ func (o *Overview) loss() *plot.Figure {
 		Charts:   rows,
 		Width:    min(800+400*len(charts), 1600),
 		Height:   300 + 350*len(rows),
+	}
+}
+
+// LossChart shows the loss at the start and after each iteration.
+func LossChart(label string, loss []float64) *plot.Chart {
+	return &plot.Chart{
+		X:      plot.Axis{Label: "Iteration", Whole: true},
+		Y:      plot.Axis{Label: label, Log: slices.Min(loss) > 0},
+		Layers: []plot.Layer{plot.Line{Y: loss, Color: plot.Gray, Dots: len(loss) <= 40}},
 	}
 }

@@ -5,12 +5,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	gonum "gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
 )
 
 // An Axis maps values to positions along one side of a chart.
 type Axis struct {
 	Label    string
-	Min, Max float64 // at the left (or bottom) and right (or top), so Min > Max turns the axis round; equal: fit the layers
+	Min, Max float64 // at the left (or bottom) and right (or top), so Min > Max turns the axis round; equal: fit the lines and heat maps
 	Log      bool
 	Whole    bool   // automatic ticks fall on whole numbers only
 	Ticks    []Tick // nil: round numbers. A label that would touch an earlier one is left out
@@ -19,63 +23,48 @@ type Axis struct {
 }
 
 // A Tick is a labelled value on an axis.
-type Tick struct {
-	Value float64
-	Label string
-}
-
-// Numbered returns ticks with the given labels at 1, 2, 3 and so on, where a
-// Heat has its rows and columns by default.
-func Numbered(labels []string) []Tick {
-	ticks := make([]Tick, len(labels))
-	for i, l := range labels {
-		ticks[i] = Tick{float64(i + 1), l}
-	}
-	return ticks
-}
+type Tick = gonum.Tick
 
 // A Span is the values from Min to Max.
 type Span struct{ Min, Max float64 }
-
-var emptySpan = Span{math.Inf(1), math.Inf(-1)}
-
-func (s Span) with(v float64) Span { return Span{min(s.Min, v), max(s.Max, v)} }
 
 // shows reports whether v has a position on an axis of this kind.
 func (a Axis) shows(v float64) bool {
 	return !math.IsNaN(v) && !math.IsInf(v, 0) && (v > 0 || !a.Log)
 }
 
-// fitted returns a with a range: its own, or s widened by the share pad at each end.
-func (a Axis) fitted(s Span, pad float64) Axis {
+// fitted returns a with a range: its own, or that of the values and the share pad at each end.
+func (a Axis) fitted(values []float64, pad float64) Axis {
 	if a.Min != a.Max {
 		return a
 	}
-	if s == emptySpan {
-		s = Span{1, 1}
+	a.Min, a.Max = 1, 1
+	if values = slices.DeleteFunc(values, func(v float64) bool { return !a.shows(v) }); len(values) > 0 {
+		a.Min, a.Max = slices.Min(values), slices.Max(values)
 	}
-	a.Min, a.Max = s.Min, s.Max
-	switch {
-	case s.Min != s.Max:
+	switch half := max(math.Abs(a.Min)/10, 1); {
+	case a.Max-a.Min > 1e-8*math.Abs(a.Max)+1e-100:
 		a.Min, a.Max = a.value(-pad), a.value(1+pad)
 	case a.Log:
-		a.Min, a.Max = s.Min/2, s.Max*2
+		a.Min, a.Max = a.Min/2, a.Max*2
 	default:
-		half := max(math.Abs(s.Min)/10, 1)
-		a.Min, a.Max = s.Min-half, s.Max+half
+		a.Min, a.Max = a.Min-half, a.Max+half
 	}
 	return a
 }
 
-// position returns where v lies: 0 at Min, 1 at Max.
-func (a Axis) position(v float64) float64 {
+// Position returns where v lies: 0 at Min, 1 at Max.
+func (a Axis) Position(v float64) float64 {
 	if a.Log {
 		return math.Log(v/a.Min) / math.Log(a.Max/a.Min)
 	}
 	return (v - a.Min) / (a.Max - a.Min)
 }
 
-// value is the inverse of position.
+// Normalize makes the axis a scale of gonum's.
+func (a Axis) Normalize(_, _, v float64) float64 { return a.Position(v) }
+
+// value is the inverse of Position.
 func (a Axis) value(t float64) float64 {
 	if a.Log {
 		return a.Min * math.Pow(a.Max/a.Min, t)
@@ -83,69 +72,81 @@ func (a Axis) value(t float64) float64 {
 	return a.Min + t*(a.Max-a.Min)
 }
 
-// inside returns the ticks that lie in the axis's range.
-func (a Axis) inside(ticks []Tick) []Tick {
-	return slices.DeleteFunc(slices.Clone(ticks), func(t Tick) bool {
-		return !(math.Abs(a.position(t.Value)-0.5) <= 0.5+1e-9)
-	})
-}
-
-// ticks returns the axis's own ticks, or at most about n round numbers.
-func (a Axis) ticks(n float64) []Tick {
+// ticks returns the axis's own ticks, or at most about n round numbers, the
+// roundest first. gonum's would be too few, and such as 50, 125 and 200.
+func (a Axis) ticks(n float64) (ticks []Tick) {
+	if a.Ticks != nil {
+		return a.Ticks
+	}
+	add := func(v float64) {
+		if a.holds(v) {
+			ticks = append(ticks, Tick{Value: v, Label: typeset.Replace(strconv.FormatFloat(v, 'g', 10, 64))})
+		}
+	}
 	low, high := min(a.Min, a.Max), max(a.Min, a.Max)
-	switch {
-	case a.Ticks != nil:
-		return a.inside(a.Ticks)
-	case a.Log && high/low >= 8:
-		return a.inside(logTicks(low, high, n))
+	if decades := math.Log10(high / low); a.Log && decades > 0.9 {
+		for _, m := range []float64{1, 2, 5} {
+			for e := math.Floor(math.Log10(low)); e <= math.Log10(high)+1e-9 && (m == 1 || n > 2*decades); e++ {
+				add(m * math.Pow10(int(e)))
+			}
+		}
+		return ticks
 	}
-	step := roundAbove((high - low) / max(n, 2))
+	least := (high - low) / max(n, 2)
 	if a.Whole {
-		step = max(step, 1)
+		least = max(least, 1)
 	}
-	var ticks []Tick
+	unit := math.Pow(10, math.Floor(math.Log10(least)))
+	step := 10 * unit
+	for _, m := range []float64{5, 2, 1} {
+		if m*unit >= least {
+			step = m * unit
+		}
+	}
 	for i := range int(n) + 4 {
-		v := (math.Floor(low/step) + float64(i)) * step
-		ticks = append(ticks, Tick{v, number(v)})
-	}
-	return a.inside(ticks)
-}
-
-// roundAbove returns the least of 1, 2 and 5 times a power of ten that reaches v.
-func roundAbove(v float64) float64 {
-	unit := math.Pow(10, math.Floor(math.Log10(v)))
-	for _, m := range []float64{1, 2, 5} {
-		if m*unit >= v {
-			return m * unit
-		}
-	}
-	return 10 * unit
-}
-
-// logTicks returns the powers of ten, then as many of their multiples as n leaves room for.
-func logTicks(low, high, n float64) []Tick {
-	multiples := []float64{1, 2, 5, 3, 7}
-	switch perDecade := n / math.Log10(high/low); {
-	case perDecade < 2:
-		multiples = multiples[:1]
-	case perDecade < 6:
-		multiples = multiples[:3]
-	}
-	var ticks []Tick
-	for _, m := range multiples {
-		for e := math.Floor(math.Log10(low)); e <= math.Log10(high)+1e-9; e++ {
-			v := m * math.Pow10(int(e))
-			ticks = append(ticks, Tick{v, number(v)})
-		}
+		add((math.Floor(low/step) + float64(i)) * step)
 	}
 	return ticks
 }
 
-// number formats v without the noise of binary fractions, and with a true minus sign.
-func number(v float64) string {
-	if v == 0 {
-		return "0"
+var typeset = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−")
+
+func (a Axis) holds(v float64) bool { return math.Abs(a.Position(v)-0.5) <= 0.5+1e-9 }
+
+// legible returns the ticks within the axis whose labels touch no earlier one.
+func (a Axis) legible(ticks []Tick, style text.Style, length vg.Length, upright bool) (kept []Tick) {
+	half := func(t Tick) float64 {
+		if upright {
+			return float64(style.Font.Size / 2 / length)
+		}
+		return float64((style.Width(t.Label)/2 + 0.3*style.Font.Size) / length)
 	}
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 10, 64), 64)
-	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−").Replace(strconv.FormatFloat(v, 'g', -1, 64))
+	var taken []Span
+	for _, t := range ticks {
+		t.Label = shortened(style, t.Label, 14*style.Font.Size)
+		at, half := a.Position(t.Value), half(t)
+		if a.holds(t.Value) && !slices.ContainsFunc(taken, func(s Span) bool { return at-half < s.Max && at+half > s.Min }) {
+			taken, kept = append(taken, Span{at - half, at + half}), append(kept, t)
+		}
+	}
+	return kept
+}
+
+// set makes dst show the axis along a frame's side of the given length.
+func (a Axis) set(dst *gonum.Axis, s styles, length vg.Length, upright bool) {
+	dst.Min, dst.Max, dst.Scale = min(a.Min, a.Max), max(a.Min, a.Max), a
+	dst.Width, dst.Padding = 0, 0
+	dst.Label.Text, dst.Label.Padding = shortened(s.plain, a.Label, length+2*s.em), 0.4*s.em
+	dst.Label.TextStyle.Font, dst.Label.TextStyle.Color = s.plain.Font, ink
+	dst.Tick.LineStyle, dst.Tick.Length = hairline(Gray), tickLength*s.em
+	dst.Tick.Label.Font, dst.Tick.Label.Color = s.small.Font, s.small.Color
+	spacing := 5 * s.em
+	if dst.Tick.Label.YAlign *= 1.2; upright {
+		spacing = 2.5 * s.em
+	}
+	ticks := a.legible(a.ticks(float64(length/spacing)), s.small, length, upright)
+	for i := 0; a.Bare && i < len(ticks); i++ {
+		ticks[i].Label, dst.Tick.Label.Font.Size = " ", 0 // without any, it would lose its grid line
+	}
+	dst.Tick.Marker = gonum.ConstantTicks(ticks)
 }

@@ -39,7 +39,7 @@ func (h Heat) settled() Heat {
 func (h Heat) fittedLevels() (s Span) {
 	for _, v := range h.Data.Data {
 		if (Axis{}).shows(float64(v)) {
-			s = s.with(float64(v))
+			s = Span{min(s.Min, float64(v)), max(s.Max, float64(v))}
 		}
 	}
 	if s.Max == 0 {
@@ -58,10 +58,6 @@ func (h Heat) level(v float64) float64 {
 	return v
 }
 
-func (h Heat) extent(_ *Chart, x, y Span) (Span, Span) {
-	return x.with(h.X.Min).with(h.X.Max), y.with(h.Y.Min).with(h.Y.Max)
-}
-
 // cells is the indices from up to to.
 type cells struct{ from, to int }
 
@@ -70,7 +66,7 @@ type cells struct{ from, to int }
 // one under its own centre, or none outside the data.
 func cover(axis Axis, n int, data Axis, count int) []cells {
 	index := func(pixel float64) float64 {
-		return min(max(data.position(axis.value(pixel/float64(n))), -1), 2) * float64(count)
+		return min(max(data.Position(axis.value(pixel/float64(n))), -1), 2) * float64(count)
 	}
 	under := make([]cells, n)
 	for i := range under {
@@ -85,10 +81,10 @@ func cover(axis Axis, n int, data Axis, count int) []cells {
 	return under
 }
 
-func (h Heat) draw(p painter, v view) {
-	cols := cover(v.x, v.frame.Dx(), Axis{Min: h.X.Min, Max: h.X.Max}, h.Data.Cols)
-	rows := cover(v.y, v.frame.Dy(), Axis{Min: h.Y.Min, Max: h.Y.Max, Log: h.LogRows}, h.Data.Rows)
-	img := image.NewRGBA(v.frame)
+func (h Heat) draw(v view) {
+	cols := cover(v.x, round(v.Size().X), Axis{Min: h.X.Min, Max: h.X.Max}, h.Data.Cols)
+	rows := cover(v.y, round(v.Size().Y), Axis{Min: h.Y.Min, Max: h.Y.Max, Log: h.LogRows}, h.Data.Rows)
+	img := image.NewRGBA(image.Rect(0, 0, len(cols), len(rows)))
 	column := make([]byte, 4*len(rows))
 	for x, c := range cols {
 		if x == 0 || c != cols[x-1] {
@@ -98,7 +94,7 @@ func (h Heat) draw(p painter, v view) {
 			*(*[4]byte)(img.Pix[(len(rows)-1-y)*img.Stride+4*x:]) = [4]byte(column[4*y:])
 		}
 	}
-	p.image(img)
+	v.DrawImage(v.Rectangle, img)
 }
 
 // paintColumn fills dst with the RGBA pixels, bottom first, that cover the given columns.
@@ -141,33 +137,11 @@ func (h Heat) ramp(row, col int) *Ramp {
 	return h.Ramp
 }
 
-// A colorBar is a heat map's ramp with its scale.
-type colorBar struct {
-	ramp  *Ramp
-	scale ruler
-}
-
-// The gap before a colour bar and its width, in font sizes.
-const barGap, barWidth = 0.8, 0.8
-
-func newColorBar(h Heat, ticks float64) *colorBar {
-	axis := Axis{Min: h.Levels.Min, Max: h.Levels.Max}
-	return &colorBar{h.Ramp, ruler{right, axis, axis.ticks(max(ticks, 4)), h.Bar}}
-}
-
-func (b *colorBar) depth(p painter) float64 { return (barGap+barWidth)*p.em + b.scale.depth(p) }
-
-// draw puts the bar at the distance out to the right of a frame.
-func (b *colorBar) draw(p painter, frame image.Rectangle, out float64) {
-	x := frame.Max.X + round(out+barGap*p.em)
-	img := image.NewRGBA(image.Rect(x, frame.Min.Y, x+max(round(barWidth*p.em), 1), frame.Max.Y))
-	for y := range frame.Dy() {
-		c := b.ramp.At(1 - (float64(y)+0.5)/float64(frame.Dy()))
-		for x := img.Rect.Min.X; x < img.Rect.Max.X; x++ {
-			img.SetRGBA(x, frame.Min.Y+y, c)
-		}
+// rampHeat returns the heat map that is h's colour bar.
+func (h Heat) rampHeat() Heat {
+	steps := nmf.NewMatrix(len(h.Ramp), 1)
+	for i := range steps.Data {
+		steps.Data[i] = float32(i)
 	}
-	p.image(img)
-	p.outline(img.Rect)
-	b.scale.draw(p, img.Rect)
+	return Heat{Data: steps, X: Span{0, 1}, Y: h.Levels, Ramp: h.Ramp}.settled()
 }

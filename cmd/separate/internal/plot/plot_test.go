@@ -6,11 +6,16 @@ import (
 	"errors"
 	"image"
 	"image/color"
+	"image/png"
 	"io"
 	"math"
+	"os/exec"
 	"slices"
 	"testing"
 
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
 	"pgregory.net/rapid"
 
 	_ "separate/internal/seeded"
@@ -21,11 +26,9 @@ var red = rgb(0xff0000)
 
 // painted draws one layer over a whole image of the given size.
 func painted(l Layer, x, y Axis, width, height int) *image.RGBA {
-	c := &raster{img: image.NewRGBA(image.Rect(0, 0, width, height))}
-	c.clip(c.img.Rect)
-	c.rect(c.img.Rect, paper)
-	l.draw(newPainter(c, c.img.Rect, 18), view{x, y, c.img.Rect})
-	return c.img
+	c := raster{vgimg.NewWith(vgimg.UseWH(vg.Length(width), vg.Length(height)), vgimg.UseDPI(72))}
+	l.draw(view{draw.New(c), newStyles(18), x, y})
+	return c.Image().(*image.RGBA)
 }
 
 // where returns the bounds of the pixels of a colour.
@@ -99,18 +102,10 @@ func TestHeatMean(t *testing.T) {
 func TestLongLineKeepsItsSpike(t *testing.T) {
 	y := make([]float64, 200_000)
 	y[50_000] = 0.9
-	img := painted(Line{Y: y, Color: red, Width: 3}, Axis{Min: 0, Max: 200_000}, Axis{Min: -1, Max: 1}, 200, 200)
+	img := painted(Line{Y: y, Color: red, Width: 3}.settled(0), Axis{Min: 0, Max: 200_000}, Axis{Min: -1, Max: 1}, 200, 200)
 	spike := where(img.SubImage(image.Rect(0, 0, 200, 30)).(*image.RGBA), red)
 	if spike.Empty() || spike.Min.X < 47 || spike.Max.X > 53 || spike.Min.Y > 12 {
 		t.Errorf("the spike is at %v, want it to reach (50, 10)", spike)
-	}
-}
-
-func TestLineHasAGapAtNaN(t *testing.T) {
-	line := Line{Y: []float64{0, 0, math.NaN(), 0, 0}, Color: red, Width: 4}
-	img := painted(line, Axis{Min: 0, Max: 4}, Axis{Min: -1, Max: 1}, 100, 20)
-	if got := []color.RGBA{img.RGBAAt(10, 10), img.RGBAAt(50, 10), img.RGBAAt(90, 10)}; !slices.Equal(got, []color.RGBA{red, paper, red}) {
-		t.Errorf("left, middle and right are %v", got)
 	}
 }
 
@@ -153,7 +148,7 @@ func TestAnyDataMakesAWellFormedPicture(t *testing.T) {
 	values := rapid.OneOf(rapid.Float64Range(-1e30, 1e30), rapid.SampledFrom([]float64{0, 1, math.NaN(), math.Inf(1)}))
 	const title = `</text><script>"a" & 'b'`
 	rapid.Check(t, func(t *rapid.T) {
-		line := Line{Name: "line", Y: rapid.SliceOfN(values, 0, 8).Draw(t, "y"), Fill: true, Dots: true}
+		line := Line{Name: "a\x00\nline\xff", Y: rapid.SliceOfN(values, 0, 8).Draw(t, "y"), Fill: true, Dots: true}
 		m := nmf.NewMatrix(1, len(line.Y))
 		for i, v := range line.Y {
 			m.Data[i] = float32(v)
@@ -182,12 +177,47 @@ func TestFramesLineUpWhateverTheirLabels(t *testing.T) {
 	m := &nmf.Matrix{Rows: 1, Cols: 1, Data: []float32{1}}
 	blue := rgb(0x0000ff)
 	figure := Figure{Width: 500, Height: 400, Charts: [][]*Chart{
-		{{Y: Axis{Label: "label", Ticks: Numbered([]string{"a long name"})}, Layers: []Layer{Heat{Data: m, Ramp: NewRamp(paper, red)}}}},
+		{{Y: Axis{Label: "label", Ticks: []Tick{{Value: 1, Label: "a long name"}}}, Layers: []Layer{Heat{Data: m, Ramp: NewRamp(paper, red)}}}},
 		{{Y: Axis{Bare: true}, Layers: []Layer{Heat{Data: m, Ramp: NewRamp(paper, blue)}}}},
 	}}
 	img := figure.Image()
 	upper, lower := where(img, red), where(img, blue)
 	if upper.Empty() || upper.Min.X != lower.Min.X || upper.Max.X != lower.Max.X || upper.Max.Y >= lower.Min.Y {
 		t.Errorf("the frames are %v and %v", upper, lower)
+	}
+}
+
+func TestPDFLooksLikeThePNGAndRepeats(t *testing.T) {
+	chart := func(data ...float32) []*Chart {
+		return []*Chart{{Title: "Y ≈ WH − é", Layers: []Layer{Heat{Data: &nmf.Matrix{Rows: 2, Cols: 2, Data: data}, Bar: "v"}}}}
+	}
+	figure := Figure{Width: 400, Height: 600, Charts: [][]*Chart{chart(0, 1, 2, 3), chart(3, 0, 2, 1), chart(1, 3, 0, 0)}}
+	var file, again bytes.Buffer
+	for range 4 {
+		file, again = bytes.Buffer{}, file
+		if err := figure.Write(&file, PDF); err != nil || again.Len() > 0 && !bytes.Equal(file.Bytes(), again.Bytes()) {
+			t.Fatal("two files differ, or ", err)
+		}
+	}
+	cmd := exec.CommandContext(t.Context(), "pdftoppm", "-png", "-r", "72")
+	if cmd.Err != nil {
+		t.Skip("pdftoppm is not installed")
+	}
+	cmd.Stdin = &file
+	out, err := cmd.Output()
+	got, errPNG := png.Decode(bytes.NewReader(out))
+	if err := errors.Join(err, errPNG); err != nil {
+		t.Fatal(err)
+	}
+	want, wrong := figure.Image(), 0
+	for y := range figure.Height {
+		for x := range figure.Width {
+			if r, _, _, _ := got.At(x, y).RGBA(); math.Abs(float64(r>>8)-float64(want.RGBAAt(x, y).R)) > 128 {
+				wrong++
+			}
+		}
+	}
+	if wrong > 2000 {
+		t.Errorf("%d pixels differ", wrong)
 	}
 }

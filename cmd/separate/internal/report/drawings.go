@@ -22,11 +22,10 @@ type tick struct {
 	Label   string
 }
 
-// placed returns the ticks that lie within a span, on an axis that is even in scale(value).
-func placed(ticks []plot.Tick, span plot.Span, scale func(float64) float64) (inside []tick) {
+// placed returns the ticks that lie within a span.
+func placed(ticks []plot.Tick, span plot.Span, log bool) (inside []tick) {
 	for _, t := range ticks {
-		if span.Min <= t.Value && t.Value <= span.Max {
-			share := (scale(t.Value) - scale(span.Min)) / (scale(span.Max) - scale(span.Min))
+		if share := (plot.Axis{Min: span.Min, Max: span.Max, Log: log}).Position(t.Value); share >= 0 && share <= 1 {
 			inside = append(inside, tick{math.Round(1e4*share) / 100, t.Label})
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"math"
 	"net/url"
 	"path"
 	"strings"
@@ -62,6 +61,9 @@ type page struct {
 
 type link struct{ Name, File string }
 
+// IsImage reports whether a picture can stand in the page, as a PDF file cannot.
+func (l link) IsImage() bool { return path.Ext(l.Name) != ".pdf" }
+
 type stem struct {
 	link
 	Color, Share string
@@ -100,8 +102,8 @@ func newPage(o *figures.Overview, run Run) *page {
 		Run: run, Time: o.Time, Hz: o.Hz, Seconds: o.Time.Max - o.Time.Min,
 		Summary: summary(o),
 		HzRange: fmt.Sprintf("%.0f to %.0f Hz", o.Hz.Min, o.Hz.Max),
-		HzTicks: placed(figures.HzTicks(), o.Hz, math.Log), NoteTicks: placed(figures.NoteTicks(), o.Hz, math.Log),
-		TimeTicks: placed(o.TimeTicks(12), o.Time, func(t float64) float64 { return t }),
+		HzTicks: placed(figures.HzTicks(), o.Hz, true), NoteTicks: placed(figures.NoteTicks(), o.Hz, true),
+		TimeTicks: placed(o.TimeTicks(12), o.Time, false),
 	}
 	for i := range plot.Colors {
 		p.Palette = strings.TrimSpace(p.Palette + " " + plot.Hex(plot.Color(i)))

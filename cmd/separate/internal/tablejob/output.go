@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"separate/cmd/separate/internal/animate"
+	"separate/cmd/separate/internal/figures"
 	"separate/cmd/separate/internal/plot"
 	"separate/internal/dump"
 	"separate/internal/table"
@@ -98,11 +99,7 @@ func writeLosses(w io.Writer, corner string, first int, losses []float64) error 
 
 func (o *output) lossFigure() *plot.Figure {
 	loss := o.fit.Loss
-	f := plot.Single(fmt.Sprintf("The loss ends at %.6g", loss[len(loss)-1]), &plot.Chart{
-		X:      plot.Axis{Label: "Iteration", Whole: true},
-		Y:      plot.Axis{Label: fmt.Sprintf("Loss (%v)", o.settings.Fit.Divergence), Log: slices.Min(loss) > 0},
-		Layers: []plot.Layer{plot.Line{Y: loss, Color: plot.Gray, Dots: len(loss) <= 40}},
-	})
+	f := plot.Single(fmt.Sprintf("The loss ends at %.6g", loss[len(loss)-1]), figures.LossChart(fmt.Sprintf("Loss (%v)", o.settings.Fit.Divergence), loss))
 	f.Width, f.Height = 1200, 650
 	return f
 }

@@ -1,0 +1,78 @@
+package plot
+
+import (
+	"image/color"
+	"strings"
+	"unicode"
+
+	xfont "golang.org/x/image/font"
+	gonum "gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A Key is an entry of a legend.
+type Key struct {
+	Name  string
+	Color color.RGBA
+}
+
+// styles are a figure's kinds of text. Each stands with the middle of its digits at the given height.
+type styles struct {
+	em                        vg.Length // the font size
+	small, plain, bold, title text.Style
+}
+
+func newStyles(em vg.Length) styles {
+	style := func(size vg.Length, weight xfont.Weight, c color.RGBA) text.Style {
+		face := font.Font{Typeface: "Liberation", Variant: "Sans", Weight: weight, Size: size * em}
+		return text.Style{Color: c, Font: face, YAlign: -0.4, Handler: gonum.DefaultTextHandler}
+	}
+	return styles{
+		em, style(0.86, xfont.WeightNormal, Blend(ink, Gray, 0.5)), style(1, xfont.WeightNormal, ink),
+		style(1, xfont.WeightBold, ink), style(1.4, xfont.WeightBold, ink),
+	}
+}
+
+// shortened returns s as one line that XML can hold, cut with an ellipsis if it is wider than room.
+func shortened(style text.Style, s string, room vg.Length) string {
+	runes := []rune(strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) }), " "))
+	width := style.Width(string(runes))
+	if width <= max(room, 0) {
+		return string(runes)
+	}
+	n := int(vg.Length(len(runes)) * max(room, 0) / width)
+	for n > 0 && style.Width(string(runes[:n])+"…") > room {
+		n--
+	}
+	return string(runes[:n]) + "…"
+}
+
+// heading writes titles and a legend from the top left corner of c, and returns
+// the height at which they end. gonum's own legend is a column that covers the data.
+func (s styles) heading(style text.Style, title, subtitle string, keys []Key, c draw.Canvas) vg.Length {
+	y, room := c.Max.Y, c.Size().X
+	for _, line := range []string{title, subtitle} {
+		if line != "" {
+			c.FillText(style, vg.Point{X: c.Min.X, Y: y - 0.65*style.Font.Size}, shortened(style, line, room))
+			y -= 1.5 * style.Font.Size
+		}
+		style = s.plain
+		style.Color = Gray
+	}
+	x := c.Max.X
+	for _, key := range keys {
+		name := shortened(s.plain, key.Name, min(room-1.2*s.em, 22*s.em))
+		width := 1.2*s.em + s.plain.Width(name)
+		if x+width > c.Max.X {
+			x, y = c.Min.X, y-1.6*s.em
+		}
+		c.SetColor(key.Color)
+		c.Fill(vg.Rectangle{Max: vg.Point{X: 0.8 * s.em, Y: 0.8 * s.em}}.Add(vg.Point{X: x, Y: y + 0.5*s.em}).Path())
+		c.FillText(s.plain, vg.Point{X: x + 1.2*s.em, Y: y + 0.9*s.em}, name)
+		x += width + 1.3*s.em
+	}
+	return y
+}
