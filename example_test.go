@@ -2,12 +2,44 @@ package separate_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
+	"os"
 
 	"separate"
+	"separate/audiofile"
 	"separate/sound"
 )
+
+// separateFile writes the stems of three instruments, as "separate -k 3" does, and saves their model.
+func separateFile(ctx context.Context, path, dir string) error {
+	mix, err := audiofile.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer mix.Close()
+	model, err := separate.Learn(ctx, mix, separate.Options{Stems: 3})
+	if err != nil {
+		return err
+	}
+	return errors.Join(model.WriteStems(ctx, mix, dir), model.Save(dir))
+}
+
+func Example_files() {
+	dir, err := os.MkdirTemp("", "stems")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	fmt.Println(separateFile(context.Background(), "testdata/mix.wav", dir))
+	if model, err := separate.Load(dir); err == nil { // or a folder that the command wrote
+		fmt.Println(model.Names)
+	}
+	// Output:
+	// <nil>
+	// [stem1 stem2 stem3]
+}
 
 // The textbook recipe finds the three notes of a mix. Options{Stems: 3} would
 // look for three instruments instead.

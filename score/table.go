@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"separate/internal/table"
+	"separate/internal/times"
 )
 
 // drumPrefix marks a percussion key in the pitch column: "drum 36".
@@ -182,17 +182,12 @@ func (r *tableReader) note(row table.Row) (n Note, err error) {
 
 // seconds reads a time such as 83.5, 1:23.5 or 0:01:23.5.
 func (r *tableReader) seconds(cell string) (float64, error) {
-	fields := strings.Split(cell, ":")
-	if len(fields) == 1 || len(fields) > 3 {
+	if !strings.Contains(cell, ":") {
 		return r.sheet.Number(cell)
 	}
-	var total float64
-	for _, field := range fields {
-		v, err := strconv.ParseFloat(strings.Replace(field, ",", ".", 1), 64)
-		if err != nil || math.Signbit(v) || !(v <= MaxSeconds) {
-			return 0, fmt.Errorf("%.40q is not a time", cell)
-		}
-		total = 60*total + v
+	seconds, err := times.Parse(strings.Replace(cell, ",", ".", 1))
+	if err != nil {
+		return 0, fmt.Errorf("%.40q is not a time: %w", cell, err)
 	}
-	return total, nil
+	return seconds, nil
 }

@@ -16,6 +16,7 @@ import (
 	"separate/audiofile"
 	"separate/cmd/separate/internal/job"
 	"separate/cmd/separate/internal/plot"
+	"separate/internal/times"
 	"separate/internal/usage"
 	"separate/nmf"
 	"separate/stft"
@@ -73,8 +74,8 @@ func (f *mixFlags) defineOut(set *pflag.FlagSet) {
 }
 
 func (f *mixFlags) definePassage(set *pflag.FlagSet) {
-	set.Var(parsedBy(&f.job.Passage.From, job.ParseTime, ""), "from", "start at `TIME`, such as 75 or 1:15")
-	set.Var(parsedBy(&f.job.Passage.To, job.ParseTime, ""), "to", "end at `TIME`")
+	set.Var(parsedBy(&f.job.Passage.From, times.Parse, ""), "from", "start at `TIME`, such as 75 or 1:15")
+	set.Var(parsedBy(&f.job.Passage.To, times.Parse, ""), "to", "end at `TIME`")
 }
 
 func (f *mixFlags) definePictures(set *pflag.FlagSet) {
@@ -142,7 +143,7 @@ func checkComponentsList(list string, args []string) error {
 func (f *mixFlags) check(cmd *cobra.Command) error {
 	switch p := f.job.Passage; {
 	case cmd.Flags().Changed("to") && p.To <= p.From:
-		return usage.Errorf("--to %s is not after --from %s", job.Clock(p.To), job.Clock(p.From))
+		return usage.Errorf("--to %s is not after --from %s", times.Format(p.To), times.Format(p.From))
 	case f.job.Root == "":
 		return usage.Errorf("-o is empty: name a folder, or . for this one")
 	}

@@ -98,12 +98,12 @@ func readStart(factor, path string) (*nmf.Matrix, error) {
 	if path == "" {
 		return nil, nil
 	}
-	m, warnings, err := dump.ReadFactor(path)
+	f, err := dump.ReadFactor(path)
 	if err != nil {
 		return nil, fmt.Errorf("--init %s: %w", factor, err)
 	}
-	for _, warning := range warnings {
+	for _, warning := range f.Warnings {
 		(&console{stderr: os.Stderr}).warn(path, warning)
 	}
-	return m, nil
+	return f.Values, nil
 }

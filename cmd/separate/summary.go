@@ -103,7 +103,7 @@ const (
 
 // printComponents lists each stem's components, and the dropped ones.
 func printComponents(w io.Writer, run *dump.Run) {
-	if run.Model.Recipe == separate.Textbook && !run.Model.Regrouped {
+	if run.Model.Recipe == string(separate.Textbook) && !run.Model.Regrouped {
 		return // each is a stem
 	}
 	if len(run.Components) > mostListed {
@@ -152,7 +152,7 @@ func printPlaces(w io.Writer, r *job.Result) {
 		{len(out.Components) > 0, "Components' audio", job.ComponentsDir},
 		{len(out.Minus) > 0, "The mix minus " + strings.Join(out.Minus, ", minus "), job.MinusDir},
 		{out.Resynthesis, "Resynthesis from WH", job.ResynthesisDir},
-		{!out.StemsOnly, "Tables and pictures", job.AnalysisDir},
+		{!out.StemsOnly, "Tables and pictures", dump.Dir},
 		{!out.StemsOnly, "Listen and look", job.ReportFile},
 	} {
 		if place.written {

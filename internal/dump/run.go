@@ -11,9 +11,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
+	"slices"
+	"strings"
 
-	"separate"
+	"separate/internal/recipe"
 	"separate/stft"
 )
 
@@ -32,10 +35,11 @@ const (
 	notesFile       = "notes.csv"
 )
 
-// The names of the tables' label columns.
+// The names of the tables' columns.
 const (
 	frequencyLabel = "hz"
 	timeLabel      = "seconds"
+	componentLabel = "component" // with its number
 )
 
 // maxRunBytes is many times the run.json of the highest rank.
@@ -92,19 +96,20 @@ type Stage struct {
 
 // Model is what a separate.Model holds besides its matrices and its stems.
 type Model struct {
-	Recipe    separate.Recipe `json:"recipe"`
-	Estimated bool            `json:"stems_estimated"`
-	Regrouped bool            `json:"regrouped"`
-	Rank      int             `json:"rank"`
-	FFT       int             `json:"fft"`
-	Hop       int             `json:"hop"`
-	Window    stft.Window     `json:"window"`
-	Gain      float64         `json:"gain"`
-	Power     float64         `json:"power"`
-	MaskPower float64         `json:"mask_power"`
-	Lags      int             `json:"lags"`
-	Tensor    bool            `json:"tensor"`
-	Stereo    bool            `json:"stereo_filter"`
+	Recipe    string      `json:"recipe"`
+	Estimated bool        `json:"stems_estimated"`
+	Regrouped bool        `json:"regrouped"`
+	Renamed   bool        `json:"renamed,omitempty"`
+	Rank      int         `json:"rank"`
+	FFT       int         `json:"fft"`
+	Hop       int         `json:"hop"`
+	Window    stft.Window `json:"window"`
+	Gain      float64     `json:"gain"`
+	Power     float64     `json:"power"`
+	MaskPower float64     `json:"mask_power"`
+	Lags      int         `json:"lags"`
+	Tensor    bool        `json:"tensor"`
+	Stereo    bool        `json:"stereo_filter"`
 }
 
 // Output says which files were written, and in what form.
@@ -113,7 +118,7 @@ type Output struct {
 	Bits          int      `json:"bits"`                 // 16, 24, or 32 for float
 	GainDB        float64  `json:"gain_db"`              // of all audio, so that none clips
 	Components    []int    `json:"components,omitempty"` // written alone
-	Minus         []string `json:"minus,omitempty"`      // stems that the mix was written without
+	Minus         []string `json:"minus,omitempty"`      // lists of stems that the mix was written without
 	Resynthesis   bool     `json:"resynthesis,omitempty"`
 	StemsOnly     bool     `json:"stems_only,omitempty"`
 	NumPy         bool     `json:"numpy,omitempty"`
@@ -140,6 +145,25 @@ type Component struct {
 	Note      string  `json:"note"`
 	Centroid  float64 `json:"centroid_hz"`
 }
+
+// Stem returns the index of the stem of a name, or -1.
+func (r *Run) Stem(name string) int {
+	return slices.IndexFunc(r.Stems, func(s Stem) bool { return strings.EqualFold(s.Name, name) })
+}
+
+// Grouping returns the stems' names, and each component's stem, or -1 if it was dropped.
+func (r *Run) Grouping() (names []string, stems []int) {
+	for _, s := range r.Stems {
+		names = append(names, s.Name)
+	}
+	for _, c := range r.Components {
+		stems = append(stems, r.Stem(c.Stem))
+	}
+	return names, stems
+}
+
+// Round returns x in whole steps, of which there are so many to 1.
+func Round(x, steps float64) float64 { return math.Round(x*steps) / steps }
 
 func (r *Run) write(w io.Writer) error {
 	e := json.NewEncoder(w)
@@ -183,6 +207,35 @@ func decodeRun(in io.Reader) (*Run, error) {
 		return nil, fmt.Errorf("%w: separate the recording again", err)
 	}
 	return &r, nil
+}
+
+// check reports what no run can have written. The model checks its own values.
+func (r *Run) check() error {
+	in := r.Input
+	switch {
+	case in.Rate < 1 || in.From < 0 || in.Samples < 0:
+		return errors.New("its input has no rate, or a wrong passage")
+	case len(r.Components) != r.Model.Rank || r.Model.Rank < 1 || r.Model.Rank > recipe.MaxRank:
+		return fmt.Errorf("it lists %d components for a rank of %d", len(r.Components), r.Model.Rank)
+	case len(r.Stems) < 1 || len(r.Stems) > recipe.MaxRank:
+		return fmt.Errorf("it lists %d stems", len(r.Stems))
+	}
+	for i, s := range r.Stems {
+		if s.Name == "" || r.Stem(s.Name) != i {
+			return fmt.Errorf("its stem %d has no name of its own", i+1)
+		}
+	}
+	for i, c := range r.Components {
+		if c.Number != i+1 || (c.Stem != "" && r.Stem(c.Stem) < 0) {
+			return fmt.Errorf("its component %d is out of place, or in none of its stems", i+1)
+		}
+	}
+	for _, number := range r.Output.Components {
+		if number < 1 || number > r.Model.Rank {
+			return fmt.Errorf("it names a component %d, at a rank of %d", number, r.Model.Rank)
+		}
+	}
+	return nil
 }
 
 // fileError puts the path before an error, once.

@@ -1,17 +1,14 @@
 package dump
 
 import (
-	"context"
 	"io"
+	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/mat"
-
-	"separate"
 	"separate/internal/matrix"
+	"separate/internal/recipe"
 	"separate/internal/table"
 	"separate/score"
-	"separate/sound"
 )
 
 // A File is a name, and a function that writes its content.
@@ -20,45 +17,38 @@ type File struct {
 	Write func(io.Writer) error
 }
 
-// Files returns the files that Load reads, for a run that describes the model.
-// They may be written at the same time.
-func Files(r *Run, m *separate.Model) []File {
-	start := r.Input.Start()
+// Files returns the files that Load reads. They may be written at the same time.
+func (a *Analysis) Files() []File {
+	r := &a.Run
+	hz := func(row int) float64 {
+		return float64(row%(r.Model.FFT/2+1)) * float64(r.Input.Rate) / float64(r.Model.FFT)
+	}
+	seconds := func(t int) float64 {
+		return Round(r.Input.Start()+float64(t)*float64(r.Model.Hop)/float64(r.Input.Rate), 1e9)
+	}
 	files := []File{
-		byComponent(ActivationsFile, timeLabel, m.H.T(), func(t int) float64 { return round(start+m.Seconds(t), 1e9) }),
-		byComponent(TemplatesFile, frequencyLabel, m.W, func(row int) float64 { return m.Hz(row % m.Bins()) }),
-		{lossFile, func(w io.Writer) error { return writeLoss(w, m.Loss) }},
+		r.activations().table(a.H.T(), seconds),
+		r.templates().table(a.W, hz),
+		{lossFile, func(w io.Writer) error { return writeLoss(w, a.Loss) }},
 		{RunFile, r.write},
 	}
-	if m.Gains != nil {
-		files = append(files, byComponent(gainsFile, "channel", m.Gains, func(row int) float64 { return float64(row + 1) }))
+	if a.Gains != nil {
+		files = append(files, r.gains().table(a.Gains, func(row int) float64 { return float64(row + 1) }))
 	}
-	if m.Stereo != nil {
-		files = append(files, File{stereoFile, func(w io.Writer) error { return writeStereo(w, m) }})
+	if a.Stereo != nil {
+		positions := matrix.New(len(a.Stereo[0][0]), 0)
+		for _, p := range a.Stereo {
+			positions.Cols, positions.Data = positions.Cols+len(p), append(positions.Data, slices.Concat(p[:]...)...)
+		}
+		files = append(files, r.positions().table(positions, hz))
 	}
-	if m.Score != nil {
-		files = append(files, File{notesFile, delayed(m.Score, start).WriteTable})
+	if a.Score != nil {
+		files = append(files, File{notesFile, delayed(a.Score, r.Input.Start()).WriteTable})
 	}
 	return files
 }
 
-// byComponent returns a table with a number as each row's label and a column
-// for each component.
-func byComponent(name, corner string, values mat.Matrix, label func(row int) float64) File {
-	return File{name, func(w io.Writer) error {
-		rows, rank := values.Dims()
-		labels := table.Labels{Corner: corner}
-		for row := range rows {
-			labels.Rows = append(labels.Rows, strconv.FormatFloat(label(row), 'f', -1, 64))
-		}
-		for c := range rank {
-			labels.Columns = append(labels.Columns, "component"+strconv.Itoa(c+1))
-		}
-		return table.WriteCSV(w, labels, values)
-	}}
-}
-
-func writeLoss(w io.Writer, stages []separate.Stage) error {
+func writeLoss(w io.Writer, stages []recipe.Stage) error {
 	out := table.NewWriter(w)
 	out.Text("iteration", "loss")
 	if len(stages) > 1 {
@@ -86,37 +76,29 @@ func delayed(s *score.Score, seconds float64) *score.Score {
 	})
 }
 
-// NumPyFiles returns Y, W and H, in the shapes in which Y ≈ W @ H.
-func NumPyFiles(ctx context.Context, mix sound.Source, m *separate.Model) []File {
-	files := []File{
-		{"Y.npy", func(w io.Writer) error { return writeY(ctx, w, mix, m) }},
-		{"W.npy", func(w io.Writer) error { return table.WriteNPY(w, m.W) }},
-		{"H.npy", func(w io.Writer) error { return table.WriteNPY(w, m.H) }},
-	}
-	if m.Gains != nil {
-		files = append(files, File{"gains.npy", func(w io.Writer) error { return table.WriteNPY(w, m.Gains) }})
+// NumPyFiles returns Y, W and H, in the shapes in which Y ≈ W @ H. y gives Y at some frames.
+func (a *Analysis) NumPyFiles(y func(frames []int) (*matrix.Matrix, error)) []File {
+	files := []File{{"Y.npy", func(w io.Writer) error { return writeY(w, a.Run.Model.FFT/2+1, a.H.Cols, y) }}}
+	for name, m := range map[string]*matrix.Matrix{"W.npy": a.W, "H.npy": a.H, "gains.npy": a.Gains} {
+		if m != nil {
+			files = append(files, File{name, func(w io.Writer) error { return table.WriteNPY(w, m) }})
+		}
 	}
 	return files
 }
 
-// blockSize is the number of values of Y that are held at once.
-const blockSize = 1 << 21
-
-func writeY(ctx context.Context, w io.Writer, mix sound.Source, m *separate.Model) error {
-	out, err := table.NewNPYWriter(w, m.Bins(), m.Frames())
+func writeY(w io.Writer, bins, frames int, y func(frames []int) (*matrix.Matrix, error)) error {
+	const blockSize = 1 << 21 // values that are held at once
+	out, err := table.NewNPYWriter(w, bins, frames)
 	if err != nil {
 		return err
 	}
-	block := blockSize / m.Bins()
-	for from := 0; from < m.Frames(); from += block {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		y, err := m.Y(mix, matrix.Range(from, min(from+block, m.Frames())))
+	for some := range slices.Chunk(matrix.Range(0, frames), blockSize/bins) {
+		block, err := y(some)
 		if err != nil {
 			return err
 		}
-		if err := out.Write(y); err != nil {
+		if err := out.Write(block); err != nil {
 			return err
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"separate"
 	"separate/audiofile"
-	"separate/cmd/separate/internal/outdir"
+	"separate/internal/filename"
 	"separate/internal/kernel"
 	"separate/internal/matrix"
 	"separate/internal/usage"
@@ -53,7 +53,7 @@ func (r *results) tracks() ([]track, error) {
 		for stem, s := range r.run.Stems {
 			add(ResynthesisDir+"/"+s.File, m.Components(stem), true)
 		}
-		add(ResynthesisDir+"/"+outdir.FileNames([]string{"WH"}, r.encoding.Ext(), r.stemFiles()...)[0], matrix.Range(0, m.Rank()), true)
+		add(ResynthesisDir+"/"+filename.Of([]string{"WH"}, r.encoding.Ext(), r.stemFiles()...)[0], matrix.Range(0, m.Rank()), true)
 	}
 	return tracks, nil
 }

@@ -40,7 +40,7 @@ type Example struct {
 func OpenExample(ctx context.Context, name, source string, fixed bool) (*Example, error) {
 	path, part := splitSource(source)
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(analysisIn(path), dump.TemplatesFile)
+		path = filepath.Join(dump.Find(path), dump.TemplatesFile)
 		if !exists(path) {
 			return nil, fmt.Errorf("%s: the folder holds no %s: give a recording, or the results of a run without --stems-only", source, dump.TemplatesFile)
 		}
@@ -70,9 +70,9 @@ func splitSource(source string) (path, part string) {
 	return source, ""
 }
 
-func (e *Example) openPassage(ctx context.Context, times string) (err error) {
-	if times != "" || e.Path == "" {
-		if e.span, err = ParseSpan(times); err != nil {
+func (e *Example) openPassage(ctx context.Context, passage string) (err error) {
+	if passage != "" || e.Path == "" {
+		if e.span, err = ParseSpan(passage); err != nil {
 			return usage.Mark(err)
 		}
 	}
@@ -113,14 +113,6 @@ func (e *Example) standIn() separate.Example {
 		return separate.Example{Name: e.guide.Name, W: nmf.NewMatrix(2, 1), Hz: []float64{0, 1}}
 	}
 	return e.guide
-}
-
-// analysisIn returns the analysis folder in dir, or else dir.
-func analysisIn(dir string) string {
-	if inner := filepath.Join(dir, AnalysisDir); exists(inner) {
-		return inner
-	}
-	return dir
 }
 
 func exists(path string) bool {

@@ -43,12 +43,12 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, folder.Close()) }()
-	analysis := filepath.Join(dir, AnalysisDir)
+	analysis := filepath.Join(dir, dump.Dir)
 	if !exists(filepath.Join(analysis, dump.RunFile)) {
 		return nil, fmt.Errorf("%s holds no model to regroup: separate the recording again, without --stems-only", dir)
 	}
 	r := &results{folder: folder, progress: g.Progress}
-	if r.run, r.model, err = dump.Load(analysis); err != nil {
+	if err := r.load(); err != nil {
 		return nil, err
 	}
 	if err := g.apply(r); err != nil {
@@ -68,7 +68,7 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 	if err := r.setEncoding(); err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Join(analysis, dump.RunFile), err)
 	}
-	folder.Keep(func(name string) bool { return name == AnalysisDir+"/"+filmFile })
+	folder.Keep(func(name string) bool { return name == dump.Dir+"/"+filmFile })
 	// With the earlier fingerprint, a run that skips what is done keeps the new stems.
 	return r.commit(ctx, folder.Earlier().Settings)
 }
@@ -119,4 +119,18 @@ func findMix(ctx context.Context, folder *outdir.Folder, path string) (*recordin
 		return nil, errors.Join(fmt.Errorf("%s: %w: name the original with --mix FILE, or separate this one anew", path, err), file.Close())
 	}
 	return file, nil
+}
+
+// load reads the model and the run that the folder holds.
+func (r *results) load() error {
+	dir := filepath.Join(r.folder.Path(), dump.Dir)
+	a, err := dump.Load(dir)
+	if err != nil {
+		return err
+	}
+	if r.model, err = separate.ModelOf(a); err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	r.run = &a.Run
+	return nil
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -16,17 +17,18 @@ import (
 	"separate/cmd/separate/internal/report"
 	"separate/internal/dump"
 	"separate/internal/parallel"
+	"separate/internal/times"
+	"separate/nmf"
 	"separate/sound"
 )
 
 // The places in a folder of results.
 const (
-	AnalysisDir    = "analysis"
 	ComponentsDir  = "components"
 	MinusDir       = "minus"
 	ResynthesisDir = "resynthesis"
 	ReportFile     = "report.html"
-	filmFile       = "learning.gif" // in AnalysisDir
+	filmFile       = "learning.gif" // in dump.Dir
 )
 
 // results are a model on its way into a folder.
@@ -36,6 +38,7 @@ type results struct {
 	mix      sound.Source
 	model    *separate.Model
 	run      *dump.Run
+	analysis *dump.Analysis // once the model is described; run is then its Run
 	encoding audiofile.Output
 	film     *animate.Audio // nil without an animation
 	notes    []string
@@ -74,7 +77,8 @@ func (r *results) commit(ctx context.Context, fingerprint string) (*Result, erro
 
 // describe records the model in the run, and gives each stem a file.
 func (r *results) describe() {
-	r.run.Describe(r.model)
+	r.analysis = r.model.Analysis(*r.run)
+	r.run = &r.analysis.Run
 	for stem, file := range r.folder.FileNames(r.model.Names, r.encoding.Ext()) {
 		r.run.Stems[stem].File = file
 	}
@@ -101,11 +105,11 @@ func (r *results) writeAnalysis(ctx context.Context) error {
 	files, page := r.dataFiles(ctx), r.page()
 	for _, p := range overview.Pictures() {
 		name := p.Name + "." + format.String()
-		page.Pictures = append(page.Pictures, AnalysisDir+"/"+name)
+		page.Pictures = append(page.Pictures, dump.Dir+"/"+name)
 		files = append(files, dump.File{Name: name, Write: func(w io.Writer) error { return p.Figure.Write(w, format) }})
 	}
 	for i := range files {
-		files[i].Name = AnalysisDir + "/" + files[i].Name
+		files[i].Name = dump.Dir + "/" + files[i].Name
 	}
 	files = slices.Insert(files, 0, dump.File{Name: ReportFile, Write: func(w io.Writer) error {
 		return report.Write(ctx, w, overview, page)
@@ -118,9 +122,12 @@ func (r *results) dataFiles(ctx context.Context) (files []dump.File) {
 		files = append(files, dump.File{Name: filmFile, Write: func(w io.Writer) error { return r.film.Write(ctx, w, r.model, r.run.Input.Start()) }})
 	}
 	if r.run.Output.NumPy {
-		files = append(files, dump.NumPyFiles(ctx, r.mix, r.model)...)
+		files = append(files, r.analysis.NumPyFiles(func(frames []int) (*nmf.Matrix, error) {
+			y, err := r.model.Y(r.mix, frames)
+			return y, cmp.Or(ctx.Err(), err)
+		})...)
 	}
-	return append(files, dump.Files(r.run, r.model)...)
+	return append(files, r.analysis.Files()...)
 }
 
 func writeFiles(ctx context.Context, folder *outdir.Folder, files []dump.File) error {
@@ -140,7 +147,7 @@ func (r *results) page() report.Run {
 		page.Settings = append(page.Settings, report.Setting{Name: name, Value: fmt.Sprintf(format, args...)})
 	}
 	in, m := run.Input, run.Model
-	add("Mix", "%s to %s, %d Hz, %s", Clock(in.Start()), Clock(in.Start()+in.Seconds()), in.Rate, figures.Count(in.Channels, "channel"))
+	add("Mix", "%s to %s, %d Hz, %s", times.Format(in.Start()), times.Format(in.Start()+in.Seconds()), in.Rate, figures.Count(in.Channels, "channel"))
 	add("Result", "%s", Headline(run))
 	add("STFT", "%s window of %d samples, hop %d", m.Window, m.FFT, m.Hop)
 	add("Divergence", "%s, on |X|^%g", run.Fit.Divergence, m.Power)
@@ -159,7 +166,7 @@ func Headline(run *dump.Run) string {
 	stems, how := figures.Count(len(run.Stems), "stem"), map[separate.Recipe]string{
 		separate.Textbook: "textbook recipe", separate.Blind: "sorted blindly",
 		separate.ByExample: "by example", separate.ByScore: "by score",
-	}[m.Recipe]
+	}[separate.Recipe(m.Recipe)]
 	switch {
 	case m.Regrouped:
 		how = "regrouped"

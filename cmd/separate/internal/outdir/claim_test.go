@@ -14,6 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"separate/internal/filename"
 	_ "separate/internal/seeded"
 )
 
@@ -171,13 +172,13 @@ func TestConcurrentRunsNeverMix(t *testing.T) {
 func TestFileNames(t *testing.T) {
 	stems := []string{"Violin I", "violin i", "../../x", "", "AUX", "nul.txt", "-rf", "é", "e\u0301", "a\nb", "stem4"}
 	want := []string{"Violin I", "violin i-2", "_.._x", "stem4", "AUX_", "nul_.txt", "rf", "é", "e\u0301-2", "a_b", "stem4-2"}
-	if got := FileNames(stems, ""); !slices.Equal(got, want) {
+	if got := filename.Of(stems, ""); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.OneOf(rapid.String(), rapid.StringMatching(`[aA./\\ ]{0,3}`), rapid.StringN(90, 300, -1), rapid.Just("\xFF"))
 		seen := map[string]bool{}
-		for _, name := range FileNames(rapid.SliceOf(text).Draw(t, "stems"), ".wav") {
+		for _, name := range filename.Of(rapid.SliceOf(text).Draw(t, "stems"), ".wav") {
 			if !validName(name) || strings.ContainsAny(name, `/\:`) || len(name) > 128 || !utf8.ValidString(name) || seen[strings.ToLower(name)] {
 				t.Fatalf("%q is not a usable name", name)
 			}

@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"separate/internal/filename"
 )
 
 // Commit replaces the earlier results by the staged and the kept files, or
@@ -168,9 +170,9 @@ func (p *planner) vacate(name string) {
 // leaves reports whether the file is already to be moved, perhaps under
 // another spelling that the file system takes for the same name.
 func (p *planner) leaves(name string) bool {
-	folded := fold(name)
+	folded := filename.Fold(name)
 	return slices.ContainsFunc(p.moves, func(m move) bool {
-		return m.From == name || m.Hash == "" && fold(m.From) == folded && sameFile(p.path(m.From), p.path(name))
+		return m.From == name || m.Hash == "" && filename.Fold(m.From) == folded && sameFile(p.path(m.From), p.path(name))
 	})
 }
 
