@@ -45,7 +45,7 @@ func TestEveryStemGetsComponentsAndSound(t *testing.T) {
 	mix, _, _ := trio(t)
 	mix.Samples = mix.Samples[:len(mix.Samples)/4]
 	silence := timesGain(mix, 0)
-	for _, o := range []separate.Options{{Stems: 1}, {Stems: 8}, {Stems: 3, Rank: 4}, {Stems: 2, Rank: 150}} {
+	for _, o := range []separate.Options{{Stems: 1}, {Stems: 5}, {Stems: 3, Rank: 4}, {Stems: 2, Rank: 150}} {
 		m := mustLearn(t, mix, o)
 		if len(m.Names) != o.Stems || o.Rank > 0 && m.Rank() != o.Rank {
 			t.Fatalf("%d stems of %d components, for %d of %d", len(m.Names), m.Rank(), o.Stems, o.Rank)

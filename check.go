@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"separate/internal/recipe"
 	"separate/internal/usage"
@@ -31,7 +32,7 @@ const (
 const leastPower = 0.1
 
 func (p *plan) check() error {
-	return usage.Mark(cmp.Or(p.checkRanges(), p.checkRecipe(), checkExamples(p.Examples)))
+	return usage.Mark(cmp.Or(p.checkRanges(), p.checkNames(), p.checkRecipe(), checkExamples(p.Examples)))
 }
 
 // checkRanges refuses at once what the solver would refuse after the mix is read.
@@ -64,7 +65,7 @@ func (p *plan) checkRecipe() error {
 	examples, w, h := len(recipe.ExampleNames(p.Examples)), p.Fit.W, p.Fit.H
 	switch {
 	case p.textbookOnly != "" && p.recipe != Textbook:
-		return fmt.Errorf("a score or an example makes its own start and templates, and cannot be combined with %s: leave one out", p.textbookOnly)
+		return fmt.Errorf("a name, a score or an example makes its own start and templates, and cannot be combined with %s: leave one out", p.textbookOnly)
 	case w != nil && w.Cols != p.Rank:
 		return fmt.Errorf("the given W has %d templates, but the rank is %d: leave the rank out", w.Cols, p.Rank)
 	case h != nil && h.Rows != p.Rank:
@@ -80,6 +81,19 @@ func (p *plan) checkRecipe() error {
 	case p.recipe == Textbook && p.Rank != p.Stems:
 		return fmt.Errorf("with %s each component is a stem, so a rank of %d cannot make %d stems: give the rank alone, and regroup the result",
 			p.textbookOnly, p.Rank, p.Stems)
+	}
+	return nil
+}
+
+func (p *plan) checkNames() error {
+	for _, name := range p.Names {
+		if !slices.Contains(recipe.Instruments, name) {
+			return fmt.Errorf("%q cannot be asked for by name: the names are %s; for another instrument, give a few seconds of it with --example",
+				name, strings.Join(recipe.Instruments, ", "))
+		}
+	}
+	if least := len(p.Names) + max(len(p.GuideNames()), 1); p.recipe == ByName && p.Stems < least {
+		return fmt.Errorf("the names and what they leave need %d stems, but the number of stems is %d: raise it or leave it out", least, p.Stems)
 	}
 	return nil
 }

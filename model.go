@@ -23,10 +23,11 @@ const Dropped = -1
 // A Model explains a mix as components, and says which stem each belongs to.
 // The mix and the model determine the stems.
 type Model struct {
-	STFT  stft.Settings
-	Rate  int     // the mix's samples a second
-	Gain  float64 // X is the STFT of the mix times Gain: 1 but at extreme levels
-	Power float64 // WH ≈ |X|^Power
+	STFT   stft.Settings
+	Rate   int       // the mix's samples a second
+	Gain   float64   // X is the STFT of the mix times Gain: 1 but at extreme levels
+	Offset []float32 // and less this DC offset in each channel, which the last stem gets; usually nil
+	Power  float64   // WH ≈ |X|^Power
 
 	W     *nmf.Matrix // (Lags·bins) × rank, lag 0 first; each template sums to 1
 	H     *nmf.Matrix // rank × frames
@@ -173,10 +174,12 @@ func (m *Model) Spectrogram(mix sound.Source) (*stft.Spectrogram, error) {
 			m.Frames(), m.Rate, frames, f.Rate)
 	case m.Gains != nil && m.Gains.Rows != f.Channels:
 		return nil, fmt.Errorf("the model is of another recording: it has %d channels, and this one %d", m.Gains.Rows, f.Channels)
+	case m.Offset != nil && len(m.Offset) != f.Channels:
+		return nil, fmt.Errorf("the model is of another recording: it has %d channels, and this one %d", len(m.Offset), f.Channels)
 	case m.Stereo != nil && f.Channels != 2:
 		return nil, fmt.Errorf("the model is of another recording: it has 2 channels, and this one %d", f.Channels)
 	}
-	return stft.New(level.Amplified(mix, m.Gain), m.STFT)
+	return stft.New(level.Centred(level.Amplified(mix, m.Gain), m.Offset), m.STFT)
 }
 
 // Y returns what WH approximates at the given frames, bins × len(frames):

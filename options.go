@@ -2,6 +2,7 @@ package separate
 
 import (
 	"cmp"
+	"slices"
 
 	"separate/internal/recipe"
 	"separate/internal/usage"
@@ -36,6 +37,9 @@ type Options struct {
 	// gain in each channel. It belongs to the textbook recipe.
 	Tensor bool
 
+	// Names asks for stems by name: any of voice, drums and bass, in any letter case.
+	// They come first, and a last stem, rest, holds what no name or guide accounts for.
+	Names    []string
 	Examples []Example
 	Score    *score.Score
 
@@ -62,22 +66,26 @@ type OptionError = usage.Error
 // A Recipe is a way to learn a model.
 type Recipe string
 
-// The recipes. ByScore may have had examples too.
+// The recipes. ByScore may have had examples too, and ByName both.
 const (
 	Textbook  Recipe = "textbook"
 	Blind     Recipe = "blind"
+	ByName    Recipe = "name"
 	ByExample Recipe = "example"
 	ByScore   Recipe = "score"
 )
 
 // Recipe returns the recipe that the options choose:
 //
+//   - with names, those instruments are taken out first;
 //   - with a score or examples, they say which components make each stem;
 //   - with a rank alone, or as many stems as components, the textbook recipe
 //     makes one stem of each component;
 //   - otherwise the components are sorted into instruments blindly.
 func (o Options) Recipe() Recipe {
 	switch {
+	case len(o.unguidedNames()) > 0:
+		return ByName
 	case o.Score != nil:
 		return ByScore
 	case len(o.Examples) > 0:
@@ -86,6 +94,21 @@ func (o Options) Recipe() Recipe {
 		return Textbook
 	}
 	return Blind
+}
+
+// unguidedNames returns the names as their stems will have them, each once. An
+// instrument that is also a part of the score or an example is left to that guide.
+func (o Options) unguidedNames() (names []string) {
+	var guided []string
+	for _, name := range (recipe.Settings{Score: o.Score, Examples: o.Examples}).GuideNames() {
+		guided = append(guided, recipe.Instrument(name))
+	}
+	for _, name := range o.Names {
+		if name = recipe.Instrument(name); !slices.Contains(names, name) && !slices.Contains(guided, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // textbookOnly names an option that only the textbook recipe has, if one is set.
@@ -126,12 +149,15 @@ func (o Options) plan() *plan {
 		recipe: o.Recipe(), stft: o.STFT, maskPower: o.MaskPower, tensor: o.Tensor, textbookOnly: o.textbookOnly(),
 		Settings: recipe.Settings{
 			Stems: o.Stems, Rank: o.Rank, Power: cmp.Or(o.Power, 1), Fit: o.Fit,
-			Examples: o.Examples, Score: o.Score, Progress: o.Progress,
+			Names: o.unguidedNames(), Examples: o.Examples, Score: o.Score, Progress: o.Progress,
 		},
 	}
 	p.Fit.Rank, p.Fit.Channels, p.Fit.Progress = 0, 0, nil
 	if p.Fit.Tolerance = cmp.Or(o.Fit.Tolerance, DefaultTolerance); o.AllIterations {
 		p.Fit.Tolerance = 0
+	}
+	if len(o.Names) > 0 {
+		p.Stems = cmp.Or(p.Stems, len(p.Names)+len(p.GuideNames())+1)
 	}
 	if p.recipe != Textbook {
 		return p

@@ -56,7 +56,7 @@ func (m *Model) RenderSpan(ctx context.Context, mix sound.Source, tracks []Track
 }
 
 func (m *Model) renderer() *render.Model {
-	return &render.Model{Factors: m.factors(), Gain: m.Gain, Power: m.Power, MaskPower: m.MaskPower, Origin: m.origins(), Stereo: m.Stereo}
+	return &render.Model{Factors: m.factors(), Gain: m.Gain, Offset: m.Offset, Power: m.Power, MaskPower: m.MaskPower, Origin: m.origins(), Stereo: m.Stereo}
 }
 
 // Estimate returns the part of WH that some components make, at the given

@@ -45,7 +45,14 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 		return nil, err
 	}
 	gain := level.SafeGain(peak)
-	spec, err := stft.New(level.Amplified(mix, gain), p.stft)
+	mix = level.Amplified(mix, gain)
+	var offset []float32
+	if p.recipe != Textbook { // which stays as the textbook has it
+		if offset, err = level.Offset(ctx, mix); err != nil {
+			return nil, err
+		}
+	}
+	spec, err := stft.New(level.Centred(mix, offset), p.stft)
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +65,8 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 		f, err = recipe.Textbook(ctx, spec, p.Settings)
 	case p.recipe == Blind:
 		f, err = recipe.Blind(ctx, spec, p.Settings)
+	case p.recipe == ByName:
+		f, err = recipe.ByName(ctx, spec, p.Settings)
 	case p.recipe == ByExample:
 		f, err = recipe.ByExample(ctx, spec, p.Settings)
 	case p.recipe == ByScore:
@@ -68,7 +77,7 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 	}
 
 	m := &Model{
-		STFT: spec.Settings(), Rate: spec.Rate(), Gain: gain, Power: p.Power,
+		STFT: spec.Settings(), Rate: spec.Rate(), Gain: gain, Offset: offset, Power: p.Power,
 		W: f.W, H: f.H, Lags: max(f.Lags, 1), Gains: f.Gains,
 		Stem: f.Stem, Names: f.Names, MaskPower: cmp.Or(p.maskPower, f.MaskPower),
 		Recipe: p.recipe, Estimated: p.recipe == Blind && p.Stems == 0,

@@ -125,7 +125,7 @@ func TestSilenceGivesSilentStems(t *testing.T) {
 		"stem1":       {},
 		"stem1 stem2": {Stems: 2, Rank: 5},
 		"viola rest":  {Examples: []separate.Example{{Name: "viola", Source: tone}}},
-		"flute":       {Score: piece},
+		"flute rest":  {Score: piece},
 	} {
 		m := mustLearn(t, silence, o)
 		if got := strings.Join(m.Names, " "); got != names || len(m.Warnings) != 1 {

@@ -91,7 +91,7 @@ func ModelOf(a *Analysis) (*Model, error) {
 	r, d := &a.Run, a.Run.Model
 	m := &Model{
 		STFT: stft.Settings{Size: d.FFT, Hop: d.Hop, Window: d.Window}, Rate: r.Input.Rate,
-		Gain: d.Gain, Power: d.Power, MaskPower: d.MaskPower,
+		Gain: d.Gain, Offset: d.Offset, Power: d.Power, MaskPower: d.MaskPower,
 		W: a.W, H: a.H, Lags: d.Lags, Gains: a.Gains, Stereo: a.Stereo,
 		Recipe: Recipe(d.Recipe), Estimated: d.Estimated, Loss: a.Loss, Score: a.Score, Warnings: r.Warnings,
 	}
@@ -109,7 +109,7 @@ func (m *Model) Analysis(r dump.Run) *Analysis {
 	r.Model = dump.Model{
 		Recipe: string(m.Recipe), Estimated: m.Estimated, Regrouped: m.Origin != nil, Renamed: r.Model.Renamed, Rank: m.Rank(),
 		FFT: m.STFT.Size, Hop: m.STFT.Hop, Window: cmp.Or(m.STFT.Window, stft.Hann),
-		Gain: m.Gain, Power: m.Power, MaskPower: m.MaskPower, Lags: m.Lags,
+		Gain: m.Gain, Offset: m.Offset, Power: m.Power, MaskPower: m.MaskPower, Lags: m.Lags,
 		Tensor: m.Gains != nil, Stereo: m.Stereo != nil,
 	}
 	r.Warnings, r.Fit.Stages, r.Stems, r.Components = m.Warnings, nil, nil, nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -43,7 +44,7 @@ type mixFlags struct {
 func (f *separateFlags) define(cmd *cobra.Command) {
 	o, out := &f.job.Options, &f.job.Output
 	addGroup(cmd, "Everyday flags", func(set *pflag.FlagSet) {
-		set.VarP(count(&o.Stems, separate.MaxRank), "stems", "k", "write `N` stems; estimated if left out")
+		set.VarP(each(f.askStems), "stems", "k", "`N` stems, or any of voice,drums,bass and the rest")
 		f.defineOut(set)
 		f.guideFlags.define(set)
 		f.definePassage(set)
@@ -184,6 +185,20 @@ func (f *separateFlags) warnOfIdleFlags(cmd *cobra.Command, c *console) {
 	}
 }
 
+// askStems reads --stems: a number of stems, or names.
+func (f *separateFlags) askStems(text string) (err error) {
+	o := &f.job.Options
+	if !hasName(text) {
+		o.Stems, err = parseCount(text, separate.MaxRank)
+		return err
+	}
+	between := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;+", r) }
+	o.Names = append(o.Names, strings.FieldsFunc(text, between)...)
+	return nil
+}
+
+func hasName(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
+
 func (f *separateFlags) setOutput() error {
 	encoding, err := audiofile.ParseOutput(f.format, f.bits)
 	if err != nil {
@@ -206,14 +221,15 @@ func commandLine(cmd *cobra.Command) []string {
 	words := []string{cmd.Name()}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		name, text := "--"+f.Name, f.Value.String()
-		if f.Name == "stems" {
-			name = "-k"
-		}
 		switch values, isRepeated := f.Value.(*repeated); {
 		case slices.Contains([]string{"out", "json", "verbose", "skip-done"}, f.Name):
 		case isRepeated:
 			for _, text := range values.texts {
-				words = append(words, name, text)
+				if f.Name == "stems" && !hasName(text) {
+					words = append(words, "-k", text)
+				} else {
+					words = append(words, name, text)
+				}
 			}
 		case f.NoOptDefVal == "":
 			words = append(words, name, text)

@@ -17,11 +17,11 @@ const (
 	_
 	_
 	Frequency
-	turn // the phase's advance since the last frame, as cosine and sine: the exact frequency
+	Turn // the phase's advance since the last frame, as cosine and sine: the exact frequency
 	_
 	Bend // the change of that advance: glides and vibrato
 	_
-	slope // the phase against that of the bin below: where in the window the sound lies
+	Slope // the phase against that of the bin below: where in the window the sound lies
 	_
 	Direction // three values for where it sits between two channels; 0 in the centre
 	_
@@ -30,8 +30,6 @@ const (
 )
 
 const (
-	// Step divides the first frame and the length of every block.
-	Step = 8
 	// around is how many steps before and after a cell its level is measured against: about a second.
 	around = 5
 	// floor is the power, against the mean, under which a cell counts as empty.
@@ -42,20 +40,23 @@ const (
 
 // emphasis turns a row's power into that of one bin, with the treble raised so that
 // it stays above the floor. The first two bins hold any DC offset, and are left out.
-var emphasis, frequency = func() (emphasis, frequency [Rows]float32) {
+// plain undoes that for the root of the power.
+var emphasis, plain, frequency = func() (emphasis, plain, frequency [Rows]float32) {
 	for row := range Rows {
 		if row > 1 {
 			emphasis[row] = float32(math.Pow(1+centre(row)/50, 1.5) / float64(edges[row+1]-edges[row]))
+			plain[row] = float32(math.Pow(float64(emphasis[row]), -0.5))
 		}
 		frequency[row] = float32(math.Log(centre(row)+2)/2 - 2)
 	}
-	return emphasis, frequency
+	return emphasis, plain, frequency
 }()
 
-// Read returns the features of the frames from up to to, both multiples of Step, of a
-// spectrogram with the default settings. They do not depend on where the block is cut.
-func Read(spec *stft.Spectrogram, from, to int) (*nn.Tensor, error) {
-	first, last := max(from-around*Step, 0), min(to+around*Step, RoundUp(spec.Frames()))
+// Read returns the features of a span of a spectrogram with the default settings.
+// They do not depend on where the span is cut.
+func Read(spec *stft.Spectrogram, span Span) (*nn.Tensor, error) {
+	wide := span.Widened(around*Step, Whole(spec))
+	from, to, first, last := span.From, span.To, wide.From, wide.To
 	x, reader := nn.NewTensor(to-from, Rows, Features), spec.NewReader()
 	power, sums := make([][Rows]float32, last-first), make([][Rows]float32, (last-first)/Step)
 	phases := newPhases(spec)
@@ -94,8 +95,14 @@ func Read(spec *stft.Spectrogram, from, to int) (*nn.Tensor, error) {
 	return x, nil
 }
 
-// RoundUp returns the least multiple of Step that is at least frames.
-func RoundUp(frames int) int { return (frames + Step - 1) / Step * Step }
+// Weight returns what a cell counts for in an average: the root of its power, against that of the frames around.
+func Weight(cell []float32, row int) float32 {
+	x := 1 + cell[Level]/8 // x¹⁶ is near enough to exp(2·level)
+	x *= x
+	x *= x
+	x *= x
+	return x * x * plain[row]
+}
 
 // Power sets each row to the sum of Re(a·b*) over its bins and the channels: the power, if b is a.
 func Power(rows []float32, a, b [][]complex64) {
@@ -132,7 +139,7 @@ func describeLevels(frame []float32, power, usual [Rows]float32) {
 			cell[harmonics+i] = power[Harmonics[i][row]] + 0.5
 		}
 		full := 1 - floor/fade[row]
-		for i := turn; i < Features; i++ {
+		for i := Turn; i < Features; i++ {
 			cell[i] *= full
 		}
 	}

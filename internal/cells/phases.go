@@ -49,7 +49,7 @@ func (p *phases) describe(frame []float32) {
 			}
 		}
 		cell, z := frame[row*Features:], unit(sum)
-		cell[turn], cell[turn+1], cell[slope], cell[slope+1] = real(p.turn[row]), imag(p.turn[row]), real(z), imag(z)
+		cell[Turn], cell[Turn+1], cell[Slope], cell[Slope+1] = real(p.turn[row]), imag(p.turn[row]), real(z), imag(z)
 	}
 	for row := 0; len(p.spectra) == 2 && row < Rows; row++ {
 		var left, right float32

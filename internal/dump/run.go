@@ -105,6 +105,7 @@ type Model struct {
 	Hop       int         `json:"hop"`
 	Window    stft.Window `json:"window"`
 	Gain      float64     `json:"gain"`
+	Offset    []float32   `json:"dc_offset,omitempty"`
 	Power     float64     `json:"power"`
 	MaskPower float64     `json:"mask_power"`
 	Lags      int         `json:"lags"`

@@ -1,5 +1,5 @@
-// Package level checks the samples of a recording, and brings one of extreme
-// level into the range in which float32 arithmetic is safe.
+// Package level measures a recording and checks its samples. It takes out a DC offset, and
+// brings an extreme level into the range in which float32 arithmetic is safe.
 package level
 
 import (
@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/parallel"
 	"separate/sound"
 )
 
@@ -21,23 +20,11 @@ const maxSample = 1e30
 // Peak returns the largest magnitude among the samples of s. It refuses NaN
 // and infinite samples.
 func Peak(ctx context.Context, s sound.Source) (float32, error) {
-	const block, blocks = 1 << 16, 16 // values in a read, and reads for one worker at a time
-	channels := int64(s.Format().Channels)
-	step := block / channels
-	parts := (s.Len() + step*blocks - 1) / (step * blocks)
-	peaks, errs := make([]float32, parts), make([]error, parts)
-	err := parallel.For(len(peaks), func(i int) error {
-		samples := make([]float32, min(step, s.Len())*channels)
-		end := min(int64(i+1)*step*blocks, s.Len())
-		for at := int64(i) * step * blocks; at < end && errs[i] == nil; at += step {
-			samples = samples[:min(step, end-at)*channels]
-			if err := cmp.Or(ctx.Err(), s.ReadAt(samples, at)); err != nil {
-				return err
-			}
-			peak := largest(samples)
-			peaks[i], errs[i] = max(peaks[i], peak), checkPeak(peak, samples, at, s.Format())
-		}
-		return nil
+	const length = 1 << 14
+	peaks, errs := make([]float32, blocksIn(s, length)), make([]error, blocksIn(s, length))
+	err := eachBlock(ctx, s, length, func(block int, samples []float32) {
+		peaks[block] = largest(samples)
+		errs[block] = checkPeak(peaks[block], samples, int64(block)*length, s.Format())
 	})
 	return slices.Max(peaks), cmp.Or(err, cmp.Or(errs...))
 }

@@ -32,3 +32,13 @@ const (
 
 // Has reports whether the set holds a class.
 func (s Set) Has(c Class) bool { return s>>c&1 != 0 }
+
+// Share adds up the set's shares, given those of all classes.
+func (s Set) Share(classes []float32) (share float32) {
+	for c, own := range classes {
+		if s.Has(Class(c)) {
+			share += own
+		}
+	}
+	return share
+}

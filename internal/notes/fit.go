@@ -98,7 +98,7 @@ func (r *rounds) run(ctx context.Context, w, h *matrix.Matrix, fixW bool, iterat
 func inBins(step nmf.Step, bands *Bands, p *Passage) nmf.Step {
 	return step.Mapped(func(f nmf.Factors) nmf.Factors {
 		f.W, f.H = bands.Spread(f.W), f.H.Slice(0, p.Y.Cols)
-		scale(f.H.Data, p.Level)
+		f.H.ScaleCols(p.Levels)
 		return f
 	})
 }

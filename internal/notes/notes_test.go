@@ -8,7 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"separate/internal/cells"
 	"separate/internal/matrix"
+	"separate/internal/namer"
 	"separate/internal/pitch"
 	_ "separate/internal/seeded"
 	"separate/sound"
@@ -54,7 +56,11 @@ func notesOf(t *testing.T, mix sound.Source, budget int) *NoteSet {
 		t.Fatal(err)
 	}
 	bands := NewBands(spec.Bins(), spec.Hz(1))
-	p, err := Read(spec, bands, stft.Range(0, spec.Frames()), true)
+	excerpt, err := namer.Read(spec, cells.Whole(spec))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := ReadNamed(spec, bands, []*namer.Excerpt{excerpt}, true)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,8 +110,8 @@ func TestOwnersShareOutEveryActivation(t *testing.T) {
 	for n := range shares.Cols {
 		copy(shares.Col(n), []float32{float32(n) / 8, 1 - float32(n)/8})
 	}
-	owners := set.Owners(shares)
-	a, b := owners.Part(set.H, 0), owners.Part(set.H, 1)
+	owned, _ := set.Divide(shares)
+	a, b := owned[0], owned[1]
 	for i, h := range set.H.Data {
 		if abs(a.Data[i]+b.Data[i]-h) > 1e-5*h {
 			t.Fatalf("%v and %v of %v", a.Data[i], b.Data[i], h)

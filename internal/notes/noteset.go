@@ -22,6 +22,7 @@ type NoteSet struct {
 // A description is what the features of a note and of its pairs are made from.
 type description struct {
 	features []float32
+	classes  []float32 // the root of each class's share of the note
 	timing
 	timbre
 	position
@@ -45,12 +46,12 @@ func (t *Templates) Cut(p *Passage, h *matrix.Matrix, budget int) *NoteSet {
 		n.Energy = kernel.Dot(h, h) * length * length
 		total += n.Energy
 	}
-	motion, concurrent, places := set.motion(), set.concurrentEnergy(), set.places()
+	motion, concurrent, places, classes := set.motion(), set.concurrentEnergy(), set.places(), set.describeClasses()
 	for i := range set.Notes {
 		n := &set.Notes[i]
-		n.Energy /= total + tiny
+		n.Energy, n.classes = n.Energy/(total+tiny), classes[i]
 		n.features = slices.Concat(set.describeTiming(n), set.describeTimbre(n), motion.describe(n),
-			concurrent.describe(n), places.describe(n))
+			concurrent.describe(n), places.describe(n), n.classes)
 	}
 	set.together = set.relateInTime()
 	return set

@@ -7,24 +7,27 @@ import (
 	"separate/internal/matrix"
 )
 
-// Owners says, for every component and frame of a passage, which stems it belongs to.
-type Owners []span
+// SharePower is the power of the masks that follow from [NoteSet.Divide].
+const SharePower = 2
 
-type span struct {
-	component, from, to int
-	shares              []float32 // of each stem
-}
-
-// Owners completes the notes' shares, stems × notes. A component too faint to
-// have notes goes with the note whose template is most like its own.
-func (set *NoteSet) Owners(shares *matrix.Matrix) Owners {
-	var owners Owners
-	covered := make([]bool, Rank)
+// Divide returns each stem's part of H and of WH, given its shares of the notes, stems × notes.
+// A component too faint to have notes goes with the note whose template is most like its own.
+func (set *NoteSet) Divide(shares *matrix.Matrix) (activations, estimates []*matrix.Matrix) {
+	for range shares.Rows {
+		activations = append(activations, set.H.Clone())
+	}
+	give := func(component, from, to int, shares []float32) {
+		for stem, h := range activations {
+			for t := from; t < to; t++ {
+				h.Col(t)[component] *= shares[stem]
+			}
+		}
+	}
+	covered, w := make([]bool, Rank), set.templates.W
 	for i, n := range set.Notes {
 		covered[n.Component] = true
-		owners = append(owners, span{n.Component, n.From, n.To, shares.Col(i)})
+		give(n.Component, n.From, n.To, shares.Col(i))
 	}
-	w := set.templates.W
 	for c, done := range covered {
 		if done {
 			continue
@@ -35,20 +38,12 @@ func (set *NoteSet) Owners(shares *matrix.Matrix) Owners {
 				best, nearest = shares.Col(i), near
 			}
 		}
-		owners = append(owners, span{c, 0, set.H.Cols, best})
+		give(c, 0, set.H.Cols, best)
 	}
-	return owners
-}
-
-// Part returns a stem's part of the passage's activations.
-func (o Owners) Part(h *matrix.Matrix, stem int) *matrix.Matrix {
-	part := h.Clone()
-	for _, s := range o {
-		for t := s.from; t < s.to; t++ {
-			part.Col(t)[s.component] *= s.shares[stem]
-		}
+	for _, h := range activations {
+		estimates = append(estimates, matrix.Product(w, h))
 	}
-	return part
+	return activations, estimates
 }
 
 // Settle records each note's share in each stem, stems × notes.

@@ -31,6 +31,8 @@ const (
 	delayAlike             //
 	zonesAlike             // they come from one place at the frequencies that they share
 	knownAlike             // 1 if known to be in one stem, -1 if known to be in two
+	classesAlike           // the namer hears the same in them
+	familiesAlike          // at least as far as voice, drums, bass and the rest go
 	PairFeatures
 )
 
@@ -140,6 +142,8 @@ func (s Scene) relateSounds(notes []*Note, sets []*NoteSet) {
 	partials := gram(n, func(i int) []float32 { return notes[i].root })
 	harmonics := distances(n, func(i int) []float32 { return notes[i].harmonics })
 	envelopes := distances(n, func(i int) []float32 { return notes[i].envelope })
+	classes := gram(n, func(i int) []float32 { return notes[i].classes })
+	family := gram(n, func(i int) []float32 { return families(notes[i].classes) })
 	for i, a := range notes {
 		for j, b := range notes {
 			pair, semitones := s.pair(i, j), traits[a.Component].pitch-traits[b.Component].pitch
@@ -151,6 +155,7 @@ func (s Scene) relateSounds(notes []*Note, sets []*NoteSet) {
 			pair[envelopeAlike] = near(envelopes.Data[i*n+j], 2)
 			pair[componentsAlike] = levels.Data[a.Component*Rank+b.Component]
 			pair[onsetsAlike] = onsets.Data[a.Component*Rank+b.Component]
+			pair[classesAlike], pair[familiesAlike] = 2*classes.Data[i*n+j]-1, 2*family.Data[i*n+j]-1
 			if a.Known != nil && b.Known != nil {
 				pair[knownAlike] = 2*kernel.Dot(a.Known, b.Known) - 1
 			}

@@ -5,22 +5,30 @@ import (
 
 	"separate/internal/kernel"
 	"separate/internal/matrix"
+	"separate/internal/namer"
 	"separate/stft"
 )
 
 // A Passage is some frames of a recording, in bands. They need not be adjacent.
 type Passage struct {
-	Y     *matrix.Matrix // bands × frames: the magnitudes over Level, with a mean of 1 unless silent
-	Level float32
-	Step  float64 // seconds from frame to frame
+	Y      *matrix.Matrix // bands × frames: the magnitudes over Levels, with a mean of 1 unless silent
+	Levels []float32      // of each frame: about that of the seconds around it
+	Step   float64        // seconds from frame to frame
+
+	// Excerpts is what the namer makes of the frames, if they were read with [ReadNamed].
+	Excerpts []*namer.Excerpt
 
 	// place, 3·bands × frames, is nil unless there are two channels. It is Y times the
 	// direction (|L|²-|R|², 2 Re LR*, 2 Im LR*) / (|L|²+|R|²), a point on the unit sphere.
 	place *matrix.Matrix
 }
 
-// Read reads frames of a recording. With stereo it notes where in a stereo image each sound sits.
-func Read(spec *stft.Spectrogram, bands *Bands, frames []int, stereo bool) (*Passage, error) {
+// Read reads frames of a recording.
+func Read(spec *stft.Spectrogram, bands *Bands, frames []int) (*Passage, error) {
+	return read(spec, bands, frames, false)
+}
+
+func read(spec *stft.Spectrogram, bands *Bands, frames []int, stereo bool) (*Passage, error) {
 	p := &Passage{Y: matrix.New(len(bands.Hz), len(frames)), Step: spec.Seconds(1) - spec.Seconds(0)}
 	if stereo && spec.Channels() == 2 {
 		p.place = matrix.New(3*p.Y.Rows, len(frames))
@@ -31,14 +39,38 @@ func Read(spec *stft.Spectrogram, bands *Bands, frames []int, stereo bool) (*Pas
 			return nil, err
 		}
 	}
-	p.Level = float32(kernel.Sum64(p.Y.Data) / float64(len(p.Y.Data)))
-	if p.Level > 1e-36 {
-		scale(p.Y.Data, 1/p.Level)
-		if p.place != nil {
-			scale(p.place.Data, 1/p.Level)
-		}
-	}
+	p.evenOut()
 	return p, nil
+}
+
+// evenOut divides each frame by the level around it, so that a quiet passage counts about as much as a loud one.
+func (p *Passage) evenOut() {
+	const reach, steady = 80, 0.04 // frames to either side, and the share of the loudest level under which nothing is raised
+	sums, before := p.Y.ColSums(), make([]float64, p.Y.Cols+1)
+	for t, sum := range sums {
+		before[t+1] = before[t] + float64(sum)
+	}
+	p.Levels = make([]float32, len(sums))
+	for t := range sums {
+		from, to := max(t-reach, 0), min(t+reach+1, len(sums))
+		p.Levels[t] = float32((before[to] - before[from]) / float64(to-from))
+	}
+	kernel.AddConst(p.Levels, p.Levels, steady*kernel.Largest(p.Levels)+1e-30)
+	kernel.Div(sums, sums, p.Levels)
+	scale(p.Levels, max(sum(sums)/float32(len(p.Y.Data)), 1e-6))
+	gains := mapped(p.Levels, func(level float32) float32 { return 1 / level })
+	p.Y.ScaleCols(gains)
+	if p.place != nil {
+		p.place.ScaleCols(gains)
+	}
+}
+
+// Free gives up the excerpts, which are the bulk of a passage.
+func (p *Passage) Free() {
+	for _, e := range p.Excerpts {
+		e.Features.Free()
+	}
+	p.Excerpts = nil
 }
 
 // read fills the columns from at on.
@@ -71,15 +103,6 @@ func (p *Passage) read(spec *stft.Spectrogram, bands *Bands, frames []int, at in
 		}
 	}
 	return nil
-}
-
-// Weigh multiplies the passage by a mask, bands × frames.
-func (p *Passage) Weigh(mask *matrix.Matrix) {
-	kernel.Mul(p.Y.Data, p.Y.Data, mask.Data)
-	for i := 0; p.place != nil && i < 3*mask.Cols; i++ {
-		place := p.place.Data[i*mask.Rows:][:mask.Rows]
-		kernel.Mul(place, place, mask.Col(i/3))
-	}
 }
 
 // frames returns the whole number of frames nearest to a time.

@@ -15,9 +15,9 @@ import (
 // examples' own templates. That can part two instruments on one note, but knows
 // little of notes that the examples lack, where the estimates stay. Only what
 // belongs to stems with examples changes hands.
-func (s *sorting) blendExampleFit(ctx context.Context, y *matrix.Matrix, owned, estimates []*matrix.Matrix) error {
+func (s *sorting) blendExampleFit(ctx context.Context, fit *workingFit, y *matrix.Matrix, owned, estimates []*matrix.Matrix) error {
 	stems, templates := s.templatesByStem()
-	if len(stems) < 2 {
+	if len(stems) < 2 || knob("blend", 1) == 0 {
 		return nil
 	}
 	mask.Share(values(estimates), 1)
@@ -30,7 +30,7 @@ func (s *sorting) blendExampleFit(ctx context.Context, y *matrix.Matrix, owned, 
 	if err != nil {
 		return err
 	}
-	trust := s.familiar(owned)
+	trust := s.familiar(fit, owned)
 	for i, m := range masks {
 		change := blended[i].Data
 		kernel.Mul(change, change, theirs)
@@ -89,13 +89,13 @@ func exampleMasks(ctx context.Context, y *matrix.Matrix, templates, masks []*mat
 
 // familiar returns, for each band and frame, the share of the sound that comes
 // from working components which their owner's examples play too.
-func (s *sorting) familiar(owned []*matrix.Matrix) *matrix.Matrix {
+func (s *sorting) familiar(fit *workingFit, owned []*matrix.Matrix) *matrix.Matrix {
 	all, known := matrix.New(notes.Rank, owned[0].Cols), matrix.New(notes.Rank, owned[0].Cols)
 	for stem, h := range owned {
 		plays := make([]float32, notes.Rank)
 		for i, e := range s.examples {
 			for c := 0; e.stem == stem && c < notes.Rank; c++ {
-				plays[c] = max(plays[c], float32(s.fits[0].played[i][c]/(s.fits[0].played[i][c]+halfFamiliar)))
+				plays[c] = max(plays[c], float32(fit.played[i][c]/(fit.played[i][c]+halfFamiliar)))
 			}
 		}
 		kernel.Add(all.Data, all.Data, h.Data)
@@ -103,7 +103,7 @@ func (s *sorting) familiar(owned []*matrix.Matrix) *matrix.Matrix {
 			kernel.MulAdd(known.Col(t), h.Col(t), plays)
 		}
 	}
-	return quotient(matrix.Product(s.fits[0].templates.W, known), matrix.Product(s.fits[0].templates.W, all))
+	return quotient(matrix.Product(fit.W, known), matrix.Product(fit.W, all))
 }
 
 // quotient returns part ⊘ whole, which is 0 where both are. It overwrites both.

@@ -8,7 +8,6 @@ import (
 
 	"separate/internal/kernel"
 	"separate/internal/matrix"
-	"separate/internal/notes"
 	"separate/internal/pitch"
 	"separate/internal/usage"
 	"separate/nmf"
@@ -43,7 +42,8 @@ func byTemplates(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Facto
 		}
 	}
 	if named := len(ExampleNames(s.Examples)); s.Stems > named+1 {
-		err = f.splitResidual(ctx, mix, s, d.known, named)
+		s.Stems -= named
+		err = f.splitLast(ctx, mix, s, Blind, f.maskFrom(d.known))
 	}
 	return f, err
 }
@@ -122,35 +122,12 @@ func (d *dictionary) fit(ctx context.Context, y *matrix.Matrix, s nmf.Settings) 
 	return second, err
 }
 
-// splitResidual replaces the components from first on by a blind separation of
-// what they explain, into the stems that follow the named ones.
-func (f *Factors) splitResidual(ctx context.Context, mix *stft.Spectrogram, s Settings, first, named int) error {
-	s.Stems -= named
-	m := newBandedMix(mix, s)
-	m.residual = &residual{f.W, f.H, first}
-	rest, err := m.separate(ctx, nil)
-	if err != nil {
-		return err
+// maskFrom returns the mask of the components from first on.
+func (f *Factors) maskFrom(first int) frameMask {
+	w, h, theirs := f.W, f.H, f.W.Clone()
+	clear(theirs.Slice(0, first).Data)
+	return func(frames []int) *matrix.Matrix {
+		h := h.PickCols(frames)
+		return quotient(matrix.Product(theirs, h), matrix.Product(w, h))
 	}
-	f.W = matrix.Beside(f.W.Slice(0, first), rest.W)
-	f.H = matrix.Below(f.H.PickRows(matrix.Range(0, first)), rest.H)
-	f.Stem, f.Loss = f.Stem[:first], append(f.Loss, rest.Loss...)
-	for _, stem := range rest.Stem {
-		f.Stem = append(f.Stem, named+stem)
-	}
-	return nil
-}
-
-// A residual is the part of a mix that the components from first on explain in a model WH of it.
-type residual struct {
-	w, h  *matrix.Matrix
-	first int
-}
-
-// mask returns the residual's share of each band at the given frames.
-func (r *residual) mask(bands *notes.Bands, frames []int) *matrix.Matrix {
-	w, h := bands.Merge(r.w), r.h.PickCols(frames)
-	all := matrix.Product(w, h)
-	clear(w.Slice(0, r.first).Data)
-	return quotient(matrix.Product(w, h), all)
 }

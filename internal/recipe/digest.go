@@ -5,96 +5,84 @@ import (
 	"math"
 	"slices"
 
+	"separate/internal/cells"
 	"separate/internal/kernel"
 	"separate/internal/matrix"
+	"separate/internal/namer"
 	"separate/internal/notes"
+	"separate/internal/sorter"
 )
 
 // sortInWindows sorts a digest of a long mix, and then each window against the
 // digest, so that an instrument keeps its stem.
 func (s *sorting) sortInWindows(ctx context.Context) error {
-	sample, err := s.read(s.sample(), false)
+	frames := s.sample(s.spec)
+	sample, err := notes.Read(s.spec, s.bands, frames)
 	if err != nil {
 		return err
 	}
-	fit, err := s.newWorkingFit(ctx, 0, sample)
+	fit, h, err := s.newWorkingFit(ctx, 0, sample)
 	if err != nil {
 		return err
 	}
-	s.fits, fit.owners = []*workingFit{fit}, make([]notes.Owners, len(s.windows))
-	if fit.h, fit.levels, err = s.workingActivations(ctx, fit.templates); err != nil {
-		return err
-	}
-	digest, err := s.digest(ctx, fit)
+	digest, err := s.notesOf(ctx, fit, s.digestOf(frames, h))
 	if err != nil {
 		return err
 	}
-	if s.stems == 0 {
-		s.stems = countInstruments(digest)
-	}
-	digest.Settle(shareOut(s.stems, digest, fit.exampleNotes))
-	known := []*notes.NoteSet{digest.Foremost(digestNotes)}
-	return s.eachBlock(ctx, "notes", len(s.windows), func(i int) error {
-		p, err := s.readWindow(i, true)
-		if err == nil {
-			set := fit.templates.Cut(p, fit.h.Slice(s.windows[i].from, s.windows[i].to), notes.Budget(p.Seconds()))
-			fit.owners[i] = set.Owners(shareOut(s.stems, set, known))
-		}
+	sets := []*notes.NoteSet{digest}
+	shares := s.settle([]*workingFit{fit}, sets)
+	masks, err := s.masksOf(ctx, fit, sets, shares)
+	if err != nil {
 		return err
-	})
-}
+	}
+	digest.Settle(shares[0])
+	profile, known := s.profileOf(digest.Passage, masks), []*notes.NoteSet{digest.Foremost(int(knob("dnotes", digestNotes)))}
+	digest.Free()
 
-// workingActivations fits the templates' activations in each window, and returns the windows' levels too.
-func (m *bandedMix) workingActivations(ctx context.Context, t *notes.Templates) (*matrix.Matrix, []float32, error) {
-	levels := make([]float32, len(m.windows))
-	h, err := m.activations(ctx, "activations", notes.Rank, m.windows, func(i int) (*matrix.Matrix, error) {
-		p, err := m.readWindow(i, false)
+	windows := split(s.spec, s.sounding, knob("window", windowSeconds))
+	return s.eachBlock(ctx, "notes", len(windows), func(i int) error {
+		wide := windows[i].Widened(namer.Margin, cells.Whole(s.spec))
+		set, err := s.notesOf(ctx, fit, []cells.Span{wide})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		levels[i] = p.Level
-		return t.Activations(ctx, p.Y)
+		defer set.Free()
+		masks, err := s.masksOf(ctx, fit, []*notes.NoteSet{set}, []*matrix.Matrix{sorter.ShareOut(s.stems, set, known)})
+		if err == nil {
+			refine(profile, set.Excerpts[0], masks)
+			s.set(windows[i], masks, wide.From)
+		}
+		return err
 	})
-	return h, levels, err
 }
 
-// digest returns the notes of excerpts that between them show all that the mix holds.
-func (s *sorting) digest(ctx context.Context, fit *workingFit) (*notes.NoteSet, error) {
-	excerpts, contents := s.excerpts(fit)
-	var frames []int
-	for _, i := range covering(contents, digestExcerpts) {
-		frames = append(frames, excerpts[i].frames()...)
-	}
-	p, err := s.read(frames, true)
+// notesOf returns the notes of spans of the mix under a fit's templates.
+func (s *sorting) notesOf(ctx context.Context, fit *workingFit, spans []cells.Span) (*notes.NoteSet, error) {
+	p, err := s.listen(s.spec, spans)
 	if err != nil {
 		return nil, err
 	}
-	h, err := fit.templates.Activations(ctx, p.Y)
+	h, err := fit.Activations(ctx, p.Y)
 	if err != nil {
 		return nil, err
 	}
-	return fit.templates.Cut(p, h, notes.Budget(p.Seconds())), nil
+	return fit.Cut(p, h, notes.Budget(p.Seconds())), nil
 }
 
-// excerpts divides the windows into spans, and says what each holds: how much
-// of each component, and which sixth of the mix.
-func (s *sorting) excerpts(fit *workingFit) (excerpts []span, contents [][]float32) {
+// digestOf returns excerpts that between them show all that the mix holds: every component,
+// and every sixth of its length. It goes by the working activations h of some frames.
+func (s *sorting) digestOf(frames []int, h *matrix.Matrix) []cells.Span {
 	const sections = 6
-	loudest := slices.Max(fit.levels) + 1e-36
-	for window, w := range s.windows {
-		length := w.to - w.from
-		count := max(1, length/framesIn(s.spec, excerptSeconds))
-		for i := range count {
-			excerpt := span{w.from + i*length/count, w.from + (i+1)*length/count}
-			content := make([]float32, notes.Rank+sections)
-			for t := excerpt.from; t < excerpt.to; t++ {
-				kernel.Axpy(fit.levels[window]/loudest, fit.h.Col(t), content[:notes.Rank])
-			}
-			content[notes.Rank+sections*excerpt.from/s.spec.Frames()] = kernel.Sum(content) / 2
-			excerpts, contents = append(excerpts, excerpt), append(contents, content)
+	excerpts := split(s.spec, s.sounding, excerptSeconds)
+	contents := make([][]float32, len(excerpts))
+	for i, e := range excerpts {
+		contents[i] = make([]float32, notes.Rank+sections)
+		for t, _ := slices.BinarySearch(frames, e.From); t < len(frames) && frames[t] < e.To; t++ {
+			kernel.Axpy(1, h.Col(t), contents[i][:notes.Rank])
 		}
+		contents[i][notes.Rank+sections*i/len(excerpts)] = kernel.Sum(contents[i]) / 2
 	}
-	return excerpts, contents
+	return matrix.Pick(excerpts, covering(contents, int(knob("dex", digestExcerpts))))
 }
 
 // covering picks up to n contents, one by one, so that the sum of the roots of their

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"separate/internal/cells"
 	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/internal/usage"
@@ -59,33 +60,43 @@ func byRecordings(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Fact
 	if s.Rank > 0 && s.Rank < s.Stems {
 		return nil, usage.Errorf("a rank of %d is too low for an example and the rest: raise it or leave it out", s.Rank)
 	}
-	m, names := newBandedMix(mix, s), ExampleNames(s.Examples)
-	solos := make([]soloExample, len(s.Examples))
-	for i, e := range s.Examples {
-		solos[i].stem = slices.Index(names, e.Name)
-		if err := solos[i].read(ctx, m, e, len(names) > 1); err != nil {
-			return nil, fmt.Errorf("example %q: %w", e.Name, err)
-		}
-	}
-	return m.separate(ctx, solos)
+	return s.sortAndFit(ctx, mix, s.Examples)
 }
 
-// read reads an example, or highlights of a long one.
-func (solo *soloExample) read(ctx context.Context, m *bandedMix, e Example, withTemplates bool) error {
-	spec, err := e.spectrogram(ctx, m.spec)
+// readExamples reads each example, or highlights of a long one.
+func (s *sorting) readExamples(ctx context.Context, examples []Example) error {
+	names := ExampleNames(examples)
+	for _, e := range examples {
+		solo, err := s.readExample(ctx, e, len(names) > 1)
+		if err != nil {
+			return fmt.Errorf("example %q: %w", e.Name, err)
+		}
+		solo.stem = slices.Index(names, e.Name)
+		s.examples = append(s.examples, solo)
+	}
+	return nil
+}
+
+func (s *sorting) readExample(ctx context.Context, e Example, withTemplates bool) (solo soloExample, _ error) {
+	spec, err := e.spectrogram(ctx, s.spec)
 	if err != nil {
-		return err
+		return solo, err
 	}
 	if withTemplates {
 		w, err := soloTemplates(ctx, spec)
 		if err != nil {
-			return err
+			return solo, err
 		}
-		solo.templates = m.bands.Merge(matrix.Beside(w, transpositions(w, spec.Hz(1))))
+		solo.templates = s.bands.Merge(matrix.Beside(w, transpositions(w, spec.Hz(1))))
 	}
-	frames, err := highlights(spec)
-	if err == nil {
-		solo.passage, err = notes.Read(spec, m.bands, frames, false)
+	spans, err := soundingSpans(ctx, spec, faintExample)
+	if err != nil {
+		return solo, err
 	}
-	return err
+	if len(cells.Frames(spans...)) > framesIn(spec, exampleSeconds) {
+		spans = split(spec, spans, highlightSeconds)
+		spans = matrix.Pick(spans, matrix.Spread(len(spans), exampleSeconds/highlightSeconds))
+	}
+	solo.passage, err = s.listen(spec, spans)
+	return solo, err
 }

@@ -6,11 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"separate/internal/kernel"
 	"separate/internal/level"
 	"separate/internal/mask"
-	"separate/internal/notes"
 	"separate/internal/matrix"
+	"separate/internal/notes"
 	"separate/internal/pitch"
 	"separate/nmf"
 	"separate/stft"
@@ -28,7 +27,12 @@ func (e Example) spectrogram(ctx context.Context, mix *stft.Spectrogram) (*stft.
 	s, ratio := mix.Settings(), float64(e.Source.Format().Rate)/float64(mix.Rate())
 	s.Size = max(4, 2*int(math.Round(ratio*float64(s.Size)/2)))
 	s.Hop = min(max(1, int(math.Round(ratio*float64(s.Hop)))), s.Size/2)
-	return stft.New(level.Amplified(e.Source, level.SafeGain(peak)), s)
+	source := level.Amplified(e.Source, level.SafeGain(peak))
+	offset, err := level.Offset(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	return stft.New(level.Centred(source, offset), s)
 }
 
 // templates returns an example's templates in the bins of the mix, learning them first from a recording.
@@ -85,7 +89,7 @@ func (e Example) templatesIn(mix *stft.Spectrogram, power float64) *matrix.Matri
 // soloTemplates returns the templates of an instrument that plays alone, one a note or drum, strongest first.
 func soloTemplates(ctx context.Context, spec *stft.Spectrogram) (*matrix.Matrix, error) {
 	bands := notes.NewBands(spec.Bins(), spec.Hz(1))
-	p, err := notes.Read(spec, bands, matrix.Spread(spec.Frames(), framesIn(spec, sampleSeconds)), false)
+	p, err := notes.Read(spec, bands, matrix.Spread(spec.Frames(), framesIn(spec, sampleSeconds)))
 	if err != nil {
 		return nil, err
 	}
@@ -102,30 +106,6 @@ func soloTemplates(ctx context.Context, spec *stft.Spectrogram) (*matrix.Matrix,
 		return nil, err
 	}
 	return bands.Spread(fit.W), nil
-}
-
-// highlights returns all frames of a short recording. Of a long one it returns
-// single seconds, evenly spread over those that are not faint.
-func highlights(spec *stft.Spectrogram) ([]int, error) {
-	second := framesIn(spec, 1)
-	if spec.Frames() <= (exampleSeconds+1)*second {
-		return matrix.Range(0, spec.Frames()), nil
-	}
-	levels := make([]float64, spec.Frames()/second)
-	for i := range levels {
-		y, err := spec.Magnitude(matrix.Range(i*second, (i+1)*second))
-		if err != nil {
-			return nil, err
-		}
-		levels[i] = kernel.Sum64(y.Data)
-	}
-	faint := slices.Max(levels) / 10
-	sounding := slices.DeleteFunc(matrix.Range(0, len(levels)), func(i int) bool { return levels[i] < faint })
-	var frames []int
-	for _, i := range matrix.Spread(len(sounding), exampleSeconds) {
-		frames = append(frames, matrix.Range(sounding[i]*second, (sounding[i]+1)*second)...)
-	}
-	return frames, nil
 }
 
 // transpositions returns a template for each semitone that the templates lack

@@ -3,13 +3,16 @@
 //
 //	Textbook    one NMF, and each component is a stem                     textbook.go
 //	Blind       notes are sorted into instruments, then an NMF for each   blind.go
-//	ByExample   the same, steered by examples; or from saved templates    example.go
+//	ByName      the namer finds voice, drums or bass, then an NMF for each named.go
+//	ByExample   Blind, steered by examples; or from saved templates       example.go
 //	ByScore     an NMF whose activations follow an aligned score          scored.go
 //
 // Their constants are in tuning.go.
 package recipe
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,11 +40,15 @@ type Settings struct {
 	// Iterations are the recipe's own.
 	Fit nmf.Settings
 
+	Names    []string // some of the Instruments
 	Examples []Example
 	Score    *score.Score
 
 	Progress func(Progress) // may be nil
 }
+
+// A Recipe learns the factors of a mix.
+type Recipe func(context.Context, *stft.Spectrogram, Settings) (*Factors, error)
 
 // An Example tells what one instrument sounds like.
 type Example struct {
@@ -81,11 +88,9 @@ type Stage struct {
 
 // Silence has the stems that were asked for, and nothing active in them.
 func Silence(mix *stft.Spectrogram, s Settings) *Factors {
-	var names []string
-	if s.Score != nil {
-		names = s.Score.Names()
-	} else if len(s.Examples) > 0 {
-		names, s.Stems = s.exampleStems()
+	names := slices.Concat(s.Names, s.GuideNames())
+	if len(names) > 0 && cmp.Or(s.Stems, 2) == len(names)+1 {
+		names = withRest(names)
 	}
 	stems := max(s.Stems, len(names), 1)
 	rank, lags := max(s.Rank, stems), max(s.Fit.Lags, 1)
@@ -98,6 +103,14 @@ func Silence(mix *stft.Spectrogram, s Settings) *Factors {
 		f.Stem = append(f.Stem, c%stems)
 	}
 	return f
+}
+
+// GuideNames returns the names of the score's parts, or else those of the examples.
+func (s Settings) GuideNames() []string {
+	if s.Score != nil {
+		return s.Score.Names()
+	}
+	return ExampleNames(s.Examples)
 }
 
 // withRest adds the name of a stem for what the guides do not explain.

@@ -5,83 +5,117 @@ import (
 	"math"
 	"slices"
 
+	"separate/internal/cells"
 	"separate/internal/kernel"
 	"separate/internal/mask"
 	"separate/internal/matrix"
+	"separate/internal/namer"
 	"separate/internal/notes"
 	"separate/internal/parallel"
+	"separate/internal/refiner"
+	"separate/internal/sorter"
 	"separate/nmf"
+	"separate/stft"
 )
 
-// A sorting says who owns each note of a mix.
+// A sorting divides a mix among instruments that have no names.
 //
-//  1. A working NMF is fitted from a comb of harmonics for each semitone.
-//  2. Its activations are cut into notes, since two instruments may take turns on one pitch.
-//  3. The sorter says of each pair of notes whether one instrument plays both.
-//  4. A symmetric NMF of those answers shares each note among the stems (cluster.go).
+//  1. The namer says what kind of sound each cell holds.
+//  2. A working NMF is fitted from a comb of harmonics for each semitone.
+//  3. Its activations are cut into notes, since two instruments may take turns on one pitch.
+//  4. The sorter says of each pair of notes whether one instrument plays both, and so shares
+//     each note among the stems.
+//  5. The refiner corrects the masks that follow from that, cell by cell.
 //
-// A short mix goes through this several times, from different combs, and the
+// A short mix goes through steps 2 to 4 several times, from different combs, and the
 // results are averaged. A long one is sorted against a digest (digest.go).
 type sorting struct {
-	*bandedMix
+	Settings
+	*division
+	bands    *notes.Bands
 	examples []soloExample
 
-	stems int // given, or else estimated
-	fits  []*workingFit
+	shown bool      // the caller's spectrogram is the division's, so the working fit can be shown
 	loss  []float64 // of the first fit, on magnitudes with a mean of 1
 }
 
-// A workingFit is one NMF of the whole mix, with the owners of its notes.
-type workingFit struct {
-	templates *notes.Templates
-	h         *matrix.Matrix // notes.Rank × frames, each window at the level of its passage
-	levels    []float32      // of each window
-	owners    []notes.Owners // of each window
+func newSorting(s Settings, d *division, mix *stft.Spectrogram) *sorting {
+	return &sorting{Settings: s, division: d, bands: notes.NewBands(d.spec.Bins(), d.spec.Hz(1)), shown: mix.Bins() == d.spec.Bins() && mix.Frames() == d.spec.Frames()}
+}
 
+// A workingFit is the templates of a working NMF, with what they make of the examples.
+type workingFit struct {
+	*notes.Templates
 	exampleNotes []*notes.NoteSet
 	played       [][]float64 // each component's share of each example
 }
 
-// sortNotes is step 1 of [Blind]. With examples, the number of stems must be given.
-func (m *bandedMix) sortNotes(ctx context.Context, examples []soloExample) (*sorting, error) {
-	s := &sorting{bandedMix: m, examples: examples, stems: m.Stems}
-	if len(m.windows) == 1 {
-		return s, s.sortAtOnce(ctx)
+// run fills the division. With examples, the number of stems must be given.
+func (s *sorting) run(ctx context.Context) error {
+	if len(cells.Frames(s.sounding...)) > framesIn(s.spec, knob("short", shortSeconds)) {
+		return s.sortInWindows(ctx)
 	}
-	return s, s.sortInWindows(ctx)
+	return s.sortAtOnce(ctx)
+}
+
+// listen reads spans of a recording as one passage, with the namer's opinion of it.
+func (s *sorting) listen(spec *stft.Spectrogram, spans []cells.Span) (*notes.Passage, error) {
+	excerpts := make([]*namer.Excerpt, len(spans))
+	err := parallel.For(len(spans), func(i int) (err error) {
+		excerpts[i], err = namer.Read(spec, spans[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return notes.ReadNamed(spec, s.bands, excerpts, spec == s.spec)
 }
 
 // sortAtOnce sorts a short mix whole, once from each start, and with more notes
 // than a long one has time for.
 func (s *sorting) sortAtOnce(ctx context.Context) error {
-	mix, err := s.read(s.windows[0].frames(), true)
+	mix, err := s.listen(s.spec, s.sounding)
 	if err != nil {
 		return err
 	}
+	starts := int(knob("starts", float64(notes.Starts)))
 	budget := min(notes.Budget(mix.Seconds())*3/2, notes.Budget(shortSeconds))
-	s.fits = make([]*workingFit, notes.Starts)
-	sets := make([]*notes.NoteSet, notes.Starts)
-	err = parallel.For(notes.Starts, func(i int) (err error) {
-		if s.fits[i], err = s.newWorkingFit(ctx, i, mix); err == nil {
-			sets[i] = s.fits[i].templates.Cut(mix, s.fits[i].h, budget)
+	fits, sets := make([]*workingFit, starts), make([]*notes.NoteSet, starts)
+	err = parallel.For(starts, func(i int) error {
+		fit, h, err := s.newWorkingFit(ctx, i, mix)
+		if err == nil {
+			fits[i], sets[i] = fit, fit.Cut(mix, h, budget)
 		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if s.stems == 0 {
-		s.stems = countInstruments(sets...)
+	masks, err := s.masksOf(ctx, fits[0], sets, s.settle(fits, sets))
+	if err != nil {
+		return err
 	}
-	return parallel.For(notes.Starts, func(i int) error {
-		fit := s.fits[i]
-		fit.levels, fit.owners = []float32{mix.Level}, []notes.Owners{sets[i].Owners(shareOut(s.stems, sets[i], fit.exampleNotes))}
-		return ctx.Err()
-	})
+	profile, at := s.profileOf(mix, masks), 0
+	for _, e := range mix.Excerpts {
+		own := make([]*matrix.Matrix, len(masks))
+		for stem, m := range masks {
+			own[stem] = m.Slice(at, at+e.Len())
+		}
+		refine(profile, e, own)
+		s.set(e.Span, own, e.From)
+		at += e.Len()
+	}
+	return ctx.Err()
 }
 
-// newWorkingFit fits a passage of the mix and the examples from one of the starts.
-func (s *sorting) newWorkingFit(ctx context.Context, start int, mix *notes.Passage) (*workingFit, error) {
+func refine(p *refiner.Profile, e *namer.Excerpt, masks []*matrix.Matrix) {
+	if knob("refine", 1) > 0 {
+		p.Refine(e, masks)
+	}
+}
+
+// newWorkingFit fits a passage of the mix and the examples from one of the starts. It returns the mix's activations too.
+func (s *sorting) newWorkingFit(ctx context.Context, start int, mix *notes.Passage) (*workingFit, *matrix.Matrix, error) {
 	var watch func(nmf.Step)
 	if start == 0 {
 		watch = s.record
@@ -92,59 +126,72 @@ func (s *sorting) newWorkingFit(ctx context.Context, start int, mix *notes.Passa
 	}
 	templates, h, err := notes.Fit(ctx, s.bands, start, watch, passages...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	fit := &workingFit{templates: templates, h: h[0]}
+	fit := &workingFit{Templates: templates}
 	for i, e := range s.examples {
 		set := templates.Cut(e.passage, h[1+i], min(notes.ExampleBudget, allExampleNotes/len(s.examples)))
-		shares := matrix.New(s.stems, len(set.Notes))
+		shares := matrix.New(s.Stems, len(set.Notes))
 		for n := range shares.Cols {
 			shares.Col(n)[e.stem] = 1
 		}
 		set.Settle(shares)
 		fit.exampleNotes, fit.played = append(fit.exampleNotes, set), append(fit.played, templates.Shares(h[1+i]))
 	}
-	return fit, nil
+	return fit, h[0], nil
 }
 
 func (s *sorting) record(step nmf.Step) {
 	s.loss = append(s.loss, step.Loss)
-	if watch := s.watch("templates", step.Iterations); watch != nil {
+	if watch := s.watch("templates", step.Iterations); watch != nil && s.shown {
 		watch(step)
 	}
 }
 
-// divide is the sorting's [divider]: Wiener masks of what the fits give each stem.
-func (s *sorting) divide(ctx context.Context, p *notes.Passage, frames []int) (division, error) {
-	owned, estimates := s.estimate(s.fits[0], frames, p.Level)
-	for _, other := range s.fits[1:] {
-		_, more := s.estimate(other, frames, p.Level)
+// settle decides on the number of stems, and returns each set's shares of its notes.
+// Stems that would only be copies of each other are not made.
+func (s *sorting) settle(fits []*workingFit, sets []*notes.NoteSet) []*matrix.Matrix {
+	stems, shares := s.Stems, make([]*matrix.Matrix, len(sets))
+	if stems == 0 {
+		stems = sorter.Count(sets...)
+	}
+	for {
+		distinct := make([]int, len(sets))
+		parallel.Each(len(sets), func(i int) {
+			shares[i] = sorter.ShareOut(stems, sets[i], fits[i].exampleNotes)
+			distinct[i] = sorter.Distinct(sets[i], shares[i])
+		})
+		if len(s.examples) > 0 || slices.Max(distinct) == stems {
+			s.begin(stems)
+			return shares
+		}
+		stems = slices.Max(distinct)
+	}
+}
+
+// masksOf returns the stems' masks of a passage's cells, from sets of its notes with their shares. fit made the first.
+func (s *sorting) masksOf(ctx context.Context, fit *workingFit, sets []*notes.NoteSet, shares []*matrix.Matrix) ([]*matrix.Matrix, error) {
+	owned, estimates := sets[0].Divide(shares[0])
+	for i, set := range sets[1:] {
+		_, more := set.Divide(shares[1+i])
 		for stem, match := range s.match(estimates, more) {
 			kernel.Add(estimates[stem].Data, estimates[stem].Data, more[match].Data)
 		}
 	}
-	if err := s.blendExampleFit(ctx, p.Y, owned, estimates); err != nil {
-		return division{}, err
+	if err := s.blendExampleFit(ctx, fit, sets[0].Y, owned, estimates); err != nil {
+		return nil, err
 	}
-	mask.Share(values(estimates), sharePower)
-	return division{masks: estimates, owned: owned}, nil
+	mask.Share(values(estimates), notes.SharePower)
+	return sets[0].InRows(s.bands, estimates), nil
 }
 
-// estimate returns each stem's part of a fit's H and of its WH, over level, at frames that rise.
-func (s *sorting) estimate(fit *workingFit, frames []int, level float32) (owned, estimates []*matrix.Matrix) {
-	for stem := range s.stems {
-		own := matrix.New(notes.Rank, len(frames))
-		for at := 0; at < len(frames); {
-			i, _ := slices.BinarySearchFunc(s.windows, frames[at], func(w span, t int) int { return w.to - 1 - t })
-			w := s.windows[i]
-			part := fit.owners[i].Part(fit.h.Slice(w.from, w.to), stem)
-			for ; at < len(frames) && frames[at] < w.to; at++ {
-				kernel.Scale(own.Col(at), part.Col(frames[at]-w.from), fit.levels[i]/max(level, 1e-36))
-			}
-		}
-		owned, estimates = append(owned, own), append(estimates, matrix.Product(fit.templates.W, own))
+// profileOf describes the stems by their masks of a passage, and notes which are drums.
+func (s *sorting) profileOf(p *notes.Passage, masks []*matrix.Matrix) *refiner.Profile {
+	profile := refiner.NewProfile(p.Excerpts, masks)
+	for stem := range masks {
+		s.drums[stem] = namer.Drums.Share(profile.Makeup(stem)) > mostlyDrums
 	}
-	return owned, estimates
+	return profile
 }
 
 // match returns, for each of our stems, the one of another fit that is the same

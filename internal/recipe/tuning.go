@@ -10,35 +10,40 @@ const (
 	activationIterations = 40 // enough to find H for templates that are known
 )
 
-// Blind, and examples that are recordings. The two powers were chosen with the
-// 32 real excerpts in view; the others bound time and memory.
+// Who owns what: these bound time and memory.
 const (
-	sharePower = 2   // of the working fit's masks, which give each stem its share of Y
-	maskPower  = 1.5 // whole instruments bear sharper masks than the textbook's
-
-	componentsPerStem = 20 // for each of the first fullStems stems, unless a rank is given
-	fullStems         = 6
-	componentsBeyond  = 4 // for each further stem
-	stemIterations    = 12
-	startFloor        = 0.02 // added to a stem's start, so that it can take on what was left out
-
-	clusterStarts     = 4
-	clusterIterations = 40
+	silence        = 1e-6 // the share of the loudest energy under which a mix is not sorted,
+	silenceSeconds = 2    // if it stays there for so long
 
 	shortSeconds   = 48  // the most that the sorter sees at once
 	windowSeconds  = 15  // a longer recording is sorted in such windows,
-	digestExcerpts = 16  // against a digest of so many excerpts
-	excerptSeconds = 3   // of this length,
+	digestExcerpts = 12  // against a digest of so many excerpts
+	excerptSeconds = 4   // of this length,
 	digestNotes    = 200 // of which so many notes are kept
 	sampleSeconds  = 48  // templates are learned from at least so many frames
-	keptSeconds    = 300 // the windows of a longer recording are read afresh each time
+
+	mostlyDrums = 0.7  // the share of a stem that makes it drums
+	absent      = 2e-3 // the share of the energy under which a named stem is said to be absent
+)
+
+// The NMF of each stem's share.
+const (
+	maskPower = 1.3 // sharper than the textbook's, which makes up for what the NMF blurs
+
+	componentsPerStem = 20 // on average, at most, unless a rank is given
+	leastWorth        = 0.0
+	stemIterations    = 15
+	windowIterations  = 15
+	startFloor        = 0.02 // added to a stem's start, so that it can take on what was left out
 )
 
 // Examples. Those of the blend were chosen on the 16 real excerpts that have examples.
 const (
-	exampleSeconds   = 14  // the most that the sorter sees of each
-	allExampleNotes  = 400 // and the most notes of all together
-	exampleTemplates = 40  // the most that a recording is factorised into
+	faintExample     = 1e-3 // the share of its loudest energy under which an example is not heard
+	exampleSeconds   = 16   // the most that the sorter sees of each,
+	highlightSeconds = 2    // in excerpts of this length,
+	allExampleNotes  = 400  // and the most notes of all together
+	exampleTemplates = 40   // the most that a recording is factorised into
 	faintTemplate    = 0.001
 	transposeReach   = 7 // semitones
 

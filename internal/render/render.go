@@ -16,8 +16,9 @@ import (
 // A Model is all that tracks depend on, besides the mix.
 type Model struct {
 	nmf.Factors
-	Gain      float64 // X is the STFT of the mix times Gain
-	Power     float64 // WH ≈ |X|^Power
+	Gain      float64   // X is the STFT of the mix times Gain
+	Offset    []float32 // and less this, in each channel; may be nil
+	Power     float64   // WH ≈ |X|^Power
 	MaskPower float64
 	Origin    []int             // the stem that each component was learned in
 	Stereo    []stereo.Position // of each of those stems; nil for plain masks

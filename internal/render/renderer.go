@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/level"
 	"separate/internal/mask"
 	"separate/internal/matrix"
 	"separate/stereo"
@@ -63,6 +64,9 @@ func (r *renderer) render(ctx context.Context, from, to int64) error {
 	}
 	for track := range r.samples {
 		r.samples[track] = r.inverse.Finish(r.samples[track], track)
+		if r.offset[track] {
+			level.Shift(r.samples[track], r.model.Offset, 1)
+		}
 		if r.model.Gain != 1 {
 			kernel.Scale(r.samples[track], r.samples[track], float32(1/r.model.Gain))
 		}

@@ -1,7 +1,7 @@
 // Package sorter says of each pair of notes in a scene how likely it is that one
 // instrument plays both, and how many instruments there are. It is a small
 // transformer over the notes, whose attention is steered by the pairs' features.
-// tools/train/network.py defines and trains the same steps.
+// tools/train/learn/sorter_network.py defines and trains the same steps.
 package sorter
 
 import (
@@ -12,8 +12,8 @@ import (
 
 	"separate/internal/kernel"
 	"separate/internal/matrix"
+	"separate/internal/nn"
 	"separate/internal/notes"
-	"separate/nmf"
 )
 
 const (
@@ -25,15 +25,15 @@ const (
 )
 
 type (
-	block struct{ attend, merge, up, down layer }
+	block struct{ attend, merge, up, down nn.Layer }
 	round struct {
 		blocks          [blocks]block
-		compare, recall layer
+		compare, recall nn.Layer
 	}
 	network struct {
-		pair, steer, up, down layer
+		pair, steer, up, down nn.Layer
 		rounds                [rounds]round
-		countUp, countDown    layer
+		countUp, countDown    nn.Layer
 	}
 )
 
@@ -41,22 +41,22 @@ type (
 var weights []byte
 
 var trained = sync.OnceValue(func() *network {
-	r := reader(weights)
-	n := &network{pair: r.layer(), steer: r.layer(), up: r.layer(), down: r.layer()}
+	r := nn.Reader(weights)
+	n := &network{pair: r.Layer(), steer: r.Layer(), up: r.Layer(), down: r.Layer()}
 	for i := range n.rounds {
 		for j := range blocks {
-			n.rounds[i].blocks[j] = block{r.layer(), r.layer(), r.layer(), r.layer()}
+			n.rounds[i].blocks[j] = block{r.Layer(), r.Layer(), r.Layer(), r.Layer()}
 		}
-		n.rounds[i].compare, n.rounds[i].recall = r.layer(), r.layer()
+		n.rounds[i].compare, n.rounds[i].recall = r.Layer(), r.Layer()
 	}
-	n.countUp, n.countDown = r.layer(), r.layer()
+	n.countUp, n.countDown = r.Layer(), r.Layer()
 	return n
 })
 
 // An Opinion is what the network makes of a scene.
 type Opinion struct {
-	Same  *nmf.Matrix // notes × notes: the probability that one instrument plays both
-	Count []float32   // the log odds of 1 to MostStems instruments
+	Same  *matrix.Matrix // notes × notes: the probability that one instrument plays both
+	Count []float32      // the log odds of 1 to MostStems instruments
 }
 
 // Ask shows the network a scene with so many instruments, or 0 for an unknown number.
@@ -67,8 +67,8 @@ func Ask(s notes.Scene, stems int) Opinion {
 	told[min(stems, MostStems)] = 1
 
 	around, steers := n.readPairs(s, share)
-	x := n.down.apply(rectify(n.up.apply(matrix.Below(s.Notes, around, repeated(told, notes)))))
-	var same *nmf.Matrix
+	x := n.down.Apply(rectify(n.up.Apply(matrix.Below(s.Notes, around, repeated(told, notes)))))
+	var same *matrix.Matrix
 	for i, r := range n.rounds {
 		steer := steers.Slice(i*(heads+1), (i+1)*(heads+1))
 		for _, b := range r.blocks {
@@ -76,21 +76,21 @@ func Ask(s notes.Scene, stems int) Opinion {
 		}
 		same = r.conclude(x, steer.Col(heads), share)
 	}
-	summary := matrix.Product(rectify(n.countUp.apply(normal(x))), column(share))
-	return Opinion{same, n.countDown.apply(summary).Data}
+	summary := matrix.Product(rectify(n.countUp.Apply(normal(x))), column(share))
+	return Opinion{same, n.countDown.Apply(summary).Data}
 }
 
 // readPairs returns each note's mean relation to the others, and, for each round,
 // a column of notes² biases for each head and one for the opinion.
-func (n *network) readPairs(s notes.Scene, share []float32) (around, steers *nmf.Matrix) {
+func (n *network) readPairs(s notes.Scene, share []float32) (around, steers *matrix.Matrix) {
 	notes := s.Notes.Cols
-	steer := n.steer.weights.Transposed()
-	around, steers = nmf.NewMatrix(s.Pairs.Rows, notes), nmf.NewMatrix(notes*notes, steer.Cols)
+	steer := n.steer.Weights.Transposed()
+	around, steers = matrix.New(s.Pairs.Rows, notes), matrix.New(notes*notes, steer.Cols)
 	for a := range notes {
 		pairs := s.Pairs.Slice(a*notes, (a+1)*notes)
 		kernel.Scale(around.Col(a), matrix.Product(pairs, column(share)).Data, 8)
-		steered := matrix.ProductTA(rectify(n.pair.apply(pairs)), steer)
-		for i, b := range n.steer.bias {
+		steered := matrix.ProductTA(rectify(n.pair.Apply(pairs)), steer)
+		for i, b := range n.steer.Bias {
 			kernel.AddConst(steers.Col(i)[a*notes:][:notes], steered.Col(i), b)
 		}
 	}
@@ -98,21 +98,21 @@ func (n *network) readPairs(s notes.Scene, share []float32) (around, steers *nmf
 }
 
 // update lets each note, a column of x, attend to the others and then think.
-func (b block) update(x, steer *nmf.Matrix, share []float32) {
-	parts, size := b.attend.apply(normal(x)), x.Rows/heads
-	heard := make([]*nmf.Matrix, heads)
+func (b block) update(x, steer *matrix.Matrix, share []float32) {
+	parts, size := b.attend.Apply(normal(x)), x.Rows/heads
+	heard := make([]*matrix.Matrix, heads)
 	for h := range heard {
 		query, key, value := rows(parts, h*size, size), rows(parts, x.Rows+h*size, size), rows(parts, 2*x.Rows+h*size, size)
-		attention := &nmf.Matrix{Rows: x.Cols, Cols: x.Cols, Data: slices.Clone(steer.Col(h))}
+		attention := &matrix.Matrix{Rows: x.Cols, Cols: x.Cols, Data: slices.Clone(steer.Col(h))}
 		kernel.Axpy(sharpness, matrix.ProductTA(key, query).Data, attention.Data)
 		heard[h] = average(value, attention, share)
 	}
-	kernel.Axpy(1, b.merge.apply(matrix.Below(heard...)).Data, x.Data)
-	kernel.Axpy(1, b.down.apply(rectify(b.up.apply(normal(x)))).Data, x.Data)
+	kernel.Axpy(1, b.merge.Apply(matrix.Below(heard...)).Data, x.Data)
+	kernel.Axpy(1, b.down.Apply(rectify(b.up.Apply(normal(x)))).Data, x.Data)
 }
 
 // average returns, for each column of logits, the mean of the values under share·exp(logits).
-func average(values, logits *nmf.Matrix, share []float32) *nmf.Matrix {
+func average(values, logits *matrix.Matrix, share []float32) *matrix.Matrix {
 	totals := make([]float32, logits.Cols)
 	for j := range logits.Cols {
 		column := logits.Col(j)
@@ -125,7 +125,7 @@ func average(values, logits *nmf.Matrix, share []float32) *nmf.Matrix {
 }
 
 // divided divides each column of x, in place.
-func divided(x *nmf.Matrix, by []float32) *nmf.Matrix {
+func divided(x *matrix.Matrix, by []float32) *matrix.Matrix {
 	for j, d := range by {
 		kernel.Scale(x.Col(j), x.Col(j), 1/d)
 	}
@@ -133,12 +133,12 @@ func divided(x *nmf.Matrix, by []float32) *nmf.Matrix {
 }
 
 // conclude returns the round's opinion, and tells each note of its likely fellows.
-func (r round) conclude(x *nmf.Matrix, direct, share []float32) *nmf.Matrix {
+func (r round) conclude(x *matrix.Matrix, direct, share []float32) *matrix.Matrix {
 	notes, y := x.Cols, normal(x)
-	sides := r.compare.apply(y)
+	sides := r.compare.Apply(y)
 	odds := matrix.ProductTA(rows(sides, x.Rows/2, x.Rows/2), rows(sides, 0, x.Rows/2))
 	kernel.Axpy(1/sharpness, direct, odds.Data)
-	same := nmf.NewMatrix(notes, notes)
+	same := matrix.New(notes, notes)
 	kernel.Axpy(-sharpness/2, odds.Data, same.Data)
 	kernel.Axpy(-sharpness/2, odds.Transposed().Data, same.Data)
 	kernel.Exp(same.Data, same.Data)
@@ -146,13 +146,13 @@ func (r round) conclude(x *nmf.Matrix, direct, share []float32) *nmf.Matrix {
 		same.Data[i] = 1 / (1 + min(v, math.MaxInt32))
 	}
 
-	fellows, sizes, floored := same.Clone(), nmf.NewMatrix(1, notes), make([]float32, notes)
+	fellows, sizes, floored := same.Clone(), matrix.New(1, notes), make([]float32, notes)
 	for j := range notes {
 		size := kernel.Dot(same.Col(j), share)
 		kernel.Mul(fellows.Col(j), fellows.Col(j), share)
 		sizes.Data[j], floored[j] = 4*size, size+1e-3
 	}
 	heard := matrix.Below(divided(matrix.Product(y, fellows), floored), repeated(matrix.Product(y, column(share)).Data, notes), sizes)
-	kernel.Axpy(1, r.recall.apply(heard).Data, x.Data)
+	kernel.Axpy(1, r.recall.Apply(heard).Data, x.Data)
 	return same
 }

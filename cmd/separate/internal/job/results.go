@@ -165,7 +165,7 @@ func Headline(run *dump.Run) string {
 	m := run.Model
 	stems, how := figures.Count(len(run.Stems), "stem"), map[separate.Recipe]string{
 		separate.Textbook: "textbook recipe", separate.Blind: "sorted blindly",
-		separate.ByExample: "by example", separate.ByScore: "by score",
+		separate.ByName: "by name", separate.ByExample: "by example", separate.ByScore: "by score",
 	}[separate.Recipe(m.Recipe)]
 	switch {
 	case m.Regrouped:

@@ -1,33 +1,33 @@
-package recipe
+package sorter
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
 	"separate/internal/kernel"
 	"separate/internal/matrix"
 	"separate/internal/notes"
-	"separate/internal/sorter"
 )
 
-// countInstruments returns the number of instruments that the sorter finds in sets of notes of one recording.
-func countInstruments(sets ...*notes.NoteSet) int {
-	odds := make([]float32, sorter.MostStems)
+// Count returns the number of instruments that the network hears in sets of notes of one recording.
+func Count(sets ...*notes.NoteSet) int {
+	odds := make([]float32, MostStems)
 	for _, set := range sets {
 		if len(set.Notes) > 0 {
-			kernel.Add(odds, odds, sorter.Ask(notes.NewScene(set), 0).Count)
+			kernel.Add(odds, odds, Ask(notes.NewScene(set), 0).Count)
 		}
 	}
 	return 1 + slices.Index(odds, slices.Max(odds))
 }
 
-// shareOut returns each note's share in each stem, stems × notes, in keeping with the notes that are known.
-func shareOut(stems int, set *notes.NoteSet, known []*notes.NoteSet) *matrix.Matrix {
+// ShareOut returns each note's share in each stem, stems × notes, in keeping with the notes that are known.
+func ShareOut(stems int, set *notes.NoteSet, known []*notes.NoteSet) *matrix.Matrix {
 	if stems == 1 || len(set.Notes) == 0 {
 		return &matrix.Matrix{Rows: stems, Cols: len(set.Notes), Data: slices.Repeat([]float32{1}, len(set.Notes))}
 	}
 	view := notes.NewScene(append([]*notes.NoteSet{set}, known...)...)
-	c := clustering{same: sorter.Ask(view, stems).Same, weight: view.Weight, settled: matrix.New(stems, 0)}
+	c := clustering{same: Ask(view, stems).Same, weight: view.Weight, settled: matrix.New(stems, 0)}
 	for _, k := range known {
 		for _, note := range k.Notes {
 			c.settled.Cols, c.settled.Data = c.settled.Cols+1, append(c.settled.Data, note.Known...)
@@ -36,8 +36,28 @@ func shareOut(stems int, set *notes.NoteSet, known []*notes.NoteSet) *matrix.Mat
 	return c.solve().Slice(0, len(set.Notes))
 }
 
+// Distinct returns the number of stems that differ in their shares of a set's notes. Where there
+// are more stems than instruments, some share their notes evenly, and are copies of each other.
+func Distinct(set *notes.NoteSet, shares *matrix.Matrix) (distinct int) {
+	const alike = 0.97 // the cosine above which two stems are copies
+	stems := shares.Transposed()
+	for stem := range stems.Cols {
+		own := stems.Col(stem)
+		for i, n := range set.Notes {
+			own[i] *= float32(math.Sqrt(float64(n.Energy)))
+		}
+		kernel.Scale(own, own, float32(1/math.Sqrt(kernel.Dot64(own, own)+1e-30)))
+		if !slices.ContainsFunc(matrix.Range(0, stem), func(other int) bool { return kernel.Dot(own, stems.Col(other)) > alike }) {
+			distinct++
+		}
+	}
+	return distinct
+}
+
+const clusterStarts, clusterIterations = 4, 40
+
 // A clustering looks for the shares S, stems × notes, whose SᵀS is nearest to the
-// sorter's answers: if each note drew its owner by its shares, SᵀS would be
+// network's answers: if each note drew its owner by its shares, SᵀS would be
 // the chance that two notes have the same one.
 type clustering struct {
 	same    *matrix.Matrix // notes × notes

@@ -1,0 +1,116 @@
+package recipe
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"separate/internal/cells"
+	"separate/internal/level"
+	"separate/internal/mask"
+	"separate/internal/matrix"
+	"separate/stft"
+)
+
+// A division says who owns what: each stem's share of each cell of the mix. The networks
+// make it, always at the default STFT, and [Settings.fitStems] turns it into factors.
+type division struct {
+	spec     *stft.Spectrogram
+	sounding []cells.Span // all of the mix but its long silences
+
+	stems  int
+	shares []uint8 // in 255ths, by frame, stem and row; all zero where nothing was decided
+	drums  []bool  // of each stem
+}
+
+func newDivision(ctx context.Context, mix *stft.Spectrogram) (*division, error) {
+	spec, err := stft.New(mix.Source(), stft.Settings{})
+	if err != nil {
+		return nil, err
+	}
+	sounding, err := soundingSpans(ctx, spec, silence)
+	return &division{spec: spec, sounding: sounding}, err
+}
+
+// soundingSpans leaves out what has less than the given share of the loudest energy, if it
+// is at either end or lasts for seconds.
+func soundingSpans(ctx context.Context, spec *stft.Spectrogram, least float64) (spans []cells.Span, _ error) {
+	envelope, err := level.Envelope(ctx, spec.Source(), cells.Step*spec.Settings().Hop)
+	if err != nil {
+		return nil, err
+	}
+	least *= slices.Max(envelope)
+	for i, energy := range envelope {
+		span := cells.Span{From: i * cells.Step, To: (i + 1) * cells.Step}.Widened(cells.Step, cells.Whole(spec))
+		switch last := len(spans) - 1; {
+		case energy < least:
+		case last >= 0 && span.From-spans[last].To < framesIn(spec, silenceSeconds):
+			spans[last].To = span.To
+		default:
+			spans = append(spans, span)
+		}
+	}
+	return spans, nil
+}
+
+// split divides spans into parts of about so many seconds.
+func split(spec *stft.Spectrogram, spans []cells.Span, seconds float64) (parts []cells.Span) {
+	for _, span := range spans {
+		parts = append(parts, span.Split(max(framesIn(spec, seconds), cells.Step))...)
+	}
+	return parts
+}
+
+// begin makes room for the shares of so many stems.
+func (d *division) begin(stems int) {
+	d.stems, d.shares, d.drums = stems, make([]uint8, cells.Whole(d.spec).To*stems*cells.Rows), make([]bool, stems)
+}
+
+func (d *division) row(frame, stem int) []uint8 {
+	return d.shares[(frame*d.stems+stem)*cells.Rows:][:cells.Rows]
+}
+
+// set records a span, from masks that begin at the given frame.
+func (d *division) set(span cells.Span, masks []*matrix.Matrix, first int) {
+	for t := span.From; t < span.To; t++ {
+		for stem, m := range masks {
+			row := d.row(t, stem)
+			for i, share := range m.Col(t - first)[:len(row)] {
+				row[i] = uint8(255*share + 0.5)
+			}
+		}
+	}
+}
+
+// frameOf returns the division's frame that is nearest to one of another spectrogram of the mix.
+func (d *division) frameOf(mix *stft.Spectrogram, frame int) int {
+	return min(int(math.Round(mix.Seconds(frame)/d.spec.Seconds(1))), d.spec.Frames()-1)
+}
+
+// masks returns each stem's shares of the given rows, at frames of another spectrogram of the mix.
+func (d *division) masks(mix *stft.Spectrogram, rows, frames []int) []*matrix.Matrix {
+	masks := make([]*matrix.Matrix, d.stems)
+	for stem := range masks {
+		masks[stem] = matrix.New(len(rows), len(frames))
+		for t, frame := range frames {
+			shares, column := d.row(d.frameOf(mix, frame), stem), masks[stem].Col(t)
+			for i, row := range rows {
+				column[i] = float32(shares[row]) + 0.1
+			}
+		}
+	}
+	mask.Share(values(masks), knob("sharp", 1))
+	return masks
+}
+
+// sample returns the frames of a spectrogram of the mix to learn templates from: all that
+// sound in a short one. Those of a long one are evenly spread, and grow in number slowly.
+func (d *division) sample(mix *stft.Spectrogram) []int {
+	var sounding []int
+	frame := func(t int) int { return min(int(math.Round(d.spec.Seconds(t)/mix.Seconds(1))), mix.Frames()) }
+	for _, span := range d.sounding {
+		sounding = append(sounding, matrix.Range(min(frame(span.From), mix.Frames()-1), max(frame(span.To), 1))...)
+	}
+	most := framesIn(mix, sampleSeconds)
+	return matrix.Pick(sounding, matrix.Spread(len(sounding), min(max(most, len(sounding)/8), 6*most)))
+}

@@ -1,0 +1,118 @@
+package recipe
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"separate/internal/cells"
+	"separate/internal/kernel"
+	"separate/internal/matrix"
+	"separate/internal/namer"
+	"separate/stft"
+)
+
+// Instruments are the stems that can be asked for by name.
+var Instruments = []string{"voice", "drums", "bass"}
+
+var classesOf = map[string]namer.Set{"voice": 1 << namer.Voice, "drums": namer.Drums, "bass": 1 << namer.Bass}
+
+// Instrument returns a name as the Instruments have it, if it stands for one of them.
+func Instrument(name string) string {
+	word := strings.ToLower(strings.TrimSpace(name))
+	word = cmp.Or(map[string]string{"vocals": "voice", "vocal": "voice", "voices": "voice", "drum": "drums"}[word], word)
+	if slices.Contains(Instruments, word) {
+		return word
+	}
+	return name
+}
+
+// ByName gives a stem to each of s.Names, and one to the rest. The namer says who owns
+// what, and each share gets an NMF, as in [Blind].
+//
+// With a score, examples or further stems, their recipe goes on with the rest as if it were the whole mix.
+func ByName(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
+	var then Recipe
+	switch {
+	case s.Score != nil:
+		then = ByScore
+	case len(s.Examples) > 0:
+		then = ByExample
+	case s.Stems > len(s.Names)+1:
+		then = Blind
+	}
+	d, err := s.name(ctx, mix)
+	if err != nil {
+		return nil, err
+	}
+	named := s
+	if then != nil && s.Rank > 0 {
+		named.Rank = s.Rank*len(s.Names)/s.Stems + 1 // the rest's components are replaced
+	}
+	f, err := named.fitStems(ctx, mix, d)
+	if err != nil {
+		return nil, err
+	}
+	f.Names = slices.Clone(s.Names)
+	f.warnOfAbsent()
+	if then == nil {
+		f.Names = withRest(f.Names)
+		return f, nil
+	}
+	if s.Rank > 0 {
+		s.Rank -= slices.Index(f.Stem, len(s.Names))
+	}
+	s.Stems, s.Names = s.Stems-len(s.Names), nil
+	return f, f.splitLast(ctx, mix, s, then, d.maskOfLast(mix))
+}
+
+// name divides the mix among the named stems and the rest, window by window.
+func (s Settings) name(ctx context.Context, mix *stft.Spectrogram) (*division, error) {
+	d, err := newDivision(ctx, mix)
+	if err != nil {
+		return nil, err
+	}
+	d.begin(len(s.Names) + 1)
+	sets, rest := []namer.Set{}, namer.All
+	for stem, name := range s.Names {
+		sets, rest, d.drums[stem] = append(sets, classesOf[name]), rest&^classesOf[name], classesOf[name] == namer.Drums
+	}
+	sets = append(sets, rest)
+	whole := cells.Whole(d.spec)
+	windows := whole.Split(framesIn(d.spec, windowSeconds))
+	return d, s.eachBlock(ctx, "names", len(windows), func(i int) error {
+		wide := windows[i].Widened(namer.Margin, whole)
+		features, err := cells.Read(d.spec, wide)
+		if err != nil {
+			return err
+		}
+		defer features.Free()
+		d.set(windows[i], namer.Shares(features, sets), wide.From)
+		return nil
+	})
+}
+
+// maskOfLast returns the last stem's mask, in the bins of a spectrogram of the mix.
+func (d *division) maskOfLast(mix *stft.Spectrogram) frameMask {
+	rows := make([]int, mix.Bins())
+	for bin := range rows {
+		rows[bin] = cells.RowOf(mix.Hz(bin) / d.spec.Hz(1))
+	}
+	return func(frames []int) *matrix.Matrix { return d.masks(mix, rows, frames)[d.stems-1] }
+}
+
+// warnOfAbsent names the stems that were asked for and hold next to nothing.
+func (f *Factors) warnOfAbsent() {
+	energy, total := make([]float64, slices.Max(f.Stem)+1), 0.0
+	rows := f.H.Transposed()
+	for c, stem := range f.Stem {
+		own := kernel.Dot64(f.W.Col(c), f.W.Col(c)) * kernel.Dot64(rows.Col(c), rows.Col(c))
+		energy[stem], total = energy[stem]+own, total+own
+	}
+	for stem, name := range f.Names {
+		if energy[stem] < absent*total {
+			f.warn("no %s found: that stem is nearly silent", name)
+		}
+	}
+}

@@ -1,0 +1,16 @@
+package refiner
+
+import (
+	"testing"
+
+	"separate/internal/cells"
+	"separate/internal/matrix"
+	"separate/internal/nn/nntest"
+)
+
+func TestAgreesWithPyTorch(t *testing.T) {
+	x := nntest.Cells()
+	logits := matrix.New(cells.Rows, x.Frames)
+	judge(logits, x)
+	nntest.Check(t, "logits", nntest.Kept(logits))
+}
