@@ -4,7 +4,6 @@ import (
 	"io"
 	"math/bits"
 	"slices"
-	"unsafe"
 
 	"separate/internal/cells"
 	"separate/internal/kernel"
@@ -19,8 +18,8 @@ const clipFrames = 192
 var window = stft.Default(renderRate)
 
 // writeClips writes clips for the namer, from the given seed on, until w fails. Each is float32:
-// the set of classes of each of namer.Classes stems (0 for none), the features, the mix's
-// power in each cell, and the part of that power that each stem has.
+// the set of classes of each of namer.Classes stems (0 for none), the features, and each
+// stem's part of the mix's power in each cell.
 func writeClips(w io.Writer, l *library, seed int) error {
 	for i := 0; ; i++ {
 		s := newStudio(newDice(seed, i), l, (clipFrames-1)*window.Hop, 2-i%5%2)
@@ -75,49 +74,22 @@ func byClass(tracks []*track) (sets []float32, stems []*sound.Buffer) {
 
 func size(s namer.Set) int { return bits.OnesCount32(uint32(s)) }
 
-// describeClip returns a mix's features frame by frame, its power, and each stem's part of that.
+// describeClip returns a mix's features frame by frame, and each stem's part of its power.
 func describeClip(mix *sound.Buffer, stems []*sound.Buffer) (clip [][]float32, _ error) {
-	spec, err := stft.New(mix, window)
+	spec, specs, err := spectrogramsOf(mix, stems)
 	if err != nil {
 		return nil, err
 	}
-	x, err := cells.Read(spec, 0, cells.RoundUp(spec.Frames()))
+	x, err := cells.Read(spec, cells.Whole(spec))
 	if err != nil {
 		return nil, err
 	}
 	for t := range x.Frames {
 		clip = append(clip, x.Frame(t))
 	}
-	powers, err := powersOf(spec, x.Frames, stems)
-	return append(clip, powers...), err
-}
-
-// powersOf returns the power of a mix in each cell, and then Re(S·X*) for each stem S. These add up to the first.
-func powersOf(mix *stft.Spectrogram, frames int, stems []*sound.Buffer) ([][]float32, error) {
-	readers, powers := []*stft.Reader{mix.NewReader()}, [][]float32{make([]float32, frames*cells.Rows)}
-	for _, stem := range stems {
-		spec, err := stft.New(stem, window)
-		if err != nil {
-			return nil, err
-		}
-		readers, powers = append(readers, spec.NewReader()), append(powers, make([]float32, frames*cells.Rows))
+	powers, err := powersOf(spec, specs, cells.Whole(spec))
+	for _, power := range powers {
+		clip = append(clip, power.Data)
 	}
-	for t := range frames {
-		var x [][]complex64
-		for i, r := range readers {
-			s, err := r.Frame(t)
-			if err != nil {
-				return nil, err
-			}
-			if i == 0 {
-				x = s
-			}
-			cells.Power(powers[i][t*cells.Rows:][:cells.Rows], s, x)
-		}
-	}
-	return powers, nil
-}
-
-func bytesOf(values []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+	return clip, err
 }

@@ -40,15 +40,17 @@ func (s *studio) arrange(l *library) []take {
 			swap(pick(s.dice, "chords", ""), "frets/guitar", -3, 5)
 		}
 	}
-	sung := map[string]float64{"played": 0.3, "songs": 0.5, "frets": 0.9, "backings": 1}[collection]
-	switch draw := s.Float64() / sung; {
-	case draw >= 1 || !has("chords"):
-	case draw < 0.4 || draw < 0.75 && collection == "played" && has("voice"):
-		swap("voice", "songs/voice", -5, 7)
-	case draw < 0.5:
-		swap("voice", "talk/voice", -2, 5)
-	default:
-		swap("voice", "played/voice", -2, 2)
+	if sung := map[string]float64{"played": 0.35, "songs": 0.7, "frets": 0.9, "backings": 1}[collection]; has("chords") && s.chance(sung) {
+		switch draw := s.Float64(); {
+		case draw < 0.4:
+			swap("voice", "sung/voice", -3, 5)
+		case draw < 0.45:
+			swap("voice", "songs/voice", -4, 6)
+		case draw < 0.5:
+			swap("voice", "talk/voice", -2, 5)
+		default:
+			swap("voice", "played/voice", -2, 3)
+		}
 	}
 	if has("voice") && s.chance(0.08) {
 		swap("", "played/voice", -2, 2)

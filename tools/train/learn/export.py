@@ -1,55 +1,60 @@
-"""Hands a trained network to the product.
+"""Hands trained networks to the product.
 
-usage: export.py CHECKPOINT FOLDER
+usage: export.py WORK INTERNAL NAME...
 
-FOLDER gets weights.bin, and testdata/reference.json with PyTorch's answers for the Go tests.
+INTERNAL/NAME gets weights.bin, and testdata/reference.json with PyTorch's answers for its Go test.
 """
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
+import namer
+import refiner
+import sorter_network
 import torch
-from sorter_network import Network
+import weights
 from torch import Tensor
+from unet import FEATURES, ROWS
 
-NOTES = 9
+NOTES, FRAMES, EVERY = 9, 24, 97  # the size of the questions, and which cells' answers are kept
 
 
-def wave(rows: int, columns: int, step: float) -> Tensor:
-    i = torch.arange(rows * columns, dtype=torch.float64)
-    return (0.5 * torch.sin(step * i * (i % 7 + 1))).float().view(rows, columns)
+def wave(*shape: int, step: float) -> Tensor:
+    """Return what nntest.Wave does."""
+    i = torch.arange(torch.Size(shape).numel(), dtype=torch.float64)
+    return (0.5 * torch.sin(step * i * (i % 7 + 1))).float().view(shape)
+
+
+def ask_namer(path: Path) -> dict[str, Tensor]:
+    weights.load(network := namer.namer(), path)
+    return {"voice": network(wave(1, FRAMES, ROWS, FEATURES, step=0.37)).softmax(-1)[..., 0].flatten()[::EVERY].log()}
+
+
+def ask_refiner(path: Path) -> dict[str, Tensor]:
+    weights.load(network := refiner.refiner(), path)
+    return {"logits": refiner.logits_of(network, wave(1, FRAMES, ROWS, FEATURES, step=0.37)).flatten()[::EVERY]}
+
+
+def ask_sorter(path: Path) -> dict[str, Tensor]:
+    weights.load(network := sorter_network.Network(), path)
+    pairs = wave(NOTES**2, sorter_network.PAIR_FEATURES, step=0.11).mT.contiguous()
+    weight = torch.linspace(0.2, 1.8, NOTES)
+    opinions, count = network(wave(NOTES, sorter_network.FEATURES, step=0.37), pairs, weight, 3)
+    return {"weight": weight, "same": opinions[-1].sigmoid().flatten(), "count": count}
 
 
 @torch.no_grad()
-def main(checkpoint: Path, folder: Path) -> None:
-    state = torch.load(checkpoint)
-    features, pair_features = len(state["centre"]), state["pair.weight"].shape[1]
-    network = Network(torch.rand(2, features), pair_features)
-    network.load_state_dict(state)
-    # The first layer takes over the standardising, and the weights are rounded as they are stored.
-    network.up.bias.sub_(network.up.weight[:, :features].div_(network.spread) @ network.centre)
-    network.centre.zero_()
-    network.spread.fill_(1)
-    network.half().float()
-
-    # Each layer is its outputs and inputs (uint16), then weights by input and biases (float16).
-    with (folder / "weights.bin").open("wb") as file:
-        for layer in network.modules():
-            if isinstance(layer, torch.nn.Linear):
-                file.write(torch.tensor(layer.weight.shape, dtype=torch.int16).numpy().tobytes())
-                file.write(torch.cat([layer.weight.mT.flatten(), layer.bias]).half().numpy().tobytes())
-
-    weight = torch.linspace(0.2, 1.8, NOTES)
-    opinions, count = network(
-        wave(NOTES, features, 0.37), wave(NOTES**2, pair_features, 0.11).mT.contiguous(), weight, 3
-    )
-    answers = {"weight": weight, "same": opinions[-1].sigmoid().flatten(), "count": count}
-    (folder / "testdata").mkdir(exist_ok=True)
-    (folder / "testdata/reference.json").write_text(
-        json.dumps({name: [round(x, 5) for x in values.tolist()] for name, values in answers.items()}) + "\n"
-    )
+def main(work: Path, internal: Path, names: list[str]) -> None:
+    for name in names:
+        path = Path(shutil.copy(work / f"{name}.bin", internal / name / "weights.bin"))
+        answers = {"namer": ask_namer, "refiner": ask_refiner, "sorter": ask_sorter}[name](path)
+        (internal / name / "testdata").mkdir(exist_ok=True)
+        (internal / name / "testdata/reference.json").write_text(
+            json.dumps({key: [round(x, 5) for x in values.tolist()] for key, values in answers.items()}) + "\n"
+        )
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])

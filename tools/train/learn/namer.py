@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from fit import arguments, fit
+from mask_losses import decibels, entropy, truth_of
 from torch import Tensor
 from unet import FEATURES, ROWS, UNet, mirrored
 
@@ -42,9 +43,7 @@ def clips(work: Path, music: str, seed: int) -> Iterator[Clip]:
 
         while True:
             sets = [int(s) for s in read(CLASSES) if s]
-            features, power = read(FRAMES, ROWS, FEATURES), read(FRAMES * ROWS)
-            shares = read(len(sets), len(power)) / (power + 1e-6 * power.mean())
-            yield Clip(sets, features, power / power.sum(), shares)
+            yield Clip(sets, read(FRAMES, ROWS, FEATURES), *truth_of(read(len(sets), FRAMES * ROWS)))
 
 
 def asked_of(sets: list[int]) -> list[int]:
@@ -65,13 +64,8 @@ def errors(network: UNet, clip: Clip) -> tuple[Tensor, dict[int, Tensor], Tensor
     odds = network(clip.features[None]).reshape(-1, CLASSES).mT.contiguous().softmax(0)
     masks = members(clip.sets + asked, [1 << c for c in range(CLASSES)]) @ odds
     wrong = (masks - torch.cat([clip.shares, members(asked, clip.sets) @ clip.shares])).square() @ clip.power
-    n, weight = len(clip.sets), clip.power**0.4
-    entropy = -((masks[:n] + 1e-5).log() * clip.shares.clamp(0, 1)).sum(0) @ weight / weight.sum()
-    return wrong[:n], dict(zip(asked, wrong[n:], strict=True)), entropy
-
-
-def decibels(wrong: Tensor) -> Tensor:
-    return 10 * torch.log10(wrong + 3e-3)
+    n = len(clip.sets)
+    return wrong[:n], dict(zip(asked, wrong[n:], strict=True)), entropy(masks[:n], clip.power, clip.shares)
 
 
 def main() -> None:
@@ -79,14 +73,15 @@ def main() -> None:
     held_out = list(itertools.islice(clips(args.work, "valid", 0), 150))
 
     def losses(network: UNet, seed: int) -> Iterator[Tensor]:
-        fresh, pool = clips(args.work, "train", seed), []
+        random.seed(seed)
+        fresh, pool = clips(args.work, "train", seed), list[Clip]()
         while True:
             while len(pool) < POOL * USES:
                 pool += USES * [next(fresh)]
             clip = pool.pop(random.randrange(len(pool)))
-            own, asked, entropy = errors(network, clip._replace(features=mirrored(clip.features)))
+            own, asked, surprise = errors(network, clip._replace(features=mirrored(clip.features)))
             named = sum(WORTH.get(s, 1) * decibels(wrong) for s, wrong in asked.items()) / 5
-            yield named + 0.5 * decibels(own).mean() + 3 * entropy
+            yield named + 0.5 * decibels(own).mean() + 3 * surprise
 
     def validate(network: UNet) -> str:
         gains: dict[int, list[float]] = {s: [] for s in ASKED.values()}

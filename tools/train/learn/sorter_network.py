@@ -1,12 +1,13 @@
-"""The grouping network: a transformer over notes whose attention is steered by their pairs.
+"""The sorter: a transformer over notes whose attention is steered by their pairs.
 
-../internal/network runs the same steps in Go, and its test holds it to this file.
+internal/sorter runs the same steps in Go, and its test holds it to this file.
 """
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm
 
+FEATURES, PAIR_FEATURES = 147, 23  # as internal/notes gives them
 WIDTH, HEADS, HIDDEN, PAIR_WIDTH = 64, 4, 192, 24
 ROUNDS, BLOCKS = 3, 2  # each round of blocks ends in an opinion that the next one hears
 MOST_STEMS = 6  # more are told to the network as this many; 0 stands for an unknown number
@@ -63,12 +64,11 @@ class Round(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, some_notes: Tensor, pair_features: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.centre, self.spread = nn.Buffer(some_notes.mean(0)), nn.Buffer(some_notes.std(0).clamp(min=0.15))
-        self.pair = linear(pair_features, PAIR_WIDTH, 3)
+        self.pair = linear(PAIR_FEATURES, PAIR_WIDTH, 3)
         self.steer = linear(PAIR_WIDTH, ROUNDS * (HEADS + 1), 2)  # each head's bias, and a part of each opinion
-        self.up = linear(len(self.centre) + pair_features + MOST_STEMS + 1, HIDDEN)
+        self.up = linear(FEATURES + PAIR_FEATURES + MOST_STEMS + 1, HIDDEN)
         self.down = linear(HIDDEN, WIDTH, 2)
         self.rounds = nn.ModuleList(Round() for _ in range(ROUNDS))
         self.count_up, self.count_down = linear(WIDTH, WIDTH), linear(WIDTH, MOST_STEMS)
@@ -82,7 +82,7 @@ class Network(nn.Module):
         )
         around = (pairs.view(-1, n) @ share).view(-1, n).mT
         told = torch.eye(MOST_STEMS + 1)[stems].expand(n, -1)
-        x = self.down(self.up(torch.cat([(notes - self.centre) / self.spread, 8 * around, told], -1)).relu_())
+        x = self.down(self.up(torch.cat([notes, 8 * around, told], -1)).relu_())
         opinions = []
         for one, bias, direct in zip(self.rounds, steers[::2], steers[1::2], strict=True):
             x, odds = one(x, bias, direct.squeeze(0), share)

@@ -8,6 +8,7 @@ FOLDER/rooms. A part is named NUMBER-ROLE-KIND.wav. What is there already stays.
 
 import random
 import sys
+from functools import partial
 from pathlib import Path
 
 import additive
@@ -66,13 +67,20 @@ class Band:
             tracks.append((f"{part.role}-{kind_of(part)}", samples))
         return tracks
 
+    def solo(self, rng: random.Random) -> Tracks:
+        """Return a singer alone, who can join any band."""
+        tune = compose.Composer(rng, SECONDS, swing=False).melody(64, compose.SLOW[2:] + compose.QUICK * 2)
+        return [
+            ("voice-voice", rng.choice(self.material.singers).warble(rng, loosen(rng, tune, SECONDS, 0.02), SECONDS))
+        ]
+
     def font(self, rng: random.Random) -> str:
         return rng.choices(list(self.fonts), list(self.fonts.values()))[0]
 
     def perform(self, rng: random.Random, part: Part, notes: list[Note]) -> Samples:
         if part.program == VOICE:
             draw, m = rng.random(), self.material
-            sing = additive.sing if draw < 0.1 else rng.choice(m.singers if draw < 0.38 else m.speakers).sing
+            sing = additive.sing if draw < 0.06 else rng.choice(m.singers if draw < 0.42 else m.speakers).sing
             return sing(rng, top_line(notes), SECONDS)
         if part.program in (BOWED, BLOWN):
             return additive.play(rng, top_line(notes), SECONDS, part.program == BOWED)
@@ -88,9 +96,9 @@ class Band:
         return samples
 
 
-def talk(rng: random.Random, files: list[Path]) -> Tracks:
+def talk(speakers: list[list[Path]], rng: random.Random) -> Tracks:
     """Return one speaker's sentences in a row, for rap and for speech."""
-    said = np.zeros(0, np.float32)
+    said, files = np.zeros(0, np.float32), rng.choice(speakers)
     while len(said) < SECONDS * RATE:
         sentence = read_mono(rng.choice(files))
         said = np.concatenate([said, sentence / (sentence.std() + 1e-6)])
@@ -132,6 +140,19 @@ def cut(song: Song, folder: Path) -> None:
             write([t for t, level in zip(there, levels, strict=True) if t[1].std() > 0.4 * level], piece)
 
 
+def gather(track: Path, folder: Path) -> None:
+    """Cut a singer's track into pieces without its rests."""
+    if Path(f"{folder}-0").exists():
+        return
+    x, block = read(track), RATE // 10
+    blocks = x[: len(x) // block * block].reshape(-1, block, x.shape[1])
+    levels = blocks.std(axis=(1, 2))
+    sung = blocks[np.convolve(levels > 0.2 * np.percentile(levels, 97), np.ones(3), "same") > 0].reshape(-1, x.shape[1])
+    for at in range(0, len(sung) - SECONDS * RATE // 2, SECONDS * RATE // 2)[::-1]:
+        if not (piece := Path(f"{folder}-{at // RATE}")).exists():
+            write([("voice-voice", np.take(sung, range(at, at + SECONDS * RATE), axis=0, mode="wrap"))], piece)
+
+
 def main(source: Path, folder: Path, pieces: int) -> None:
     (folder / "rooms").mkdir(parents=True, exist_ok=True)
     for room in source.glob("rooms/*"):
@@ -142,17 +163,20 @@ def main(source: Path, folder: Path, pieces: int) -> None:
         material = Material(source, name == "valid")
         for i, (collection, song) in enumerate(material.songs()):
             cut(song, folder / name / collection / f"{i:03}")
+            if "voice" in song:
+                gather(song["voice"], folder / name / "sung" / f"{i:03}")
         band = Band(material, sampler, songs, scores)
         talkers = [*material.actors(), *(sorted(f.iterdir()) for f in material.some(source.glob("singing/growls")))]
-        for i in range(count):
-            rng = random.Random(f"{name} {i}")
-            collection = "noise" if i % 60 == 0 else "talk" if i % 20 == 1 and talkers else "played"
-            if (piece := folder / name / collection / f"{i:04}").exists():
-                continue
-            if collection == "played":
-                write(band.play(rng), piece)
-            else:
-                write(talk(rng, rng.choice(talkers)) if collection == "talk" else hiss_and_hum(rng), piece)
+        makers = {
+            "played": (band.play, count),
+            "sung": (band.solo, count // 10),
+            "talk": (partial(talk, talkers), count // 20 if talkers else 0),
+            "noise": (hiss_and_hum, count // 60),
+        }
+        for collection, (make, number) in makers.items():
+            for i in range(number):
+                if not (piece := folder / name / collection / f"{i:04}").exists():
+                    write(make(random.Random(f"{name} {i}")), piece)
         print(f"{name}: {count} pieces", flush=True)
 
 
