@@ -10,6 +10,7 @@ import (
 	"separate/internal/level"
 	"separate/internal/matrix"
 	"separate/internal/recipe"
+	"separate/internal/transcribe"
 	"separate/nmf"
 	"separate/score"
 	"separate/sound"
@@ -49,6 +50,7 @@ type Model struct {
 
 	// What follows tells how the model came about, and does not change the stems.
 
+	Sounds    []Sound // what each component is; nil if no network has heard them
 	Recipe    Recipe
 	Estimated bool         // the number of stems was not given
 	Loss      []Stage      // of each fit, in order
@@ -59,6 +61,10 @@ type Model struct {
 // A Stage is one fit on the way to a model: its Name, its Loss as nmf.Result has
 // it, and in Restarts the last loss of each start, if there were several.
 type Stage = recipe.Stage
+
+// A Sound is voice, drums, bass, guitar, keys, strings, winds or noise; for a component
+// also kick, snare or cymbals; or empty, where that is not known.
+type Sound = describe.Sound
 
 // A Component is what can be said of one component in a line: its Stem, its Share
 // of the energy, its Centroid in Hz, and if it is Pitched, its Pitch and Note.
@@ -87,12 +93,39 @@ func (m *Model) Template(component int) []float32 { return m.described().Templat
 // Describe describes each component.
 func (m *Model) Describe() []Component { return m.described().Components() }
 
+// Instrument returns what a stem is.
+func (m *Model) Instrument(stem int) Sound {
+	return describe.InstrumentOf(matrix.Pick(m.Describe(), m.Components(stem)))
+}
+
+// Notes returns the notes that the activations show, with a part for each stem. A model
+// that followed a score has that score's parts and notes, as they were aligned with the mix.
+func (m *Model) Notes() *score.Score { return m.notes(m.Describe()) }
+
+func (m *Model) notes(components []Component) *score.Score {
+	from := transcribe.Model{Components: components, Amplitudes: m.described().Amplitudes(), Step: m.Seconds(1)}
+	notes := &score.Score{}
+	if m.Score != nil {
+		for _, p := range m.Score.Parts {
+			if stem := recipe.IndexOfName(m.Names, p.Name); stem >= 0 {
+				p.Notes = from.WithVelocities(stem, p.Notes)
+			}
+			notes.Parts = append(notes.Parts, p)
+		}
+		return notes
+	}
+	for stem, name := range m.Names {
+		notes.Parts = append(notes.Parts, score.Part{Name: name, Notes: from.Notes(stem)})
+	}
+	return notes
+}
+
 func (m *Model) factors() nmf.Factors {
 	return nmf.Factors{W: m.W, H: m.H, Gains: m.Gains, Lags: m.Lags}
 }
 
 func (m *Model) described() describe.Model {
-	return describe.Model{Factors: m.factors(), Power: m.Power, BinHz: m.Hz(1), Stem: m.Stem}
+	return describe.Model{Factors: m.factors(), Power: m.Power, BinHz: m.Hz(1), Stem: m.Stem, Sounds: m.Sounds}
 }
 
 // Components returns the components of a stem.
@@ -148,6 +181,8 @@ func (m *Model) checkShape() error {
 	switch {
 	case rank < 1 || m.H.Rows != rank || len(m.Stem) != rank || len(m.origins()) != rank:
 		return fmt.Errorf("the model has %d templates, %d activations and stems for %d components", rank, m.H.Rows, len(m.Stem))
+	case m.Sounds != nil && len(m.Sounds) != rank:
+		return fmt.Errorf("the model has %d components and sounds for %d", rank, len(m.Sounds))
 	case m.W.Rows != m.Lags*m.Bins():
 		return fmt.Errorf("the model's templates have %d rows, where its FFT size and lags need %d", m.W.Rows, m.Lags*m.Bins())
 	case m.Gains != nil && m.Gains.Cols != rank:

@@ -79,7 +79,7 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 	m := &Model{
 		STFT: spec.Settings(), Rate: spec.Rate(), Gain: gain, Offset: offset, Power: p.Power,
 		W: f.W, H: f.H, Lags: max(f.Lags, 1), Gains: f.Gains,
-		Stem: f.Stem, Names: f.Names, MaskPower: cmp.Or(p.maskPower, f.MaskPower),
+		Stem: f.Stem, Sounds: f.Sounds, Names: f.Names, MaskPower: cmp.Or(p.maskPower, f.MaskPower),
 		Recipe: p.recipe, Estimated: p.recipe == Blind && p.Stems == 0,
 		Loss: f.Loss, Score: f.Score, Warnings: append(p.warnings, f.Warnings...),
 	}
@@ -135,6 +135,9 @@ func (m *Model) sort() {
 		return cmp.Or(cmp.Compare(m.Stem[a], m.Stem[b]), cmp.Compare(components[a].Pitch, components[b].Pitch))
 	})
 	m.W, m.H, m.Stem = m.W.PickCols(order), m.H.PickRows(order), matrix.Pick(m.Stem, order)
+	if m.Sounds != nil {
+		m.Sounds = matrix.Pick(m.Sounds, order)
+	}
 	if m.Gains != nil {
 		m.Gains = m.Gains.PickCols(order)
 	}

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"separate/audiofile"
 	"separate/internal/describe"
 	"separate/internal/dump"
 	"separate/internal/filename"
 	"separate/internal/matrix"
+	"separate/score"
 	"separate/sound"
 	"separate/stft"
 )
@@ -93,9 +95,17 @@ func ModelOf(a *Analysis) (*Model, error) {
 		STFT: stft.Settings{Size: d.FFT, Hop: d.Hop, Window: d.Window}, Rate: r.Input.Rate,
 		Gain: d.Gain, Offset: d.Offset, Power: d.Power, MaskPower: d.MaskPower,
 		W: a.W, H: a.H, Lags: d.Lags, Gains: a.Gains, Stereo: a.Stereo,
-		Recipe: Recipe(d.Recipe), Estimated: d.Estimated, Loss: a.Loss, Score: a.Score, Warnings: r.Warnings,
+		Recipe: Recipe(d.Recipe), Estimated: d.Estimated, Loss: a.Loss, Warnings: r.Warnings,
+	}
+	if d.FollowsScore() {
+		m.Score = a.Notes
 	}
 	m.Names, m.Stem = r.Grouping()
+	if slices.ContainsFunc(r.Components, func(c dump.Component) bool { return c.Sound != "" }) {
+		for _, c := range r.Components {
+			m.Sounds = append(m.Sounds, c.Sound)
+		}
+	}
 	for i := 0; d.Regrouped && i < len(r.Components); i++ {
 		m.Origin = append(m.Origin, r.Components[i].LearnedIn-1)
 	}
@@ -110,7 +120,7 @@ func (m *Model) Analysis(r dump.Run) *Analysis {
 		Recipe: string(m.Recipe), Estimated: m.Estimated, Regrouped: m.Origin != nil, Renamed: r.Model.Renamed, Rank: m.Rank(),
 		FFT: m.STFT.Size, Hop: m.STFT.Hop, Window: cmp.Or(m.STFT.Window, stft.Hann),
 		Gain: m.Gain, Offset: m.Offset, Power: m.Power, MaskPower: m.MaskPower, Lags: m.Lags,
-		Tensor: m.Gains != nil, Stereo: m.Stereo != nil,
+		Tensor: m.Gains != nil, Stereo: m.Stereo != nil, Scored: m.Score != nil,
 	}
 	r.Warnings, r.Fit.Stages, r.Stems, r.Components = m.Warnings, nil, nil, nil
 	for _, s := range m.Loss {
@@ -119,18 +129,23 @@ func (m *Model) Analysis(r dump.Run) *Analysis {
 		}
 	}
 	components := m.Describe()
+	notes := m.notes(components)
 	for c, d := range components {
 		r.Components = append(r.Components, dump.Component{
-			Number: c + 1, LearnedIn: m.origins()[c] + 1, Share: dump.Round(d.Share, 1e6), Note: d.Note, Centroid: dump.Round(d.Centroid, 10),
+			Number: c + 1, LearnedIn: m.origins()[c] + 1, Share: dump.Round(d.Share, 1e6), Note: d.Note, Sound: d.Sound, Centroid: dump.Round(d.Centroid, 10),
 		})
 	}
 	for stem, name := range m.Names {
-		s := dump.Stem{Name: name, Components: []int{}, Holds: describe.Holds(matrix.Pick(components, m.Components(stem)))}
+		own, played := matrix.Pick(components, m.Components(stem)), []score.Note(nil)
+		if part := notes.Index(name); part >= 0 {
+			played = notes.Parts[part].Notes
+		}
+		s := dump.Stem{Name: name, Instrument: describe.InstrumentOf(own), Components: []int{}, Holds: describe.Holds(own, played)}
 		for _, c := range m.Components(stem) {
 			s.Components, s.Share, r.Components[c].Stem = append(s.Components, c+1), s.Share+components[c].Share, name
 		}
 		s.Share = dump.Round(s.Share, 1e6)
 		r.Stems = append(r.Stems, s)
 	}
-	return &Analysis{Run: r, W: m.W, H: m.H, Gains: m.Gains, Stereo: m.Stereo, Loss: m.Loss, Score: m.Score}
+	return &Analysis{Run: r, W: m.W, H: m.H, Gains: m.Gains, Stereo: m.Stereo, Loss: m.Loss, Notes: notes}
 }

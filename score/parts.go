@@ -58,7 +58,7 @@ func groupChannels(strokes []stroke, perChannel bool) [][]stroke {
 func notesOf(strokes []stroke, c clock) []Note {
 	notes := make([]Note, len(strokes))
 	for i, s := range strokes {
-		notes[i] = Note{c.seconds(s.on.tick), c.seconds(s.end), int(s.on.a), s.on.channel == percussionLine}
+		notes[i] = Note{Start: c.seconds(s.on.tick), End: c.seconds(s.end), Pitch: int(s.on.a), Drum: s.on.channel == percussionLine}
 	}
 	return notes
 }

@@ -27,6 +27,7 @@ type Note struct {
 	Start, End float64 // seconds
 	Pitch      int     // 0 to 127
 	Drum       bool    // Pitch is a General MIDI percussion key, not a frequency
+	Velocity   int     // 1 to 127, or 0 if it is not known
 }
 
 // Len returns the number of notes in all parts.

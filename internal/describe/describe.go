@@ -22,6 +22,7 @@ type Component struct {
 	Centroid float64 // the template's centre of mass, in Hz
 	Pitched  bool
 	Pitch    float64 // a MIDI note number: of its note if Pitched, else of the centre of its energy
+	Sound    Sound   // what a network heard in it
 	Note     string  // such as "F#3", or "unpitched"
 }
 
@@ -29,7 +30,8 @@ type Component struct {
 type Model struct {
 	nmf.Factors
 	Power, BinHz float64
-	Stem         []int // of each component
+	Stem         []int   // of each component
+	Sounds       []Sound // likewise; may be nil
 }
 
 // Template returns the spectrum of a component, summed over its lags.
@@ -56,12 +58,27 @@ func (m Model) Components() []Component {
 		}
 		m.toMagnitudes(template)
 		d.Pitch = pitch.MIDI(max(1, m.centre(template, 2)))
-		if midi, pitched := pitch.Of(template, m.BinHz); pitched {
+		if m.Sounds != nil {
+			d.Sound = m.Sounds[c]
+		}
+		if midi, pitched := pitch.Of(template, m.BinHz); pitched && !d.Sound.Unpitched() {
 			d.Pitched, d.Pitch, d.Note = true, midi, pitch.Name(midi)
 		}
 		components[c] = d
 	}
 	return components
+}
+
+// Amplitudes returns the root of each component's energy in each frame, frames × components, on no particular scale.
+func (m Model) Amplitudes() *matrix.Matrix {
+	h := m.H.Transposed()
+	m.toMagnitudes(h.Data)
+	for c := range h.Cols {
+		template := m.Template(c)
+		top := m.toMagnitudes(template)
+		kernel.Scale(h.Col(c), h.Col(c), float32(top*math.Sqrt(kernel.Dot64(template, template))))
+	}
+	return h
 }
 
 // centre returns the centre of mass, in Hz, of a spectrum raised to a power.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"separate/internal/pitch"
+	"separate/score"
 )
 
 // The shares of a stem's energy from which Holds mentions a note, and its
@@ -17,28 +18,38 @@ const (
 	unpitchedShare = 0.2
 )
 
-// Holds says in a few words what a stem's components are.
-func Holds(components []Component) string {
+// Holds says in a few words what a stem's components are. Of their pitches it names those that the notes have.
+func Holds(components []Component, played []score.Note) string {
 	var total, unpitched, moment float64
-	notes := map[float64]float64{}
+	notes, drums := map[float64]float64{}, map[Sound]float64{}
 	for _, c := range components {
-		total += c.Share
-		if c.Pitched {
+		switch total += c.Share; {
+		case c.Pitched:
 			notes[math.Round(c.Pitch)] += c.Share
-		} else {
-			unpitched += c.Share
-			moment += c.Share * c.Centroid
+		case c.Sound != c.Sound.Instrument():
+			drums[c.Sound] += c.Share
+		default:
+			unpitched, moment = unpitched+c.Share, moment+c.Share*c.Centroid
 		}
 	}
 	var pitches []float64
 	for note, share := range notes {
-		if share >= noteShare*total {
+		if share >= noteShare*total && (len(notes) == 1 || slices.ContainsFunc(played, func(n score.Note) bool { return !n.Drum && n.Pitch == int(note) })) {
 			pitches = append(pitches, note)
 		}
 	}
 	var words []string
 	if total > 0 && len(pitches) > 0 {
 		words = append(words, nameNotes(pitches))
+	}
+	var kit []string
+	for _, drum := range []Sound{Kick, Snare, Cymbals} {
+		if drums[drum] > noteShare*total {
+			kit = append(kit, string(drum))
+		}
+	}
+	if kit != nil {
+		words = append(words, strings.Join(kit, ", "))
 	}
 	if unpitched > unpitchedShare*total || (unpitched > 0 && len(words) == 0) {
 		words = append(words, fmt.Sprintf("unpitched, around %.0f Hz", 10*math.Round(moment/unpitched/10)))

@@ -21,7 +21,7 @@ type Analysis struct {
 	W, H, Gains *matrix.Matrix
 	Stereo      []stereo.Position
 	Loss        []recipe.Stage
-	Score       *score.Score // at the times of the mix, not of its file
+	Notes       *score.Score // at the times of the mix, not of its file. Load reads only those of a score
 }
 
 // Dir is the name of the analysis folder in a folder of results.
@@ -71,8 +71,10 @@ func Load(dir string) (*Analysis, error) {
 	if a.Loss, err = readLoss(filepath.Join(dir, lossFile), r.Fit.Stages); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if notes, err := score.ReadFile(filepath.Join(dir, notesFile)); err == nil {
-		a.Score = delayed(notes, -r.Input.Start())
+	if r.Model.FollowsScore() {
+		if notes, err := score.ReadFile(filepath.Join(dir, notesFile)); err == nil {
+			a.Notes = delayed(notes, -r.Input.Start())
+		}
 	}
 	return a, nil
 }

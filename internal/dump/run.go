@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"separate/internal/describe"
 	"separate/internal/recipe"
 	"separate/stft"
 )
@@ -33,6 +34,7 @@ const (
 	stereoFile      = "stereo.csv"
 	lossFile        = "loss.csv"
 	notesFile       = "notes.csv"
+	midiFile        = "notes.mid"
 )
 
 // The names of the tables' columns.
@@ -111,7 +113,11 @@ type Model struct {
 	Lags      int         `json:"lags"`
 	Tensor    bool        `json:"tensor"`
 	Stereo    bool        `json:"stereo_filter"`
+	Scored    bool        `json:"follows_score,omitempty"`
 }
+
+// FollowsScore reports whether notes.csv is a score, and not read off the model.
+func (m Model) FollowsScore() bool { return m.Scored || m.Recipe == "score" }
 
 // Output says which files were written, and in what form.
 type Output struct {
@@ -128,23 +134,25 @@ type Output struct {
 
 // A Stem describes one stem.
 type Stem struct {
-	Name       string  `json:"name"`
-	File       string  `json:"file"`
-	LevelDB    float64 `json:"level_db"` // RMS, with full scale at 0
-	PeakDB     float64 `json:"peak_db"`
-	Share      float64 `json:"share"` // of the energy of all components
-	Holds      string  `json:"holds"`
-	Components []int   `json:"components"`
+	Name       string         `json:"name"`
+	Instrument describe.Sound `json:"instrument"`
+	File       string         `json:"file"`
+	LevelDB    float64        `json:"level_db"` // RMS, with full scale at 0
+	PeakDB     float64        `json:"peak_db"`
+	Share      float64        `json:"share"` // of the energy of all components
+	Holds      string         `json:"holds"`
+	Components []int          `json:"components"`
 }
 
 // A Component describes one component.
 type Component struct {
-	Number    int     `json:"number"`
-	Stem      string  `json:"stem"`       // "" if it was dropped
-	LearnedIn int     `json:"learned_in"` // its stem before any regrouping, from 1
-	Share     float64 `json:"share"`
-	Note      string  `json:"note"`
-	Centroid  float64 `json:"centroid_hz"`
+	Number    int            `json:"number"`
+	Stem      string         `json:"stem"`       // "" if it was dropped
+	LearnedIn int            `json:"learned_in"` // its stem before any regrouping, from 1
+	Share     float64        `json:"share"`
+	Note      string         `json:"note"`
+	Sound     describe.Sound `json:"sound,omitempty"`
+	Centroid  float64        `json:"centroid_hz"`
 }
 
 // Stem returns the index of the stem of a name, or -1.

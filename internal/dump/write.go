@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"separate/internal/describe"
 	"separate/internal/matrix"
 	"separate/internal/recipe"
 	"separate/internal/table"
@@ -42,10 +43,26 @@ func (a *Analysis) Files() []File {
 		}
 		files = append(files, r.positions().table(positions, hz))
 	}
-	if a.Score != nil {
-		files = append(files, File{notesFile, delayed(a.Score, r.Input.Start()).WriteTable})
+	if a.Notes != nil {
+		files = append(files, File{notesFile, delayed(a.Notes, r.Input.Start()).WriteTable}, File{midiFile, a.writeMIDI})
 	}
 	return files
+}
+
+// programs are General MIDI's, from 0. Any other stem is played on a piano.
+var programs = map[describe.Sound]int{
+	describe.Voice: 53, describe.Bass: 33, describe.Guitar: 27, describe.Strings: 48, describe.Winds: 71,
+}
+
+// writeMIDI writes the notes at the times of the stems.
+func (a *Analysis) writeMIDI(w io.Writer) error {
+	each := make([]int, len(a.Notes.Parts))
+	for i, p := range a.Notes.Parts {
+		if stem := a.Run.Stem(p.Name); stem >= 0 {
+			each[i] = programs[a.Run.Stems[stem].Instrument]
+		}
+	}
+	return a.Notes.WriteMIDI(w, each)
 }
 
 func writeLoss(w io.Writer, stages []recipe.Stage) error {

@@ -34,36 +34,31 @@ func Read(spec *stft.Spectrogram, span cells.Span) (*Excerpt, error) {
 	if err != nil {
 		return nil, err
 	}
-	each := make([]Set, Classes)
-	for c := range each {
-		each[c] = 1 << c
-	}
-	return &Excerpt{span, x, Shares(x, each)}, nil
+	return &Excerpt{span, x, classesOf(x)}, nil
 }
 
-// Shares returns each set's share of each cell, rows × frames. The sets must hold every class once.
-func Shares(features *nn.Tensor, sets []Set) []*matrix.Matrix {
+// Free offers the excerpt's memory to the next one. It may not be used again.
+func (e *Excerpt) Free() { e.Features.Free() }
+
+func classesOf(features *nn.Tensor) []*matrix.Matrix {
 	const highest = 60 // a logit whose exponential cannot overflow a sum
-	shares, members := make([]*matrix.Matrix, len(sets)), matrix.New(nn.Lanes, len(sets)+1)
-	for i, set := range append(sets[:len(sets):len(sets)], All) {
-		for c := range Class(Classes) {
-			if set.Has(c) {
-				members.Col(i)[c] = 1
-			}
-		}
+	classes, odds := make([]*matrix.Matrix, Classes), matrix.New(features.Rows, Classes)
+	for c := range classes {
+		classes[c] = matrix.New(features.Rows, features.Frames)
 	}
-	for i := range shares {
-		shares[i] = matrix.New(features.Rows, features.Frames)
-	}
-	sums := matrix.New(features.Rows, members.Cols)
+	total := make([]float32, features.Rows)
 	trained().Run(features, func(t int, logits []float32) {
-		kernel.MinConst(logits, logits, highest)
-		kernel.MaxConst(logits, logits, -highest)
-		kernel.Exp(logits, logits)
-		matrix.ProductTAInto(sums, &matrix.Matrix{Rows: nn.Lanes, Cols: features.Rows, Data: logits}, members)
-		for i, share := range shares {
-			kernel.Div(share.Col(t), sums.Col(i), sums.Col(len(sets)))
+		kernel.Copy(kernel.Columns(odds.Data, odds.Rows), kernel.Columns(logits, nn.Lanes).T(), odds.Rows, Classes)
+		kernel.MinConst(odds.Data, odds.Data, highest)
+		kernel.MaxConst(odds.Data, odds.Data, -highest)
+		kernel.Exp(odds.Data, odds.Data)
+		clear(total)
+		for c := range classes {
+			kernel.Add(total, total, odds.Col(c))
+		}
+		for c, share := range classes {
+			kernel.Div(share.Col(t), odds.Col(c), total)
 		}
 	})
-	return shares
+	return classes
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestAgreesWithPyTorch(t *testing.T) {
-	voice := nntest.Kept(Shares(nntest.Cells(), []Set{1 << Voice, All &^ (1 << Voice)})[0])
+	voice := nntest.Kept(classesOf(nntest.Cells())[Voice])
 	kernel.Log(voice, voice)
 	nntest.Check(t, "voice", voice)
 }

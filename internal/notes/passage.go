@@ -68,7 +68,7 @@ func (p *Passage) evenOut() {
 // Free gives up the excerpts, which are the bulk of a passage.
 func (p *Passage) Free() {
 	for _, e := range p.Excerpts {
-		e.Features.Free()
+		e.Free()
 	}
 	p.Excerpts = nil
 }

@@ -25,3 +25,6 @@ func Name(midi float64) string {
 	octave := math.Floor(n / 12)
 	return names[int(n-12*octave)] + strconv.Itoa(int(octave)-1)
 }
+
+// Overtones are the semitones from a note up to its harmonics 2 to 6.
+var Overtones = []int{12, 19, 24, 28, 31}

@@ -50,7 +50,7 @@ func (s *sorting) sortInWindows(ctx context.Context) error {
 		masks, err := s.masksOf(ctx, fit, []*notes.NoteSet{set}, []*matrix.Matrix{sorter.ShareOut(s.stems, set, known)})
 		if err == nil {
 			refine(profile, set.Excerpts[0], masks)
-			s.set(windows[i], masks, wide.From)
+			s.set(windows[i], masks, set.Excerpts[0].Classes, wide.From)
 		}
 		return err
 	})

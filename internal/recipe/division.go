@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"separate/internal/cells"
+	"separate/internal/describe"
 	"separate/internal/level"
 	"separate/internal/mask"
 	"separate/internal/matrix"
@@ -19,8 +20,10 @@ type division struct {
 	sounding []cells.Span // all of the mix but its long silences
 
 	stems  int
-	shares []uint8 // in 255ths, by frame, stem and row; all zero where nothing was decided
-	drums  []bool  // of each stem
+	sounds []describe.Sound // of each stem
+	// shares are in 255ths, by frame, layer and row, and all zero where nothing was decided.
+	// The layers are the stems, and then the drums of the kit, whichever stems they are in.
+	shares []uint8
 }
 
 func newDivision(ctx context.Context, mix *stft.Spectrogram) (*division, error) {
@@ -63,18 +66,23 @@ func split(spec *stft.Spectrogram, spans []cells.Span, seconds float64) (parts [
 
 // begin makes room for the shares of so many stems.
 func (d *division) begin(stems int) {
-	d.stems, d.shares, d.drums = stems, make([]uint8, cells.Whole(d.spec).To*stems*cells.Rows), make([]bool, stems)
+	d.stems, d.sounds = stems, make([]describe.Sound, stems)
+	d.shares = make([]uint8, cells.Whole(d.spec).To*(stems+len(kit))*cells.Rows)
 }
 
-func (d *division) row(frame, stem int) []uint8 {
-	return d.shares[(frame*d.stems+stem)*cells.Rows:][:cells.Rows]
+func (d *division) row(frame, layer int) []uint8 {
+	return d.shares[(frame*(d.stems+len(kit))+layer)*cells.Rows:][:cells.Rows]
 }
 
-// set records a span, from masks that begin at the given frame.
-func (d *division) set(span cells.Span, masks []*matrix.Matrix, first int) {
+// set records a span, from the stems' masks and the classes' shares, which begin at the given frame.
+func (d *division) set(span cells.Span, masks, classes []*matrix.Matrix, first int) {
+	layers := slices.Clone(masks)
+	for _, drum := range kit {
+		layers = append(layers, classes[drum.class])
+	}
 	for t := span.From; t < span.To; t++ {
-		for stem, m := range masks {
-			row := d.row(t, stem)
+		for layer, m := range layers {
+			row := d.row(t, layer)
 			for i, share := range m.Col(t - first)[:len(row)] {
 				row[i] = uint8(255*share + 0.5)
 			}
@@ -87,20 +95,23 @@ func (d *division) frameOf(mix *stft.Spectrogram, frame int) int {
 	return min(int(math.Round(mix.Seconds(frame)/d.spec.Seconds(1))), d.spec.Frames()-1)
 }
 
-// masks returns each stem's shares of the given rows, at frames of another spectrogram of the mix.
-func (d *division) masks(mix *stft.Spectrogram, rows, frames []int) []*matrix.Matrix {
-	masks := make([]*matrix.Matrix, d.stems)
-	for stem := range masks {
-		masks[stem] = matrix.New(len(rows), len(frames))
-		for t, frame := range frames {
-			shares, column := d.row(d.frameOf(mix, frame), stem), masks[stem].Col(t)
+// masks returns each stem's mask, and each drum's share, of the given rows at frames of another spectrogram of the mix.
+func (d *division) masks(mix *stft.Spectrogram, rows, frames []int) (masks, drums []*matrix.Matrix) {
+	layers := make([]*matrix.Matrix, d.stems+len(kit))
+	for layer := range layers {
+		layers[layer] = matrix.New(len(rows), len(frames))
+	}
+	for t, frame := range frames {
+		frame = d.frameOf(mix, frame)
+		for layer, m := range layers {
+			shares, column := d.row(frame, layer), m.Col(t)
 			for i, row := range rows {
-				column[i] = float32(shares[row]) + 0.1
+				column[i] = (float32(shares[row]) + 0.1) / 255
 			}
 		}
 	}
-	mask.Share(values(masks), knob("sharp", 1))
-	return masks
+	mask.Share(values(layers[:d.stems]), knob("sharp", 1))
+	return layers[:d.stems], layers[d.stems:]
 }
 
 // sample returns the frames of a spectrogram of the mix to learn templates from: all that

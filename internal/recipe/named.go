@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"separate/internal/cells"
+	"separate/internal/describe"
 	"separate/internal/kernel"
 	"separate/internal/matrix"
 	"separate/internal/namer"
@@ -74,21 +75,29 @@ func (s Settings) name(ctx context.Context, mix *stft.Spectrogram) (*division, e
 		return nil, err
 	}
 	d.begin(len(s.Names) + 1)
-	sets, rest := []namer.Set{}, namer.All
 	for stem, name := range s.Names {
-		sets, rest, d.drums[stem] = append(sets, classesOf[name]), rest&^classesOf[name], classesOf[name] == namer.Drums
+		d.sounds[stem] = describe.Sound(name)
 	}
-	sets = append(sets, rest)
 	whole := cells.Whole(d.spec)
 	windows := whole.Split(framesIn(d.spec, windowSeconds))
 	return d, s.eachBlock(ctx, "names", len(windows), func(i int) error {
-		wide := windows[i].Widened(namer.Margin, whole)
-		features, err := cells.Read(d.spec, wide)
+		e, err := namer.Read(d.spec, windows[i].Widened(namer.Margin, whole))
 		if err != nil {
 			return err
 		}
-		defer features.Free()
-		d.set(windows[i], namer.Shares(features, sets), wide.From)
+		defer e.Free()
+		masks := make([]*matrix.Matrix, d.stems)
+		for stem := range masks {
+			masks[stem] = matrix.New(cells.Rows, e.Len())
+		}
+		for c, share := range e.Classes {
+			stem := slices.IndexFunc(s.Names, func(name string) bool { return classesOf[name].Has(namer.Class(c)) })
+			if stem < 0 {
+				stem = len(s.Names)
+			}
+			kernel.Add(masks[stem].Data, masks[stem].Data, share.Data)
+		}
+		d.set(windows[i], masks, e.Classes, e.From)
 		return nil
 	})
 }
@@ -99,7 +108,10 @@ func (d *division) maskOfLast(mix *stft.Spectrogram) frameMask {
 	for bin := range rows {
 		rows[bin] = cells.RowOf(mix.Hz(bin) / d.spec.Hz(1))
 	}
-	return func(frames []int) *matrix.Matrix { return d.masks(mix, rows, frames)[d.stems-1] }
+	return func(frames []int) *matrix.Matrix {
+		masks, _ := d.masks(mix, rows, frames)
+		return masks[d.stems-1]
+	}
 }
 
 // warnOfAbsent names the stems that were asked for and hold next to nothing.
@@ -113,6 +125,9 @@ func (f *Factors) warnOfAbsent() {
 	for stem, name := range f.Names {
 		if energy[stem] < absent*total {
 			f.warn("no %s found: that stem is nearly silent", name)
+			for _, c := range matrix.Where(f.Stem, stem) {
+				f.Sounds[c] = ""
+			}
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"separate/internal/describe"
 	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/score"
@@ -71,7 +72,8 @@ type Progress struct {
 type Factors struct {
 	nmf.Factors
 	Stem      []int
-	Names     []string // of the first stems, where a guide names them
+	Sounds    []describe.Sound // of each component; may be nil
+	Names     []string         // of the first stems, where a guide names them
 	MaskPower float64
 
 	Loss     []Stage

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"separate/internal/describe"
 	"separate/internal/kernel"
 	"separate/internal/matrix"
 	"separate/sound"
@@ -26,6 +27,7 @@ func (f *Factors) splitLast(ctx context.Context, mix *stft.Spectrogram, s Settin
 	}
 	first := slices.Index(f.Stem, slices.Max(f.Stem))
 	f.W, f.H, f.Stem = f.W.Slice(0, first), f.H.PickRows(matrix.Range(0, first)), f.Stem[:first]
+	f.Sounds = f.sounds()[:first]
 	f.join(rest)
 	f.Names, f.Loss, f.Warnings = append(f.Names, rest.Names...), append(f.Loss, rest.Loss...), append(f.Warnings, rest.Warnings...)
 	f.Score = rest.Score
@@ -34,11 +36,20 @@ func (f *Factors) splitLast(ctx context.Context, mix *stft.Spectrogram, s Settin
 
 // join adds the components of other factors, as further stems.
 func (f *Factors) join(other *Factors) {
+	f.Sounds = slices.Concat(f.sounds(), other.sounds())
 	f.W, f.H = matrix.Beside(f.W, other.W), matrix.Below(f.H, other.H)
 	first := slices.Max(f.Stem) + 1
 	for _, stem := range other.Stem {
 		f.Stem = append(f.Stem, first+stem)
 	}
+}
+
+// sounds returns each component's sound, which is empty if it is not known.
+func (f *Factors) sounds() []describe.Sound {
+	if f.Sounds == nil {
+		return make([]describe.Sound, len(f.Stem))
+	}
+	return f.Sounds
 }
 
 // A residual is the sound of a mix under a mask. It is made as it is read.

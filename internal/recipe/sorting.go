@@ -102,7 +102,7 @@ func (s *sorting) sortAtOnce(ctx context.Context) error {
 			own[stem] = m.Slice(at, at+e.Len())
 		}
 		refine(profile, e, own)
-		s.set(e.Span, own, e.From)
+		s.set(e.Span, own, e.Classes, e.From)
 		at += e.Len()
 	}
 	return ctx.Err()
@@ -185,11 +185,11 @@ func (s *sorting) masksOf(ctx context.Context, fit *workingFit, sets []*notes.No
 	return sets[0].InRows(s.bands, estimates), nil
 }
 
-// profileOf describes the stems by their masks of a passage, and notes which are drums.
+// profileOf describes the stems by their masks of a passage, and notes what each is.
 func (s *sorting) profileOf(p *notes.Passage, masks []*matrix.Matrix) *refiner.Profile {
 	profile := refiner.NewProfile(p.Excerpts, masks)
 	for stem := range masks {
-		s.drums[stem] = namer.Drums.Share(profile.Makeup(stem)) > mostlyDrums
+		s.sounds[stem] = soundOf(profile.Makeup(stem))
 	}
 	return profile
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/mask"
 	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/internal/parallel"
@@ -14,110 +15,117 @@ import (
 	"separate/stft"
 )
 
-// fitStems gives each stem of a division an NMF of its share of Y. The templates are
+// fitStems gives each part of a division's stems an NMF of its share of Y. The templates are
 // learned from a sample of the frames, and a long mix's activations window by window.
 func (s Settings) fitStems(ctx context.Context, mix *stft.Spectrogram, d *division) (*Factors, error) {
 	bands, frames := notes.NewBands(mix.Bins(), mix.Hz(1)), d.sample(mix)
-	shares, levels, err := s.sharesOf(mix, bands, d, frames)
+	rows := bands.Rows(d.spec.Hz(1))
+	sample, err := notes.Read(mix, bands, frames)
 	if err != nil {
 		return nil, err
 	}
-	starts, err := s.startsOf(ctx, bands, shares, d.drums)
+	masks, drums := d.masks(mix, rows, frames)
+	parts := d.partsOf(sample.Y, masks, drums)
+	if len(parts) > cmp.Or(s.Rank, MaxRank) {
+		parts = d.wholeStems()
+	}
+	shares := s.sharesOf(sample, bands, masksOfParts(parts, masks, drums))
+	starts, err := s.startsOf(ctx, bands, shares, parts)
 	if err != nil {
 		return nil, err
 	}
 	f := &Factors{MaskPower: knob("mp", maskPower) / s.Power}
 	var loss []float64
-	templates, activations := make([]*matrix.Matrix, d.stems), make([]*matrix.Matrix, d.stems)
-	for stem, start := range starts {
-		fit, err := nmf.Fit(ctx, shares[stem], s.from(start, shares[stem], int(knob("it", stemIterations))))
+	templates, activations := make([]*matrix.Matrix, len(parts)), make([]*matrix.Matrix, len(parts))
+	for i, p := range parts {
+		fit, err := nmf.Fit(ctx, shares[i], s.from(starts[i], shares[i], int(knob("it", stemIterations))))
 		if err != nil {
 			return nil, err
 		}
-		templates[stem], activations[stem], loss = fit.W, fit.H, addLosses(loss, fit.Loss)
-		f.Stem = append(f.Stem, slices.Repeat([]int{stem}, fit.W.Cols)...)
-		s.Report("refit", stem+1, d.stems)
+		templates[i], activations[i], loss = fit.W, fit.H, addLosses(loss, fit.Loss)
+		for range fit.W.Cols {
+			f.Stem, f.Sounds = append(f.Stem, p.stem), append(f.Sounds, p.sound)
+		}
+		s.Report("refit", i+1, len(parts))
 	}
 	f.W, f.Loss = bands.Spread(matrix.Beside(templates...)), []Stage{{Name: "refit", Loss: loss}}
 	if len(frames) == mix.Frames() {
-		f.H = stack(activations, levels)
+		f.H = s.stack(activations, sample)
 		return f, nil
 	}
 	windows := blocks(mix, framesIn(mix, windowSeconds))
 	f.H, err = s.activations(ctx, "activations", f.W.Cols, windows, func(window int) (*matrix.Matrix, error) {
-		shares, levels, err := s.sharesOf(mix, bands, d, windows[window].frames())
+		frames := windows[window].frames()
+		p, err := notes.Read(mix, bands, frames)
 		if err != nil {
 			return nil, err
 		}
-		activations := make([]*matrix.Matrix, d.stems)
-		for stem, share := range shares {
-			held := s.from(templates[stem], share, int(knob("hit", windowIterations)))
+		masks, drums := d.masks(mix, rows, frames)
+		activations := make([]*matrix.Matrix, len(parts))
+		for i, share := range s.sharesOf(p, bands, masksOfParts(parts, masks, drums)) {
+			held := s.from(templates[i], share, int(knob("hit", windowIterations)))
 			held.FixW, held.Tolerance, held.SkipLoss = true, 0, true
 			fit, err := nmf.Fit(ctx, share, held)
 			if err != nil {
 				return nil, err
 			}
-			activations[stem] = fit.H
+			activations[i] = fit.H
 		}
-		return stack(activations, levels), nil
+		return s.stack(activations, p), nil
 	})
 	return f, err
 }
 
-// sharesOf returns each stem's share of |X|^Power at some frames, in bands and with the
-// level evened out, and what each frame was divided by.
-func (s Settings) sharesOf(mix *stft.Spectrogram, bands *notes.Bands, d *division, frames []int) (shares []*matrix.Matrix, levels []float32, _ error) {
-	p, err := notes.Read(mix, bands, frames)
-	if err != nil {
-		return nil, nil, err
+// sharesOf turns masks into shares of a passage's |X|^Power, in place.
+func (s Settings) sharesOf(p *notes.Passage, bands *notes.Bands, masks []*matrix.Matrix) []*matrix.Matrix {
+	for _, m := range masks {
+		kernel.Mul(m.Data, m.Data, p.Y.Data)
+		bands.Raise(m, s.Power)
 	}
-	shares = d.masks(mix, bands.Rows(d.spec.Hz(1)), frames)
-	for _, share := range shares {
-		kernel.Mul(share.Data, share.Data, p.Y.Data)
-		bands.Raise(share, s.Power)
-	}
-	kernel.Pow(p.Levels, p.Levels, float32(s.Power))
-	return shares, p.Levels, nil
+	return masks
 }
 
-// startsOf returns the templates that each stem starts from: of a comb for each semitone and
+// startsOf returns the templates that each part starts from: of a comb for each semitone and
 // some bands of noise, those that its share has most use for. Drums get noise alone.
-func (s Settings) startsOf(ctx context.Context, bands *notes.Bands, shares []*matrix.Matrix, drums []bool) ([]*matrix.Matrix, error) {
-	candidates, worth := make([]*matrix.Matrix, len(shares)), make([][]float64, len(shares))
-	err := parallel.For(len(shares), func(stem int) (err error) {
-		candidates[stem], worth[stem], err = notes.Candidates(ctx, bands, shares[stem], drums[stem])
+func (s Settings) startsOf(ctx context.Context, bands *notes.Bands, shares []*matrix.Matrix, parts []part) ([]*matrix.Matrix, error) {
+	candidates, worth := make([]*matrix.Matrix, len(parts)), make([][]float64, len(parts))
+	err := parallel.For(len(parts), func(i int) (err error) {
+		candidates[i], worth[i], err = notes.Candidates(ctx, bands, shares[i], !parts[i].sound.Unpitched())
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	starts := make([]*matrix.Matrix, len(shares))
-	for stem, chosen := range allot(s.Rank, worth, drums) {
-		starts[stem] = candidates[stem].PickCols(chosen)
-		random := rand.New(rand.NewPCG(s.Fit.Seed, uint64(stem))) // the noise parts twins
-		for i, w := range starts[stem].Data {
-			starts[stem].Data[i] = (w + startFloor/float32(len(bands.Hz))) * (0.8 + 0.4*random.Float32())
+	starts := make([]*matrix.Matrix, len(parts))
+	for i, chosen := range allot(s.Rank, worth, parts) {
+		starts[i] = candidates[i].PickCols(chosen)
+		random := rand.New(rand.NewPCG(s.Fit.Seed, uint64(i))) // the noise parts twins
+		for j, w := range starts[i].Data {
+			starts[i].Data[j] = (w + float32(knob("sf", startFloor))/float32(len(bands.Hz))) * (0.8 + 0.4*random.Float32())
 		}
 	}
 	return starts, nil
 }
 
-// allot divides a rank among the stems, and returns the candidates that each starts from.
-// Each next place goes to the candidate that holds the largest share of its stem.
-func allot(rank int, worth [][]float64, drums []bool) [][]int {
-	chosen := make([][]int, len(worth))
-	best := make([]float64, len(worth))
-	for place := range cmp.Or(rank, min(int(knob("per", componentsPerStem))*len(worth), MaxRank)) {
-		stem := place // at first each stem gets one
-		if place >= len(worth) {
-			if stem = slices.Index(best, slices.Max(best)); rank == 0 && best[stem] < knob("least", leastWorth) {
+// allot divides a rank among the parts, and returns the candidates that each starts from. Each next
+// place goes to the candidate that holds the largest share of its part. Without a rank, that
+// goes on while the share is worth a component.
+func allot(rank int, worth [][]float64, parts []part) [][]int {
+	chosen, best := make([][]int, len(parts)), make([]float64, len(parts))
+	for place := range cmp.Or(rank, MaxRank) {
+		i := place // at first each part gets one
+		if place >= len(parts) {
+			if i = slices.Index(best, slices.Max(best)); rank == 0 && best[i] < knob("least", leastWorth) {
 				break
 			}
 		}
-		c := slices.Index(worth[stem], slices.Max(worth[stem]))
-		chosen[stem] = append(chosen[stem], c)
-		worth[stem][c] /= knob("again", 100) // a strong candidate may be picked again, and then splits in two
-		best[stem] = slices.Max(worth[stem])
+		c := slices.Index(worth[i], slices.Max(worth[i]))
+		chosen[i] = append(chosen[i], c)
+		worth[i][c] /= knob("again", 1000) // a strong candidate may be picked again, and then splits in two
+		best[i] = slices.Max(worth[i])
+		if len(chosen[i]) >= int(knob("per", mostComponents)) || parts[i].drum >= 0 && len(chosen[i]) >= int(knob("perdrum", drumComponents)) {
+			best[i] *= leastWorth / 2
+		}
 	}
 	return chosen
 }
@@ -142,9 +150,10 @@ func (s Settings) from(w, y *matrix.Matrix, iterations int) nmf.Settings {
 	return fit
 }
 
-// stack returns the stems' activations one below the other, at the mix's own level.
-func stack(activations []*matrix.Matrix, levels []float32) *matrix.Matrix {
-	h := matrix.Below(activations...)
+// stack returns the parts' activations in a passage one below the other, at the mix's own level.
+func (s Settings) stack(activations []*matrix.Matrix, p *notes.Passage) *matrix.Matrix {
+	h, levels := matrix.Below(activations...), slices.Clone(p.Levels)
+	mask.Raise(levels, s.Power)
 	h.ScaleCols(levels)
 	return h
 }

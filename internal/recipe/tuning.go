@@ -22,19 +22,22 @@ const (
 	digestNotes    = 200 // of which so many notes are kept
 	sampleSeconds  = 48  // templates are learned from at least so many frames
 
-	mostlyDrums = 0.7  // the share of a stem that makes it drums
-	absent      = 2e-3 // the share of the energy under which a named stem is said to be absent
+	prevailing = 0.5  // the share of a stem that names its instrument
+	absent     = 2e-3 // the share of the energy under which a named stem is said to be absent
 )
 
 // The NMF of each stem's share.
 const (
 	maskPower = 1.3 // sharper than the textbook's, which makes up for what the NMF blurs
 
-	componentsPerStem = 20 // on average, at most, unless a rank is given
-	leastWorth        = 0.0
-	stemIterations    = 15
-	windowIterations  = 15
-	startFloor        = 0.02 // added to a stem's start, so that it can take on what was left out
+	leastDrums       = 0.01  // the share of the energy from which drums in a stem of other things get parts of their own,
+	leastDrum        = 0.002 // and the share of its stem's loudest drum from which one does
+	leastWorth = 0.001 // unless a rank is given, a component holds this share of its part,
+	mostComponents   = 40    // of which a part has at most so many,
+	drumComponents   = 3     // and a drum so many
+	stemIterations   = 15
+	windowIterations = 15
+	startFloor       = 0.02 // added to a stem's start, so that it can take on what was left out
 )
 
 // Examples. Those of the blend were chosen on the 16 real excerpts that have examples.

@@ -1,0 +1,115 @@
+package recipe
+
+import (
+	"slices"
+
+	"separate/internal/describe"
+	"separate/internal/kernel"
+	"separate/internal/matrix"
+	"separate/internal/namer"
+)
+
+// A part is what gets an NMF of its own: a stem, or one kind of drum in it, so that a
+// drum's templates are of that drum alone.
+type part struct {
+	stem  int
+	sound describe.Sound
+	drum  int // its place in the kit, or -1
+}
+
+// kit lists the drums that the namer tells apart.
+var kit = [...]struct {
+	class namer.Class
+	sound describe.Sound
+}{{namer.Kick, describe.Kick}, {namer.Snare, describe.Snare}, {namer.Cymbals, describe.Cymbals}}
+
+// soundOf returns what a stem is, by each class's share of it, or nothing if no kind prevails.
+func soundOf(makeup []float32) describe.Sound {
+	for sound, classes := range map[describe.Sound]namer.Set{
+		describe.Voice: 1 << namer.Voice, describe.Drums: namer.Drums, describe.Bass: 1 << namer.Bass,
+		describe.Guitar: 1 << namer.Guitar, describe.Keys: 1 << namer.Keys, describe.Strings: 1 << namer.Strings,
+		describe.Winds: namer.Winds, describe.Noise: 1 << namer.Noise,
+	} {
+		if classes.Share(makeup) > prevailing {
+			return sound
+		}
+	}
+	return ""
+}
+
+// partsOf returns the parts of the stems, given their masks of y and the shares of the kit's drums.
+// A stem of drums is all drums. If there is none, the stem that holds most of the drums has them as further parts.
+func (d *division) partsOf(y *matrix.Matrix, masks, drums []*matrix.Matrix) (parts []part) {
+	energy := func(factors ...*matrix.Matrix) float64 {
+		product := y.Clone()
+		for _, m := range factors {
+			kernel.Mul(product.Data, product.Data, m.Data)
+		}
+		return kernel.Dot64(product.Data, product.Data)
+	}
+	held, host := make([][len(kit)]float64, d.stems), -1
+	most := knob("host", leastDrums) * energy()
+	for stem, m := range masks {
+		for i := range kit {
+			held[stem][i] = energy(m, drums[i])
+		}
+		if all := held[stem][0] + held[stem][1] + held[stem][2]; all > most && !slices.Contains(d.sounds, describe.Drums) {
+			host, most = stem, all
+		}
+	}
+	for stem, sound := range d.sounds {
+		if sound != describe.Drums {
+			parts = append(parts, part{stem, sound, -1})
+		}
+		for i, drum := range kit {
+			if (sound == describe.Drums || stem == host) && held[stem][i] >= knob("drum", leastDrum)*slices.Max(held[stem][:]) {
+				parts = append(parts, part{stem, drum.sound, i})
+			}
+		}
+	}
+	return parts
+}
+
+// wholeStems returns a part for each stem.
+func (d *division) wholeStems() (parts []part) {
+	for stem, sound := range d.sounds {
+		parts = append(parts, part{stem, sound, -1})
+	}
+	return parts
+}
+
+// masksOfParts divides each stem's mask among its parts. It overwrites the masks.
+func masksOfParts(parts []part, masks, drums []*matrix.Matrix) []*matrix.Matrix {
+	divided := make([]*matrix.Matrix, len(parts))
+	for stem, m := range masks {
+		var own []int // its drums
+		var all []float32
+		other := -1
+		for i, p := range parts {
+			switch {
+			case p.stem != stem:
+			case p.drum < 0:
+				other, divided[i] = i, m
+			case own == nil:
+				own, all = []int{i}, slices.Clone(drums[p.drum].Data)
+			default:
+				own = append(own, i)
+				kernel.Add(all, all, drums[p.drum].Data)
+			}
+		}
+		if own == nil {
+			continue
+		}
+		if other >= 0 { // the drums take what is theirs, as far as the mask reaches
+			kernel.Max(all, all, m.Data)
+		}
+		kernel.Div(all, m.Data, all)
+		for _, i := range own {
+			divided[i] = drums[parts[i].drum].Clone()
+			kernel.Mul(divided[i].Data, divided[i].Data, all)
+			kernel.Sub(m.Data, m.Data, divided[i].Data)
+		}
+		kernel.MaxConst(m.Data, m.Data, 0)
+	}
+	return divided
+}
