@@ -36,7 +36,7 @@ func TestAMelodyGivesExactlyItsNotes(t *testing.T) {
 	var want []score.Note
 	for i, chord := range [][]int{{60}, {64}, {67}, {60, 64}, {60, 67}, {64, 67}, {60, 64, 67}} {
 		for _, pitch := range chord {
-			want = append(want, score.Note{Start: 0.5 * float64(i), Pitch: pitch})
+			want = append(want, score.Note{Start: float64(i) * 60 / 108, Pitch: pitch})
 		}
 	}
 	for _, o := range []separate.Options{{}, {Rank: 3}} {

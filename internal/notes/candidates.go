@@ -2,6 +2,7 @@ package notes
 
 import (
 	"context"
+	"slices"
 
 	"separate/internal/matrix"
 	"separate/internal/pitch"
@@ -33,24 +34,30 @@ func Candidates(ctx context.Context, bands *Bands, y *matrix.Matrix, pitched boo
 		t.traits = append(t.traits, trait{length: sqrt(squares)})
 	}
 	if pitched {
-		discountOvertones(fit.H)
+		discountGhosts(fit.H)
 	}
 	return fit.W, t.Shares(fit.H), nil
 }
 
-// discountOvertones takes from each comb's activation what a note that it is an overtone of could account for.
-func discountOvertones(h *matrix.Matrix) {
-	shadow := float32(knob("shadow", 1))
+// discountGhosts takes from each comb's activation what need not be a note of its own: an overtone
+// of a lower note, the common fundamental of a chord, or a share of noise that its neighbours have too.
+func discountGhosts(h *matrix.Matrix) {
+	const neighbours = 6 // to either side
+	shadow, chord, noise := float32(knob("shadow", 1)), float32(knob("chord", 1)), float32(knob("noise", 3))
 	for t := range h.Cols {
-		column := h.Col(t)
-		for c := combs - 1; c > 0; c-- {
-			var below float32
+		column := slices.Clone(h.Col(t)[:combs])
+		for c, own := range column {
+			var below, first, second float32
 			for _, interval := range pitch.Overtones {
 				if c >= interval {
 					below = max(below, column[c-interval])
 				}
+				if c+interval < combs {
+					first, second = max(first, column[c+interval]), max(second, min(first, column[c+interval]))
+				}
 			}
-			column[c] = max(0, column[c]-shadow*below)
+			around := column[max(c-neighbours, 0):min(c+neighbours+1, combs)]
+			h.Col(t)[c] = max(0, own-max(shadow*below, chord*second, noise*(sum(around)-own)/float32(len(around)-1)))
 		}
 	}
 }

@@ -32,7 +32,7 @@ const (
 
 	leastDrums       = 0.01  // the share of the energy from which drums in a stem of other things get parts of their own,
 	leastDrum        = 0.002 // and the share of its stem's loudest drum from which one does
-	leastWorth = 0.001 // unless a rank is given, a component holds this share of its part,
+	leastWorth       = 0.001 // unless a rank is given, a component holds this share of its part,
 	mostComponents   = 40    // of which a part has at most so many,
 	drumComponents   = 3     // and a drum so many
 	stemIterations   = 15

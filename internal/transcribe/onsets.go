@@ -60,7 +60,7 @@ func (r *roll) chords() (notes []note) {
 			for ; n.to < limit && row[n.to] >= float32(knob("end", noteEnd))*n.peak; n.to++ {
 				n.peak = max(n.peak, row[n.to])
 			}
-			if n.to-n.from >= r.frames(knob("nshort", noteShort)) || n.to == limit {
+			if n.to-n.from >= r.frames(knob("nshort", noteShort)) || n.to == limit || n.peak > r.floor[from]/2 {
 				all = append(all, n)
 			}
 		}
@@ -68,15 +68,18 @@ func (r *roll) chords() (notes []note) {
 	slices.SortStableFunc(all, func(a, b note) int { return cmp.Compare(a.from, b.from) })
 	together := r.frames(0.07)
 	for i, n := range all {
-		echo := false
+		echo, above := false, 0
 		for _, step := range []int{-1, 1} {
 			for j := i + step; j >= 0 && j < len(all) && (all[j].from-n.from)*step <= together; j += step {
 				interval := r.keys[n.row] - r.keys[all[j].row]
 				echo = echo || slices.Contains(pitch.Overtones, interval) && n.peak < float32(knob("overtone", overtone))*all[j].peak ||
 					max(interval, -interval) == 1 && n.peak < neighbour*all[j].peak
+				if slices.Contains(pitch.Overtones, -interval) && n.peak < float32(knob("ghost", ghost))*all[j].peak {
+					above++
+				}
 			}
 		}
-		if !echo {
+		if !echo && above < 2 { // or it is only what a chord has in common
 			notes = append(notes, n)
 		}
 	}

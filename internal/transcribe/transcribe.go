@@ -121,7 +121,7 @@ func (r *roll) transcribe(loudness []float32, drums bool) (notes []score.Note) {
 	switch {
 	case drums:
 		found = r.hits(loudness)
-	case r.isLine():
+	case len(r.rows) > 1 && r.isLine():
 		found = r.line()
 	default:
 		found = r.chords()

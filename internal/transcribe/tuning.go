@@ -13,10 +13,11 @@ const (
 	lineShort  = 0.09 // seconds
 
 	noteLevel = 0.2
-	noteRise  = 1.6
+	noteRise  = 1.3
 	noteEnd   = 0.15
-	noteShort = 0.1 // seconds
+	noteShort = 0.18 // seconds
 	overtone  = 0.4
+	ghost     = 0.7
 	neighbour = 0.7
 
 	hitLevel   = 0.15

@@ -52,7 +52,10 @@ func (s *studio) thin(l *library, takes []take) []take {
 		s.Shuffle(len(takes), func(i, j int) { takes[i], takes[j] = takes[j], takes[i] })
 		takes = takes[:1+s.IntN(len(takes))]
 	}
-	if s.chance(0.03) {
+	if draw := s.Float64(); draw < 0.035 {
+		if draw < 0.006 {
+			takes = nil
+		}
 		takes = append(takes, take{pick(s.dice, l.parts["noise/noise"]...), s.cue(-1, 1)})
 	}
 	return takes
