@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"separate/sound"
 )
@@ -16,11 +15,10 @@ func checkShapes(truths, stems []Stem, mix *Stem) error {
 	switch {
 	case len(truths) == 0:
 		return errors.New("there are no true stems")
-	case len(truths) > MaxStems:
-		return fmt.Errorf("%d true stems are more than the limit of %d", len(truths), MaxStems)
-	case len(stems) != len(truths):
-		return fmt.Errorf("the counts differ: %d to score (%s) but %d true (%s); give one stem for each true stem",
-			len(stems), names(stems), len(truths), names(truths))
+	case len(stems) == 0:
+		return errors.New("there are no stems to score")
+	case max(len(truths), len(stems)) > MaxStems:
+		return fmt.Errorf("%d stems are more than the limit of %d", max(len(truths), len(stems)), MaxStems)
 	}
 	others := slices.Concat(truths[1:], stems)
 	if mix != nil {
@@ -45,17 +43,4 @@ func checkAlike(a, b Stem) error {
 			ErrLength, a.Name, a.Len(), sound.Seconds(a), b.Name, b.Len(), sound.Seconds(b))
 	}
 	return nil
-}
-
-// names lists the first few stems.
-func names(stems []Stem) string {
-	const most = 6
-	var list []string
-	for _, s := range stems[:min(len(stems), most)] {
-		list = append(list, s.Name)
-	}
-	if len(stems) > most {
-		list = append(list, "…")
-	}
-	return strings.Join(list, ", ")
 }

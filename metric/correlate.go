@@ -29,11 +29,11 @@ type correlator struct {
 	sums    [][][]complex128 // [i][j]
 }
 
-// newCorrelator is for n true signals and as many others.
-func newCorrelator(n int) *correlator {
-	c := &correlator{padded: grid[float64](n, window), blocks: grid[complex128](n, bins), windows: grid[complex128](2*n, bins)}
+// newCorrelator is for n true signals and m others.
+func newCorrelator(n, m int) *correlator {
+	c := &correlator{padded: grid[float64](n, window), blocks: grid[complex128](n, bins), windows: grid[complex128](n+m, bins)}
 	for range n {
-		c.sums = append(c.sums, grid[complex128](2*n, bins))
+		c.sums = append(c.sums, grid[complex128](n+m, bins))
 		c.ffts = append(c.ffts, fourier.NewFFT(window))
 	}
 	return c
@@ -44,8 +44,9 @@ func (c *correlator) add(signals [][]float64) {
 	parallel.Each(n, func(i int) {
 		copy(c.padded[i], signals[i][:block])
 		c.ffts[i].Coefficients(c.blocks[i], c.padded[i])
-		c.ffts[i].Coefficients(c.windows[i], signals[i])
-		c.ffts[i].Coefficients(c.windows[n+i], signals[n+i])
+		for j := i; j < len(signals); j += n {
+			c.ffts[i].Coefficients(c.windows[j], signals[j])
+		}
 	})
 	parallel.Each(n, func(i int) {
 		for j, sum := range c.sums[i] {

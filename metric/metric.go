@@ -34,7 +34,7 @@ type Scores struct {
 // A Table holds at [i][j] the scores of stem j against true stem i.
 type Table [][]Scores
 
-// Compare scores every stem against every true stem. They must agree in number,
+// Compare scores every stem against every true stem. They must agree in
 // rate, channels and length. A nil mix is the sum of the true stems.
 func Compare(ctx context.Context, truths, stems []Stem, mix *Stem) (Table, error) {
 	if err := checkShapes(truths, stems, mix); err != nil {

@@ -176,7 +176,7 @@ func TestRefusals(t *testing.T) {
 	good := stem("good.wav", 1, x)
 	fast := Stem{"fast.wav", sound.NewBuffer(sound.Format{Rate: 16000, Channels: 1}, x)}
 	for want, c := range map[string][2][]Stem{
-		"2 to score (good.wav, good.wav) but 1 true (good.wav)":   {{good}, {good, good}},
+		"no stems to score": {{good}},
 		"fast.wav has 16000 Hz but good.wav has 8000 Hz":          {{good}, {fast}},
 		"wide.wav has 2 but good.wav has 1":                       {{good}, {stem("wide.wav", 2, x)}},
 		"short.wav has 80 samples (0.010 s) but good.wav has 100": {{good}, {stem("short.wav", 1, x[:80])}},
@@ -192,6 +192,20 @@ func TestRefusals(t *testing.T) {
 	stop()
 	if _, err := Compare(ctx, []Stem{good}, []Stem{good}, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: got %v", err)
+	}
+}
+
+func TestAStemsScoresDoNotDependOnTheOtherStems(t *testing.T) {
+	a, b := noise(1, 9000), noise(2, 9000)
+	truths := []Stem{stem("a", 1, a), stem("b", 1, b)}
+	stems := []Stem{stem("", 1, noise(3, 9000)), stem("", 1, blend(0.1, a, 1, b)), stem("", 1, blend(1, a, 0.2, b))}
+	more, equal, fewer := compare(t, truths, stems), compare(t, truths, stems[1:]), compare(t, truths, stems[1:2])
+	if more[1][1] != equal[1][0] || fewer[1][0] != equal[1][0] {
+		t.Errorf("got %+v, %+v and %+v", more[1][1], equal[1][0], fewer[1][0])
+	}
+	by := func(s Scores) float64 { return s.SISDR }
+	if !slices.Equal(more.Pair(by), []int{2, 1}) || !slices.Equal(fewer.Pair(by), []int{-1, 0}) {
+		t.Errorf("paired as %v and %v", more.Pair(by), fewer.Pair(by))
 	}
 }
 

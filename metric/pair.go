@@ -6,23 +6,29 @@ import (
 )
 
 // Pair returns for each true stem the stem that goes with it, so that the sum
-// of the chosen score is greatest. The scores must not be NaN.
+// of the chosen score is greatest. Where there are too few stems, some get -1.
+// The scores must not be NaN.
 func (t Table) Pair(by func(Scores) float64) []int {
 	// The Hungarian method: rows join one at a time, each along the cheapest
 	// path of swaps, with potentials that keep the reduced costs non-negative.
-	n := len(t)
+	n := max(len(t), len(t[0]))
 	p := pairing{
-		cost:  func(i, j int) float64 { return -by(t[i][j]) },
+		cost: func(i, j int) float64 {
+			if i >= len(t) || j >= len(t[i]) {
+				return 0 // the table is padded to a square
+			}
+			return -by(t[i][j])
+		},
 		owner: slices.Repeat([]int{-1}, n+1), row: make([]float64, n), column: make([]float64, n+1),
 	}
 	for i := range n {
 		p.join(i)
 	}
-	stems := make([]int, n)
-	for j, i := range p.owner[:n] {
+	stems := slices.Repeat([]int{-1}, n)
+	for j, i := range p.owner[:len(t[0])] {
 		stems[i] = j
 	}
-	return stems
+	return stems[:len(t)]
 }
 
 // A pairing gives columns to rows. One more column holds the row that is joining.

@@ -22,17 +22,17 @@ type products struct {
 
 // measure reads the recordings once.
 func measure(ctx context.Context, truths, stems []Stem, mix *Stem) (*products, error) {
-	n, channels := len(truths), truths[0].Format().Channels
-	p := &products{channels: channels, truth: make([]float64, n), stem: make([]float64, n+1), cross: grid[float64](n, n+1)}
+	n, m, channels := len(truths), len(stems), truths[0].Format().Channels
+	p := &products{channels: channels, truth: make([]float64, n), stem: make([]float64, m+1), cross: grid[float64](n, m+1)}
 	var c *correlator
-	if n*channels <= MaxSignals {
-		c = newCorrelator(n * channels)
+	if max(n, m)*channels <= MaxSignals {
+		c = newCorrelator(n*channels, m*channels)
 	}
 	sources := slices.Concat(truths, stems)
 	if mix != nil {
 		sources = append(sources, *mix)
 	}
-	signals := grid[float64]((2*n+1)*channels, window) // a channel a row: true stems, stems, the mix
+	signals := grid[float64]((n+m+1)*channels, window) // a channel a row: true stems, stems, the mix
 	raw := make([]float32, window*channels)
 	for at := int64(0); at < truths[0].Len(); at += block {
 		if err := ctx.Err(); err != nil {
@@ -44,11 +44,11 @@ func measure(ctx context.Context, truths, stems []Stem, mix *Stem) (*products, e
 			}
 		}
 		if mix == nil {
-			sumInto(signals[2*n*channels:], signals[:n*channels])
+			sumInto(signals[(n+m)*channels:], signals[:n*channels])
 		}
 		p.add(signals[:n*channels], signals[n*channels:])
 		if c != nil {
-			c.add(signals[:2*n*channels])
+			c.add(signals[:(n+m)*channels])
 		}
 	}
 	if i := slices.Index(p.truth, 0); i >= 0 {

@@ -55,8 +55,8 @@ func (c correlations) system(signals []int) (g, d [][]float64) {
 		floats.Scale(1/math.Sqrt(c[j][j][0]), v)
 		g = append(g, v)
 	}
-	for j := range c {
-		d = append(d, column(len(c)+j))
+	for j := len(c); j < len(c[0]); j++ {
+		d = append(d, column(j))
 	}
 	return g, d
 }

@@ -8,12 +8,12 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"separate/internal/matrix"
 	"separate/internal/usage"
 	"separate/metric"
 )
@@ -45,7 +45,7 @@ BSS Eval's SDR, SIR and SAR. Higher is better. Give folders or files.`,
 	}
 	addGroup(cmd, "Flags", func(f *pflag.FlagSet) {
 		f.StringArrayVarP(&e.truths, "truth", "t", nil, "`TRUE`: a true stem, or a folder of them; repeatable")
-		f.StringVar(&e.mix, "mix", "", "`FILE`: what to gain over (default: the true stems' sum)")
+		f.Var(once(&e.mix), "mix", "`FILE`: what to gain over (default: the true stems' sum)")
 		f.Var(choice(&e.pair, pairBySISDR, pairBySIR, pairInOrder), "pair", "`BY`: si-sdr, sir (as mir_eval) or order")
 		f.BoolVar(&e.trim, "trim", false, "score only as much as the shortest file holds")
 		f.BoolVar(&e.json, "json", false, "print the scores as JSON")
@@ -78,29 +78,42 @@ func (e *evalFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (e *evalFlags) score(ctx context.Context, files *evalFiles) (*evalReport, error) {
+	report := &evalReport{PairedBy: e.pair}
+	var err error
+	if report.Silent, err = files.dropSilent(ctx); err != nil {
+		return nil, err
+	}
 	table, err := metric.Compare(ctx, files.truths, files.stems, files.mix)
 	if errors.Is(err, metric.ErrLength) {
 		return nil, fmt.Errorf("%w; if they start together, add --trim", err)
 	} else if err != nil {
 		return nil, err
 	}
-	pairing, err := e.pairing(table, files.console)
+	pairing, err := e.pairing(table, files)
 	if err != nil {
 		return nil, err
 	}
-	report := &evalReport{PairedBy: e.pair}
 	var all []metric.Scores
 	for i, j := range pairing {
+		if j < 0 || j >= len(files.stems) {
+			report.TruthsLeft = append(report.TruthsLeft, files.truths[i].Name)
+			continue
+		}
 		all = append(all, table[i][j])
 		report.Pairs = append(report.Pairs, evalPair{files.truths[i].Name, files.stems[j].Name, newEvalScores(table[i][j])})
+	}
+	for j, s := range files.stems {
+		if !slices.Contains(pairing, j) {
+			report.StemsLeft = append(report.StemsLeft, s.Name)
+		}
 	}
 	report.Mean = newEvalScores(metric.Mean(all))
 	return report, nil
 }
 
 // pairing returns the stem for each true stem.
-func (e *evalFlags) pairing(table metric.Table, c *console) ([]int, error) {
-	hasSIR := !math.IsNaN(table[0][0].SIR)
+func (e *evalFlags) pairing(table metric.Table, files *evalFiles) ([]int, error) {
+	c, hasSIR := files.console, !math.IsNaN(table[0][0].SIR)
 	if !hasSIR {
 		text := fmt.Sprintf("SDR, SIR and SAR are computed for at most %d stems × channels", metric.MaxSignals)
 		if e.pair == pairBySIR {
@@ -113,7 +126,7 @@ func (e *evalFlags) pairing(table metric.Table, c *console) ([]int, error) {
 	case pairBySIR:
 		return bySIR(), nil
 	case pairInOrder:
-		return matrix.Range(0, len(table)), nil
+		return files.places, nil
 	}
 	pairing := table.Pair(func(s metric.Scores) float64 { return s.SISDR })
 	if hasSIR && !slices.Equal(pairing, bySIR()) {
@@ -127,6 +140,10 @@ type evalReport struct {
 	PairedBy string     `json:"paired_by"`
 	Pairs    []evalPair `json:"pairs"`
 	Mean     evalScores `json:"mean"`
+
+	Silent     []string `json:"silent_truths,omitempty"`
+	TruthsLeft []string `json:"unpaired_truths,omitempty"`
+	StemsLeft  []string `json:"unpaired_stems,omitempty"`
 }
 
 type evalPair struct {
@@ -179,6 +196,11 @@ func (r *evalReport) print(w io.Writer) {
 		line(i+1, p.cells())
 	}
 	line(len(r.Pairs)+1, r.Mean.cells())
+	for i, left := range [][]string{r.Silent, r.TruthsLeft, r.StemsLeft} {
+		if len(left) > 0 {
+			say(w, "Not scored, %s: %s", [...]string{"as they are silent", "for want of a stem", "for want of a true stem"}[i], strings.Join(left, ", "))
+		}
+	}
 }
 
 // nameColumn returns a column of one width, without the folder if all paths share it.

@@ -11,6 +11,8 @@ import (
 
 	"separate/audiofile"
 	"separate/cmd/separate/internal/batch"
+	"separate/internal/level"
+	"separate/internal/matrix"
 	"separate/metric"
 	"separate/sound"
 )
@@ -19,6 +21,7 @@ import (
 type evalFiles struct {
 	truths, stems []metric.Stem
 	mix           *metric.Stem // nil for the sum of the true stems
+	places        []int        // of the true stems, before the silent ones were dropped
 
 	console *console
 	opened  []*audiofile.File
@@ -33,7 +36,7 @@ func (f *evalFiles) open(ctx context.Context, truths, stems []string, mix string
 	if stems, err = listRecordings(stems); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(truths, isNamedMix); i >= 0 && len(truths) == len(stems)+1 {
+	if i := slices.IndexFunc(truths, isNamedMix); i >= 0 && len(truths) > 1 && len(truths) != len(stems) {
 		mix = cmp.Or(mix, truths[i])
 		truths = slices.Delete(truths, i, i+1)
 	}
@@ -56,7 +59,7 @@ func isNamedMix(path string) bool {
 }
 
 func listRecordings(args []string) (paths []string, err error) {
-	for _, arg := range args {
+	for _, arg := range batch.Expand(args) {
 		if info, err := os.Stat(arg); err != nil || !info.IsDir() {
 			paths = append(paths, arg)
 			continue
@@ -93,6 +96,24 @@ func (f *evalFiles) openAll(ctx context.Context, paths ...string) (stems []metri
 		f.opened, stems = append(f.opened, file), append(stems, metric.Stem{Name: path, Source: file})
 	}
 	return stems, nil
+}
+
+// dropSilent leaves out the true stems against which nothing can be scored, and returns their names.
+func (f *evalFiles) dropSilent(ctx context.Context) (names []string, _ error) {
+	for i, truth := range f.truths {
+		switch peak, err := level.Peak(ctx, truth); {
+		case err != nil:
+			return nil, fmt.Errorf("%s: %w", truth.Name, err)
+		case peak == 0:
+			names = append(names, truth.Name)
+		default:
+			f.places = append(f.places, i)
+		}
+	}
+	if f.truths = matrix.Pick(f.truths, f.places); len(f.truths) == 0 {
+		return nil, fmt.Errorf("%s: every true stem is silent, so nothing can be scored", strings.Join(names, ", "))
+	}
+	return names, nil
 }
 
 // trim cuts every recording to the length of the shortest.

@@ -73,6 +73,23 @@ func pictureFormat(value *plot.Format) *parsed[plot.Format] {
 	return parsedBy(value, plot.ParseFormat, value.String())
 }
 
+// once returns the value of a flag that names one file.
+func once(path *string) *parsed[string] {
+	return parsedBy(path, func(text string) (string, error) { return text, setOnce(path, text) }, "")
+}
+
+// setOnce refuses a second file, which would take the place of the first unseen.
+func setOnce(path *string, text string) error {
+	switch {
+	case text == "":
+		return errors.New("name a file")
+	case *path != "" && *path != text:
+		return fmt.Errorf("it is given twice, first as %s, and takes one file: leave one out", *path)
+	}
+	*path = text
+	return nil
+}
+
 // A repeated is a flag's value that may be given several times.
 type repeated struct {
 	add   func(string) error

@@ -26,7 +26,7 @@ func Peak(ctx context.Context, s sound.Source) (float32, error) {
 		peaks[block] = largest(samples)
 		errs[block] = checkPeak(peaks[block], samples, int64(block)*length, s.Format())
 	})
-	return slices.Max(peaks), cmp.Or(err, cmp.Or(errs...))
+	return slices.Max(append(peaks, 0)), cmp.Or(err, cmp.Or(errs...))
 }
 
 // largest returns the largest magnitude, or NaN if there is one: without their

@@ -43,7 +43,7 @@ func (b *bench) sideBySide(ctx context.Context, flags, peerFlags string, speed, 
 
 func (b *bench) librosa(ctx context.Context, flags, input string) (process, error) {
 	args := append(strings.Fields(flags), "-o", filepath.Join(b.scratch, "peer"), input)
-	return b.peer(ctx, filepath.Join(b.peers, "librosa_nmf.py"), args...)
+	return b.peer(ctx, "librosa_nmf.py", args...)
 }
 
 // separate returns the faster of two runs of the command.

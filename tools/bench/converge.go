@@ -73,7 +73,7 @@ func (b *bench) sklearnFit(ctx context.Context, y *nmf.Matrix, start nmf.Factors
 			return 0, 0, err
 		}
 	}
-	p, err := b.peer(ctx, "bench/sklearn_fit.py", b.scratch, strconv.Itoa(y.Rows))
+	p, err := b.peer(ctx, "sklearn_fit.py", b.scratch, strconv.Itoa(y.Rows))
 	if err != nil {
 		return 0, 0, err
 	}

@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"path/filepath"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -62,11 +59,7 @@ func bothWays(ctx context.Context, divergence string, rank int, report func(what
 // againstFloor compares a KL iteration with its 8·bins·frames·rank operations
 // at the rate of NumPy's large matrix product.
 func (b *bench) againstFloor(ctx context.Context) error {
-	p, err := b.peer(ctx, "bench/floor.py")
-	if err != nil {
-		return err
-	}
-	rate, err := strconv.ParseFloat(strings.TrimSpace(p.output), 64)
+	rate, err := b.number(ctx, "floor.py")
 	if err != nil {
 		return err
 	}
@@ -81,10 +74,6 @@ func (b *bench) againstFloor(ctx context.Context) error {
 }
 
 func (b *bench) iterations(ctx context.Context) error {
-	p, err := b.peer(ctx, filepath.Join(b.peers, "sklearn_iteration.py"))
-	if err != nil {
-		return err
-	}
 	for _, row := range []struct {
 		divergence, peerName string
 		rank                 int
@@ -96,13 +85,12 @@ func (b *bench) iterations(ctx context.Context) error {
 		{"is", "itakura-saito", 32, 4},
 		{"euclidean", "frobenius", 32, 1.5},
 	} {
-		var milliseconds float64
-		_, after, _ := strings.Cut(p.output, fmt.Sprintf("%s rank %d:", row.peerName, row.rank))
-		if _, err := fmt.Sscan(after, &milliseconds); err != nil {
-			return fmt.Errorf("sklearn_iteration.py gave no time for %s at rank %d: %w", row.peerName, row.rank, err)
+		theirs, err := b.number(ctx, "sklearn_iteration.py", row.peerName, fmt.Sprint(row.rank), fmt.Sprint(bins), fmt.Sprint(frames))
+		if err != nil {
+			return err
 		}
 		if err := bothWays(ctx, row.divergence, row.rank, func(what string, seconds float64) {
-			faster(what, seconds, "scikit-learn", milliseconds/1000, target{least: row.times})
+			faster(what, seconds, "scikit-learn", theirs, target{least: row.times})
 		}); err != nil {
 			return err
 		}

@@ -26,11 +26,11 @@ import (
 
 // A bench is what the measurements share.
 type bench struct {
-	python, peers string
-	input         string  // a recording
-	seconds       float64 // its length, if it is to be made
-	product       string  // the command, once it is built
-	scratch       string  // a folder that is deleted afterwards
+	python  string
+	input   string  // a recording
+	seconds float64 // its length, if it is to be made
+	product string  // the command, once it is built
+	scratch string  // a folder that is deleted afterwards
 }
 
 // A measurement prints one row of the table, or a few.
@@ -58,7 +58,6 @@ func main() {
 	}
 	b := &bench{}
 	flag.StringVar(&b.python, "python", "python3", "a Python with librosa, soundfile and scikit-learn")
-	flag.StringVar(&b.peers, "peers", "../shared/peers", "the folder of the peers' scripts")
 	flag.StringVar(&b.input, "input", "", "a WAV file to time (default: one made from testdata/mix.wav)")
 	flag.Float64Var(&b.seconds, "seconds", 240, "the length of the file that is made")
 	rows := flag.String("rows", strings.Join(names, ","), "what to measure")

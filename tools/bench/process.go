@@ -4,8 +4,12 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -27,7 +31,20 @@ func execute(cmd *exec.Cmd) (process, error) {
 	return process{string(output), time.Since(start).Seconds(), peakMegabytes(cmd.ProcessState)}, nil
 }
 
-// peer runs a Python script with its libraries tuned for this processor.
+// peer runs one of this folder's Python scripts at its best: with a BLAS that
+// finds its own kernels, and an allocator that keeps the pages of temporary arrays.
 func (b *bench) peer(ctx context.Context, script string, args ...string) (process, error) {
-	return execute(exec.CommandContext(ctx, filepath.Join(b.peers, "at-its-best"), append([]string{b.python, script}, args...)...))
+	cmd := exec.CommandContext(ctx, b.python, append([]string{filepath.Join("tools", "bench", script)}, args...)...)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") })
+	cmd.Env = append(cmd.Env, "MALLOC_MMAP_THRESHOLD_=4000000000", "MALLOC_TRIM_THRESHOLD_=4000000000")
+	return execute(cmd)
+}
+
+// number runs a script that prints one number.
+func (b *bench) number(ctx context.Context, script string, args ...string) (float64, error) {
+	p, err := b.peer(ctx, script, args...)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseFloat(strings.TrimSpace(p.output), 64)
 }

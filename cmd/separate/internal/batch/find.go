@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"separate/cmd/separate/internal/outdir"
 )
@@ -34,7 +35,7 @@ func Find(args, guides []string) (inputs []Input, warnings []string) {
 	for _, path := range guides {
 		isGuide[identity(path)] = true
 	}
-	for _, arg := range args {
+	for _, arg := range Expand(args) {
 		switch info, err := os.Stat(arg); {
 		case arg != "-" && err == nil && info.IsDir():
 			inputs = append(inputs, walk(arg, isGuide)...)
@@ -51,6 +52,37 @@ func Find(args, guides []string) (inputs []Input, warnings []string) {
 		warnings = append(warnings, in.Path+": left out, as it is a result of an earlier run; to separate it, name it alone")
 	}
 	return distinct(inputs), warnings
+}
+
+// Expand replaces each argument that is no file, and has * or ?, by the files that
+// it matches in any letter case. The shells of Windows leave that to the program.
+func Expand(args []string) (paths []string) {
+	for _, arg := range args {
+		var matches []string
+		if _, err := os.Lstat(arg); err != nil && strings.ContainsAny(arg, "*?") {
+			matches, _ = filepath.Glob(globOf(arg))
+			matches = slices.DeleteFunc(matches, func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") })
+		}
+		if len(matches) == 0 {
+			matches = []string{arg}
+		}
+		paths = append(paths, matches...)
+	}
+	return paths
+}
+
+// globOf spells a pattern for filepath.Glob. Letter case counts only in the folders.
+func globOf(pattern string) string {
+	dir, name := filepath.Split(pattern)
+	glob := strings.ReplaceAll(dir, "[", "[[]")
+	for _, r := range name {
+		if r == '[' || unicode.IsLetter(r) {
+			glob += "[" + string(unicode.ToLower(r)) + string(unicode.ToUpper(r)) + "]"
+		} else {
+			glob += string(r)
+		}
+	}
+	return glob
 }
 
 func walk(root string, isGuide map[string]bool) (inputs []Input) {
