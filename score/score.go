@@ -62,6 +62,13 @@ func (s *Score) Names() []string {
 	return names
 }
 
+// With returns the parts of s and then those of other, numbered where their names are taken.
+func (s *Score) With(other *Score) *Score {
+	both := &Score{Parts: slices.Concat(s.Parts, other.Parts)}
+	both.distinguishNames()
+	return both
+}
+
 // Map returns a copy of s with every note changed by change.
 func (s *Score) Map(change func(Note) Note) *Score {
 	mapped := &Score{Parts: make([]Part, len(s.Parts))}

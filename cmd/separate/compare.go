@@ -95,9 +95,7 @@ func (f *compareFlags) settings(cmd *cobra.Command) (s *job.Settings, err error)
 		f.divergences = []nmf.Divergence{nmf.KL}
 	}
 	s = &f.job
-	s.Output.PictureFormat, s.Reads = f.pictures.String(), []string{f.solver.wFile, f.solver.hFile}
-	s.Options.Fit, err = f.solver.settings()
-	s.Options.AllIterations = s.Options.Fit.Tolerance == 0
+	s.Output.PictureFormat, err = f.pictures.String(), f.solver.apply(s)
 	for _, s.Options.Rank = range f.ranks {
 		err = cmp.Or(err, s.Check())
 	}

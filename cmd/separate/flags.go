@@ -101,7 +101,12 @@ func parseBits(text string) (int, error) {
 }
 
 func defineComponents(set *pflag.FlagSet, list *string) {
-	set.StringVar(list, "components", "", "`LIST`: also write each component, or some: =1,4-6")
+	set.Var(parsedBy(list, func(text string) (string, error) { // given twice, the lists add up
+		if strings.EqualFold(*list, "all") || strings.EqualFold(text, "all") {
+			return "all", nil
+		}
+		return strings.TrimPrefix(*list+","+text, ","), nil
+	}, ""), "components", "`LIST`: also write each component, or some: =1,4-6")
 	set.Lookup("components").NoOptDefVal = "all"
 }
 
@@ -157,11 +162,9 @@ func (f *separateFlags) settings(cmd *cobra.Command, c *console) (_ *job.Setting
 	// With saved templates as examples, --fix W is about those.
 	fixExamples := f.solver.fit.FixW && len(f.examples) > 0
 	f.solver.fit.FixW = f.solver.fit.FixW && !fixExamples
-	if s.Options.Fit, err = f.solver.settings(); err != nil {
+	if err := f.solver.apply(s); err != nil {
 		return nil, err
 	}
-	s.Options.AllIterations = s.Options.Fit.Tolerance == 0
-	s.Reads = []string{f.solver.wFile, f.solver.hFile}
 	if err := f.readGuides(cmd.Context(), s, fixExamples, c); err != nil {
 		return nil, err
 	}
@@ -221,6 +224,9 @@ func commandLine(cmd *cobra.Command) []string {
 	words := []string{cmd.Name()}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		name, text := "--"+f.Name, f.Value.String()
+		if list, ok := f.Value.(*parsed[string]); ok && f.Name == "components" {
+			text = *list.value
+		}
 		switch values, isRepeated := f.Value.(*repeated); {
 		case slices.Contains([]string{"out", "json", "verbose", "skip-done"}, f.Name):
 		case isRepeated:

@@ -17,7 +17,7 @@ import (
 // guideFlags say what the user knows of the mix.
 type guideFlags struct {
 	examples []named
-	score    string
+	scores   []string
 	splits   []split
 	opened   []*job.Example
 }
@@ -47,7 +47,7 @@ func parseSplit(text string) (split, error) {
 
 func (g *guideFlags) define(set *pflag.FlagSet) {
 	set.Var(list(&g.examples, parseExample), "example", "`NAME=FILE`: an instrument alone; @FROM-TO takes a part")
-	set.Var(parsedBy(&g.score, parsePath, ""), "score", "`FILE`: MIDI, or a table of notes")
+	set.Var(list(&g.scores, parsePath), "score", "`FILE`: MIDI, or a table of notes; repeat to add parts")
 	set.Var(list(&g.splits, parseSplit), "split", "`[PART=]PITCH`: divide a score into left and right hand: C4")
 }
 
@@ -59,7 +59,7 @@ func parsePath(text string) (string, error) {
 }
 
 func (g *guideFlags) check() error {
-	if len(g.splits) > 0 && g.score == "" {
+	if len(g.splits) > 0 && len(g.scores) == 0 {
 		return usage.Errorf("--split divides the notes of a score: give one with --score")
 	}
 	for i, a := range g.examples {
@@ -95,20 +95,25 @@ func (g *guideFlags) readGuides(ctx context.Context, s *job.Settings, fixed bool
 	return g.readScore(s)
 }
 
-func (g *guideFlags) readScore(s *job.Settings) error {
-	if g.score == "" {
+// readScore reads the parts of every score, as those of one piece.
+func (g *guideFlags) readScore(s *job.Settings) (err error) {
+	if len(g.scores) == 0 {
 		return nil
 	}
-	notes, err := score.ReadFile(g.score)
-	if err != nil {
-		return err
+	notes := &score.Score{}
+	for _, path := range g.scores {
+		more, err := score.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		notes = notes.With(more)
 	}
 	for _, split := range g.splits {
 		if notes, err = notes.Split(split.part, split.pitch); err != nil {
-			return usage.Errorf("%s: --split: %w", g.score, err)
+			return usage.Errorf("%s: --split: %w", strings.Join(g.scores, ", "), err)
 		}
 	}
-	s.Options.Score, s.Reads = notes, append(s.Reads, g.score)
+	s.Options.Score, s.Reads = notes, append(s.Reads, g.scores...)
 	return nil
 }
 

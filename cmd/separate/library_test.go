@@ -2,7 +2,10 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,7 +13,26 @@ import (
 
 	"separate"
 	"separate/audiofile"
+	"separate/internal/dump"
 )
+
+func TestSharesAgreeWithLevels(t *testing.T) {
+	var out bytes.Buffer
+	cmd := newRootCommand()
+	cmd.SetArgs(append(strings.Fields("--rank 3 --divergence is --power 2 --to 3 --stems-only --json ../../testdata/mix.wav -o"), t.TempDir()))
+	cmd.SetOut(&out)
+	var s struct{ Results []dump.Run }
+	if err := errors.Join(cmd.ExecuteContext(t.Context()), json.Unmarshal(out.Bytes(), &s)); err != nil {
+		t.Fatal(err)
+	}
+	run := s.Results[0]
+	for i, stem := range run.Stems {
+		want := stem.LevelDB - run.Stems[0].LevelDB
+		if got := 10 * math.Log10(stem.Share/run.Stems[0].Share); !(math.Abs(got-want) < 0.05) || math.Abs(run.Components[i].Share-stem.Share) > 1e-5 {
+			t.Errorf("%s is %.2f dB from the first by its level, and %.2f by its share; its component has %v", stem.Name, want, got, run.Components[i].Share)
+		}
+	}
+}
 
 func TestAGoProgramGetsTheStemsOfTheCommand(t *testing.T) {
 	const path = "../../testdata/melody.wav"

@@ -40,10 +40,10 @@ Components that no list names stay where they are. An empty stem disappears.`,
 	addGroup(cmd, "Flags", func(set *pflag.FlagSet) {
 		set.Var(list(&f.Stems, parseAssignment), "stem", "`NAME=LIST`: put these into the stem NAME; repeat")
 		set.StringArrayVar(&f.Drop, "drop", nil, "leave a `LIST` out of every stem")
-		set.StringArrayVar(&f.Minus, "minus", nil, "also write the mix without the stem `NAME`")
+		set.StringArrayVar(&f.Minus, "minus", nil, "also write the mix without a `LIST` of stems")
 		defineComponents(set, &f.Components)
 		defineResynthesis(set, &f.Resynthesis)
-		set.StringVar(&f.Mix, "mix", "", "`FILE`: the recording, if it has moved")
+		set.Var(once(&f.Mix), "mix", "`FILE`: the recording, if it has moved")
 		defineJSON(set, &f.json)
 	})
 	return cmd

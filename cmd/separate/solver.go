@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"separate"
+	"separate/cmd/separate/internal/job"
 	"separate/internal/dump"
 	"separate/internal/usage"
 	"separate/nmf"
@@ -20,6 +21,7 @@ const maxIterations = 1_000_000
 type solverFlags struct {
 	fit          nmf.Settings
 	wFile, hFile string
+	wHz          []float64 // the frequencies of W's rows, if its file has them
 	verbose      bool
 }
 
@@ -52,9 +54,9 @@ func (s *solverFlags) setInit(text string) error {
 	case strings.EqualFold(text, "random"):
 		s.fit.Init = nmf.Random
 	case strings.EqualFold(word, "W") && file != "":
-		s.wFile = file
+		return setOnce(&s.wFile, file)
 	case strings.EqualFold(word, "H") && file != "":
-		s.hFile = file
+		return setOnce(&s.hFile, file)
 	default:
 		return errors.New("give nndsvd, random, W=FILE or H=FILE")
 	}
@@ -87,23 +89,33 @@ func (s *solverFlags) settings() (fit nmf.Settings, err error) {
 	case (fit.Restarts > 1 || fit.Init == nmf.Random) && s.wFile != "" && s.hFile != "":
 		return fit, usage.Errorf("with both W and H given, nothing is left for --restarts or --init random to draw: give one factor, or leave those out")
 	}
-	if fit.W, err = readStart("W", s.wFile); err == nil {
-		fit.H, err = readStart("H", s.hFile)
+	w, err := readStart("W", s.wFile)
+	if err != nil {
+		return fit, err
 	}
+	h, err := readStart("H", s.hFile)
+	fit.W, fit.H, s.wHz = w.Values, h.Values, w.Hz
 	return fit, err
 }
 
+// apply puts the settings into those of a recording's job.
+func (s *solverFlags) apply(j *job.Settings) (err error) {
+	j.Options.Fit, err = s.settings()
+	j.Options.AllIterations, j.StartHz, j.Reads = s.fit.Tolerance == 0, s.wHz, []string{s.wFile, s.hFile}
+	return err
+}
+
 // readStart reads a factor, if a file was given for it.
-func readStart(factor, path string) (*nmf.Matrix, error) {
+func readStart(factor, path string) (dump.Factor, error) {
 	if path == "" {
-		return nil, nil
+		return dump.Factor{}, nil
 	}
 	f, err := dump.ReadFactor(path)
 	if err != nil {
-		return nil, fmt.Errorf("--init %s: %w", factor, err)
+		return f, fmt.Errorf("--init %s: %w", factor, err)
 	}
 	for _, warning := range f.Warnings {
 		(&console{stderr: os.Stderr}).warn(path, warning)
 	}
-	return f.Values, nil
+	return f, nil
 }

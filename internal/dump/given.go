@@ -59,10 +59,13 @@ func factorOf(t *table.Table, byFrequency bool) (Factor, error) {
 			return f, fmt.Errorf("the first column must hold frequencies in Hz, or times in seconds, not %q", text)
 		}
 	}
+	if len(labels) < 2 && !byTime {
+		return f, nil // no spectrum has one row
+	}
 	distinct := slices.Compact(slices.Sorted(slices.Values(labels)))
 	if len(distinct) == len(labels) || byTime {
 		f.Values = f.Values.PickRows(matrix.Rising(labels))
-	} else if !slices.Equal(labels, slices.Repeat(distinct, len(labels)/len(distinct))) {
+	} else if len(distinct) < 2 || !slices.Equal(labels, slices.Repeat(distinct, len(labels)/len(distinct))) {
 		return f, errLagsOutOfOrder
 	}
 	if byTime {

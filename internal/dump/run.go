@@ -139,7 +139,7 @@ type Stem struct {
 	File       string         `json:"file"`
 	LevelDB    float64        `json:"level_db"` // RMS, with full scale at 0
 	PeakDB     float64        `json:"peak_db"`
-	Share      float64        `json:"share"` // of the energy of all components
+	Share      float64        `json:"share"` // of the energy of all stems
 	Holds      string         `json:"holds"`
 	Components []int          `json:"components"`
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/dsp/window"
 
+	"separate/internal/matrix"
 	"separate/internal/pitch"
 )
 
@@ -86,4 +87,21 @@ func TestCombHasItsPitch(t *testing.T) {
 func ExampleName() {
 	fmt.Println(pitch.Name(pitch.MIDI(261.6)), pitch.Name(42), pitch.Name(0))
 	// Output: C4 F#2 C-1
+}
+
+func TestAPeakKeepsItsFrequencyInOtherBins(t *testing.T) {
+	peak, hz := matrix.New(101, 1), make([]float64, 101)
+	for row := range hz {
+		hz[row] = 10 * float64(row)
+	}
+	peak.Data[43] = 1
+	for _, binHz := range []float64{2.5, 10, 21.5, 80} {
+		var moment, mass float64
+		for bin, v := range pitch.Resample(peak, hz, binHz, int(1000/binHz)+1).Data {
+			moment, mass = moment+float64(v)*float64(bin)*binHz, mass+float64(v)
+		}
+		if !(math.Abs(moment/mass-430) < 0.1) {
+			t.Errorf("in bins of %v Hz the peak is at %v", binHz, moment/mass)
+		}
+	}
 }

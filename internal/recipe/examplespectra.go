@@ -71,18 +71,8 @@ func (e Example) spectra(ctx context.Context, mix *stft.Spectrogram, power float
 
 // templatesIn returns e.W interpolated to the bins of the mix, and raised to a power.
 func (e Example) templatesIn(mix *stft.Spectrogram, power float64) *matrix.Matrix {
-	w := matrix.New(mix.Bins(), e.W.Cols)
-	for bin := range w.Rows {
-		above, _ := slices.BinarySearch(e.Hz, mix.Hz(bin))
-		if above == len(e.Hz) {
-			break
-		}
-		above = max(above, 1)
-		share := max(0, (mix.Hz(bin)-e.Hz[above-1])/(e.Hz[above]-e.Hz[above-1]))
-		for c := range w.Cols {
-			w.Col(c)[bin] = float32(math.Pow((1-share)*e.W.At(above-1, c)+share*e.W.At(above, c), power))
-		}
-	}
+	w := pitch.Resample(e.W, e.Hz, mix.Hz(1), mix.Bins())
+	mask.Raise(w.Data, power)
 	return w
 }
 

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"separate"
+	"separate/internal/filename"
 	"separate/internal/matrix"
+	"separate/internal/recipe"
 )
 
 // An Assignment puts components into a stem, which may be new.
@@ -64,15 +66,16 @@ type grouping struct {
 	model      *separate.Model
 	components map[int]string
 	stems      map[int]string
+	warn       func(string)
 }
 
 // changes returns the steps of the regrouping of a model.
-func (g Regrouping) changes(m *separate.Model) ([]separate.Change, error) {
+func (g Regrouping) changes(m *separate.Model, warn func(string)) ([]separate.Change, error) {
 	all := slices.Clone(g.Stems)
 	for _, list := range g.Drop {
 		all = append(all, Assignment{List: list})
 	}
-	to := grouping{m, map[int]string{}, map[int]string{}}
+	to := grouping{m, map[int]string{}, map[int]string{}, warn}
 	for _, a := range all {
 		if err := to.read(a); err != nil {
 			return nil, err
@@ -89,13 +92,49 @@ func (g Regrouping) changes(m *separate.Model) ([]separate.Change, error) {
 	return changes, nil
 }
 
-func (g grouping) read(a Assignment) error {
-	items := strings.Split(a.List, ",")
-	if _, err := g.model.StemNamed(a.List); err == nil {
-		items = []string{a.List} // a name may hold commas
+// itemsOf splits a list at the commas that are not within the name of a stem.
+func itemsOf(m *separate.Model, list string) (items []string) {
+	for parts := strings.Split(list, ","); len(parts) > 0; {
+		n := min(len(parts), separate.MaxStems)
+		for ; n > 1; n-- {
+			if _, err := stemNamed(m, strings.Join(parts[:n], ",")); err == nil {
+				break
+			}
+		}
+		items, parts = append(items, strings.TrimSpace(strings.Join(parts[:n], ","))), parts[n:]
 	}
-	for _, item := range items {
-		if err := g.readItem(strings.TrimSpace(item), a.Stem); err != nil {
+	return items
+}
+
+// stemNamed takes the name of a stem, or of its file: that tells a stem 12 from component 12.
+func stemNamed(m *separate.Model, item string) (int, error) {
+	item = strings.TrimSpace(item)
+	stem, err := m.StemNamed(item)
+	for _, ext := range []string{".wav", ".flac"} {
+		if i := recipe.IndexOfName(filename.Of(m.Names, ext), item); err != nil && i >= 0 {
+			return i, nil
+		}
+	}
+	return stem, err
+}
+
+// stemsIn returns the stems of a list of names, each once.
+func stemsIn(m *separate.Model, list string) (stems []int, _ error) {
+	for _, item := range itemsOf(m, list) {
+		stem, err := stemNamed(m, item)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(stems, stem) {
+			stems = append(stems, stem)
+		}
+	}
+	return stems, nil
+}
+
+func (g grouping) read(a Assignment) error {
+	for _, item := range itemsOf(g.model, a.List) {
+		if err := g.readItem(item, a.Stem); err != nil {
 			return err
 		}
 	}
@@ -106,14 +145,15 @@ func (g grouping) readItem(item, target string) error {
 	if item == "" {
 		return errors.New("a list has an empty item: write one such as 1,2,5-9")
 	}
-	if !rangePattern.MatchString(item) {
-		stem, err := g.model.StemNamed(item)
-		if err != nil {
-			return err
-		}
-		return send(g.stems, stem, target, item)
-	}
 	numbers, err := parseRange(item, g.model.Rank())
+	switch stem, notStem := stemNamed(g.model, item); {
+	case notStem == nil && err != nil:
+		return send(g.stems, stem, target, item)
+	case notStem == nil:
+		g.warn(fmt.Sprintf("%s was taken as components; for the stem of that name, write %[1]s.wav", item))
+	case !rangePattern.MatchString(item):
+		return notStem
+	}
 	for _, n := range numbers {
 		err = cmp.Or(err, send(g.components, n-1, target, fmt.Sprint("component ", n)))
 	}

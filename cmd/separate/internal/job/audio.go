@@ -6,10 +6,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"separate"
 	"separate/audiofile"
+	"separate/internal/dump"
 	"separate/internal/filename"
 	"separate/internal/kernel"
 	"separate/internal/matrix"
@@ -29,6 +31,7 @@ type track struct {
 func (r *results) tracks() ([]track, error) {
 	m, out := r.model, r.run.Output
 	var tracks []track
+	var minusFiles []string
 	add := func(name string, components []int, resynthesis bool) {
 		tracks = append(tracks, track{name, components, resynthesis})
 	}
@@ -42,12 +45,19 @@ func (r *results) tracks() ([]track, error) {
 		}
 		add(fmt.Sprintf("%s/component%0*d%s", ComponentsDir, digits, number, r.encoding.Ext()), []int{number - 1}, false)
 	}
-	for _, name := range out.Minus {
-		stem, err := m.StemNamed(name)
+	for _, list := range out.Minus {
+		stems, err := stemsIn(m, list)
 		if err != nil {
 			return nil, usage.Mark(err)
 		}
-		add(MinusDir+"/minus-"+r.run.Stems[stem].File, m.Without(stem), false)
+		name := "minus"
+		for _, stem := range stems {
+			name += "-" + strings.TrimSuffix(r.run.Stems[stem].File, r.encoding.Ext())
+		}
+		others := slices.DeleteFunc(matrix.Range(0, m.Rank()), func(c int) bool { return slices.Contains(stems, m.Stem[c]) })
+		file := filename.Of([]string{name}, r.encoding.Ext(), minusFiles...)[0]
+		add(MinusDir+"/"+file, others, false)
+		minusFiles = append(minusFiles, file)
 	}
 	if out.Resynthesis {
 		for stem, s := range r.run.Stems {
@@ -66,6 +76,9 @@ func errNoComponent(number int, m *separate.Model) error {
 func (r *results) writeAudio(ctx context.Context) error {
 	tracks, err := r.tracks()
 	if err != nil {
+		return err
+	}
+	if err := r.checkRoom(len(tracks)); err != nil {
 		return err
 	}
 	names := make([]string, len(tracks))
@@ -93,7 +106,30 @@ func (r *results) writeAudio(ctx context.Context) error {
 		s, m := &r.run.Stems[stem], meters[stem]
 		s.LevelDB, s.PeakDB = level(gain*math.Sqrt(m.energy/float64(values))), level(gain*float64(m.peak))
 	}
+	r.measureShares(meters)
 	return nil
+}
+
+// measureShares gives each stem the share that its sound has, and on the first
+// run scales those of its components to it. WH alone misleads where the divergence
+// hardly weighs the loud bins, as Itakura-Saito does.
+func (r *results) measureShares(meters []meter) {
+	energy, kept := 0.0, 1.0
+	for stem := range r.run.Stems {
+		energy += meters[stem].energy
+	}
+	for _, c := range r.model.Components(separate.Dropped) {
+		kept -= r.run.Components[c].Share
+	}
+	for stem := 0; stem < len(r.run.Stems) && energy > 0; stem++ {
+		s, share := &r.run.Stems[stem], max(kept, 0)*meters[stem].energy/energy
+		for i := 0; i < len(s.Components) && !r.stored; i++ {
+			c := &r.run.Components[s.Components[i]-1]
+			const least = 1e-6 // the step to which shares are rounded
+			c.Share = dump.Round(share*(c.Share+least/2/float64(len(s.Components)))/(s.Share+least/2), 1e6)
+		}
+		s.Share = dump.Round(share, 1e6)
+	}
 }
 
 func decibels(amplitude float64) float64 { return 20 * math.Log10(amplitude) }

@@ -71,7 +71,7 @@ func (j *Job) Compare(ctx context.Context, ranks []int, divergences []nmf.Diverg
 	if err != nil {
 		return nil, err
 	}
-	notes, err := j.folder.Commit("comparison")
+	notes, err := j.folder.Commit(fmt.Sprint(ranks, divergences, j.settings.fingerprint()))
 	c.Notes = slices.Concat(j.file.Warnings, notes)
 	return c, err
 }
@@ -81,7 +81,10 @@ const measuredSize = 1 << 23
 
 func (j *Job) try(ctx context.Context, rank int, divergence nmf.Divergence) (Trial, error) {
 	t := Trial{Divergence: divergence, Rank: rank}
-	o := j.settings.Options
+	o, err := j.options()
+	if err != nil {
+		return t, err
+	}
 	o.Rank, o.Fit.Divergence = rank, divergence
 	o.Progress = func(p separate.Progress) {
 		p.Stage = fmt.Sprintf("%v, rank %d", divergence, rank)

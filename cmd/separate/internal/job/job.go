@@ -13,7 +13,10 @@ import (
 	"separate/cmd/separate/internal/outdir"
 	"separate/internal/dump"
 	"separate/internal/matrix"
+	"separate/internal/pitch"
+	"separate/nmf"
 	"separate/sound"
+	"separate/stft"
 )
 
 // A Job is a recording that is open, with its folder claimed. Its errors leave
@@ -80,9 +83,19 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 	if s.SkipDone && j.folder.Complete(fingerprint) {
 		return &Result{Folder: j.folder.Path(), Skipped: true}, nil
 	}
-	r := &results{folder: j.folder, name: j.file.input.Name, mix: j.mix, run: j.newRun(), progress: j.Progress}
+	r := &results{folder: j.folder, name: j.file.input.Name, mix: j.mix, progress: j.Progress}
+	if regrouped(j.folder.Path()) {
+		if s.SkipDone && j.folder.Same(fingerprint) && r.load() == nil {
+			return r.rewrite(ctx) // what is missing comes from the stored model
+		}
+		j.folder.SetAside("regrouped")
+	}
+	r.run = j.newRun()
 	o, err := j.options()
 	if err := cmp.Or(err, r.setEncoding()); err != nil {
+		return nil, err
+	}
+	if err := r.checkRoom(s.Output.tracksFor(o)); err != nil {
 		return nil, err
 	}
 	if s.Output.Animate {
@@ -106,6 +119,9 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 func (j *Job) options() (separate.Options, error) {
 	o := j.settings.Options
 	o.Progress = j.Progress
+	if hz := j.settings.StartHz; hz != nil {
+		o.Fit.W = inBins(o.Fit.W, hz, o.STFT.WithDefaults(j.mix.Format().Rate), j.mix.Format().Rate)
+	}
 	for _, e := range j.settings.Examples {
 		guide, err := e.guideFor(j.file)
 		if err != nil {
@@ -114,6 +130,13 @@ func (j *Job) options() (separate.Options, error) {
 		o.Examples = append(o.Examples, guide)
 	}
 	return o, nil
+}
+
+// inBins returns templates whose rows, lag by lag, are at the frequencies hz, in the bins of a recording.
+func inBins(w *nmf.Matrix, hz []float64, frame stft.Settings, rate int) *nmf.Matrix {
+	lags := w.Rows / len(hz)
+	w = pitch.Resample(&nmf.Matrix{Rows: len(hz), Cols: w.Cols * lags, Data: w.Data}, hz, float64(rate)/float64(frame.Size), frame.Bins())
+	return &nmf.Matrix{Rows: w.Rows * lags, Cols: w.Cols / lags, Data: w.Data}
 }
 
 // newRun records all that is known before the fit.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"separate"
+	"separate/internal/dump"
 	"separate/nmf"
 	"separate/score"
 	"separate/stft"
@@ -30,9 +31,9 @@ func TestSplitSource(t *testing.T) {
 	}
 }
 
-// regrouped applies words such as a=1,2 (or =3, to drop) to six components in
+// afterRegrouping applies words such as a=1,2 (or =3, to drop) to six components in
 // the stems a, b and c, and lists the result.
-func regrouped(words string) string {
+func afterRegrouping(words string) string {
 	m := &separate.Model{
 		STFT: stft.Settings{Size: 4, Hop: 1}, Rate: 8000, Gain: 1, Power: 1, MaskPower: 1, Lags: 1,
 		W: nmf.NewMatrix(3, 6), H: nmf.NewMatrix(6, 1), Stem: []int{0, 0, 1, 1, 2, 2}, Names: []string{"a", "b", "c"},
@@ -45,7 +46,7 @@ func regrouped(words string) string {
 			g.Stems = append(g.Stems, Assignment{name, list})
 		}
 	}
-	changes, err := g.changes(m)
+	changes, err := g.changes(m, func(string) {})
 	if err == nil {
 		m, err = m.Regroup(changes...)
 	}
@@ -86,8 +87,22 @@ func TestRegroupingLists(t *testing.T) {
 		"a=z":           `there is no stem named "z": the stems are a, b, c`,
 		"=1-6":          "no stem would be left: keep at least one component",
 	} {
-		if got := regrouped(words); got != want {
+		if got := afterRegrouping(words); got != want {
 			t.Errorf("%s: got %q, want %q", words, got, want)
+		}
+	}
+}
+
+func TestTheTracksAreCountedBeforeTheFit(t *testing.T) {
+	all := Output{AllComponents: true}
+	for want, got := range map[int]int{
+		1:  Output{}.tracksFor(separate.Options{}),
+		6:  all.tracksFor(separate.Options{Rank: 3}),
+		63: all.tracksFor(separate.Options{Stems: 3}),
+		7:  Output{Output: dump.Output{Resynthesis: true, Components: []int{4, 9}}}.tracksFor(separate.Options{Stems: 2, Rank: 30}),
+	} {
+		if got != want {
+			t.Errorf("%d tracks, want %d", got, want)
 		}
 	}
 }

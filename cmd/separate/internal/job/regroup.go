@@ -8,10 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"separate"
 	"separate/cmd/separate/internal/outdir"
 	"separate/internal/dump"
+	"separate/internal/matrix"
 	"separate/internal/usage"
 	"separate/sound"
 )
@@ -24,7 +26,7 @@ type Regrouping struct {
 	Mix   string   // the recording, if it is no longer where it was
 
 	// These are written in addition to what the folder has.
-	Minus       []string // stems, by their new names
+	Minus       []string // lists of stems, by their new names
 	Components  string   // a list, or "all"
 	Resynthesis bool
 
@@ -38,21 +40,30 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file: name the folder that holds the stems, such as separated/mix", dir)
 	}
+	analysis := filepath.Join(dir, dump.Dir)
+	switch {
+	case exists(filepath.Join(analysis, dump.RunFile)):
+	case exists(filepath.Join(dir, outdir.ManifestName)):
+		return nil, fmt.Errorf("%s holds no model to regroup: separate the recording again, without --stems-only", dir)
+	default:
+		return nil, fmt.Errorf("%s is not a folder of results: it has no %s/%s; name the folder that holds the stems", dir, dump.Dir, dump.RunFile)
+	}
 	folder, err := outdir.Reopen(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, folder.Close()) }()
-	analysis := filepath.Join(dir, dump.Dir)
-	if !exists(filepath.Join(analysis, dump.RunFile)) {
-		return nil, fmt.Errorf("%s holds no model to regroup: separate the recording again, without --stems-only", dir)
-	}
 	r := &results{folder: folder, progress: g.Progress}
 	if err := r.load(); err != nil {
 		return nil, err
 	}
+	before, beforeRun := r.model, *r.run
 	if err := g.apply(r); err != nil {
 		return nil, usage.Mark(err)
+	}
+	unlisted := folder.Earlier().Version == 0
+	if unlisted {
+		folder.Remember(r.run.Input.Path, r.run.Input.SHA256)
 	}
 	file, err := findMix(ctx, folder, g.Mix)
 	if err != nil {
@@ -64,33 +75,69 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 		return nil, fmt.Errorf("%s is not the analysis of this folder's recording: separate the recording again", analysis)
 	}
 	r.name, r.mix = file.input.Name, sound.Passage(file, in.From, in.From+in.Samples)
-	in.Path, r.run.Version = file.input.Path, g.Version
-	if err := r.setEncoding(); err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Join(analysis, dump.RunFile), err)
+	if unlisted { // what the stored model makes tells the folder's results from the user's files
+		earlier := &results{folder: folder, name: r.name, mix: r.mix, model: before, run: &beforeRun, stored: true, progress: r.progress}
+		if err := earlier.setEncoding(); err != nil {
+			return nil, err
+		}
+		if err := cmp.Or(earlier.stage(ctx), folder.Adopt()); err != nil {
+			return nil, err
+		}
 	}
-	folder.Keep(func(name string) bool { return name == dump.Dir+"/"+filmFile })
+	in.Path, r.run.Version = file.input.Path, g.Version
+	return r.rewrite(ctx)
+}
+
+// rewrite writes the results of a stored model again.
+func (r *results) rewrite(ctx context.Context) (*Result, error) {
+	if err := r.setEncoding(); err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Join(r.folder.Path(), dump.Dir, dump.RunFile), err)
+	}
+	r.folder.Keep(func(name string) bool { return name == dump.Dir+"/"+filmFile })
 	// With the earlier fingerprint, a run that skips what is done keeps the new stems.
-	return r.commit(ctx, folder.Earlier().Settings)
+	return r.commit(ctx, r.folder.Earlier().Settings)
+}
+
+// regrouped reports whether a folder holds the user's work: moves, names or tracks to play along with.
+func regrouped(dir string) bool {
+	run, err := dump.ReadRun(filepath.Join(dir, dump.Dir, dump.RunFile))
+	if err != nil {
+		return false
+	}
+	// The first release did not record a renaming, but its unguided stems are named by their place.
+	numbered := run.Model.Recipe == string(separate.Blind) || run.Model.Recipe == string(separate.Textbook)
+	for i, s := range run.Stems {
+		if numbered && s.Name != fmt.Sprint("stem", i+1) {
+			return true
+		}
+	}
+	return run.Model.Regrouped || run.Model.Renamed || len(run.Output.Minus) > 0
 }
 
 // apply changes the model and the list of what is written.
 func (g Regrouping) apply(r *results) error {
 	before, out := r.model, &r.run.Output
-	changes, err := g.changes(before)
+	changes, err := g.changes(before, func(note string) { r.notes = append(r.notes, note) })
 	if err != nil {
 		return err
 	}
 	if r.model, err = before.Regroup(changes...); err != nil {
 		return err
 	}
+	r.run.Model.Renamed = r.run.Model.Renamed || r.model.Origin == nil && !slices.Equal(before.Names, r.model.Names)
 	var minus []string
-	for i, name := range slices.Concat(g.Minus, out.Minus) {
-		stem, err := r.model.StemNamed(name)
+	for i, list := range slices.Concat(g.Minus, out.Minus) {
+		stems, err := stemsIn(r.model, list)
 		switch {
 		case err != nil && i < len(g.Minus):
 			return err
-		case err == nil && !slices.Contains(minus, r.model.Names[stem]):
-			minus = append(minus, r.model.Names[stem])
+		case err != nil:
+			stems = successors(before, r.model, list)
+		}
+		if names := strings.Join(matrix.Pick(r.model.Names, stems), ","); names == "" {
+			r.notes = append(r.notes, fmt.Sprintf("the mix minus %s is removed, as no such stem is left", list))
+		} else if !slices.Contains(minus, names) {
+			minus = append(minus, names)
 		}
 	}
 	out.Minus, out.Resynthesis = minus, out.Resynthesis || g.Resynthesis
@@ -100,6 +147,17 @@ func (g Regrouping) apply(r *results) error {
 	numbers, err := ParseNumbers(g.Components, before.Rank())
 	out.Components = slices.Compact(slices.Sorted(slices.Values(append(numbers, out.Components...))))
 	return err
+}
+
+// successors returns the stems that hold what a list of stems held before a regrouping.
+func successors(before, after *separate.Model, list string) (stems []int) {
+	earlier, _ := stemsIn(before, list)
+	for c, stem := range after.Stem {
+		if stem != separate.Dropped && slices.Contains(earlier, before.Stem[c]) && !slices.Contains(stems, stem) {
+			stems = append(stems, stem)
+		}
+	}
+	return stems
 }
 
 // findMix opens the recording from which a folder was made: at path, or if
@@ -131,6 +189,6 @@ func (r *results) load() error {
 	if r.model, err = separate.ModelOf(a); err != nil {
 		return fmt.Errorf("%s: %w", dir, err)
 	}
-	r.run = &a.Run
+	r.run, r.stored = &a.Run, true
 	return nil
 }

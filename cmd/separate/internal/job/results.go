@@ -39,6 +39,7 @@ type results struct {
 	model    *separate.Model
 	run      *dump.Run
 	analysis *dump.Analysis // once the model is described; run is then its Run
+	stored   bool           // the run was read from the folder
 	encoding audiofile.Output
 	film     *animate.Audio // nil without an animation
 	notes    []string
@@ -53,17 +54,19 @@ func (r *results) setEncoding() (err error) {
 	return r.encoding.Check(r.mix.Format())
 }
 
-// commit writes all that run.Output asks for, and puts it in place of the
-// folder's earlier results.
-func (r *results) commit(ctx context.Context, fingerprint string) (*Result, error) {
+// stage writes all that run.Output asks for.
+func (r *results) stage(ctx context.Context) error {
 	r.describe()
-	if err := r.writeAudio(ctx); err != nil {
-		return nil, err
+	if err := r.writeAudio(ctx); err != nil || r.run.Output.StemsOnly {
+		return err
 	}
-	if !r.run.Output.StemsOnly {
-		if err := r.writeAnalysis(ctx); err != nil {
-			return nil, err
-		}
+	return r.writeAnalysis(ctx)
+}
+
+// commit stages the results, and puts them in place of the folder's earlier ones.
+func (r *results) commit(ctx context.Context, fingerprint string) (*Result, error) {
+	if err := r.stage(ctx); err != nil {
+		return nil, err
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -78,6 +81,9 @@ func (r *results) commit(ctx context.Context, fingerprint string) (*Result, erro
 // describe records the model in the run, and gives each stem a file.
 func (r *results) describe() {
 	r.analysis = r.model.Analysis(*r.run)
+	for c, stored := range r.run.Components {
+		r.analysis.Run.Components[c].Share = stored.Share
+	}
 	r.run = &r.analysis.Run
 	for stem, file := range r.folder.FileNames(r.model.Names, r.encoding.Ext()) {
 		r.run.Stems[stem].File = file
@@ -101,6 +107,12 @@ func (r *results) writeAnalysis(ctx context.Context) error {
 	overview, err := figures.NewOverview(ctx, r.mix, r.model, r.run.Input.Start())
 	if err != nil {
 		return err
+	}
+	for i, s := range r.run.Stems {
+		overview.Stems[i].Share = s.Share
+	}
+	for i, c := range overview.Components {
+		overview.Components[i].Share = r.run.Components[c.Number-1].Share
 	}
 	files, page := r.dataFiles(ctx), r.page()
 	for _, p := range overview.Pictures() {

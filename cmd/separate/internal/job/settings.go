@@ -9,6 +9,9 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"reflect"
+	"slices"
+	"strings"
 
 	"separate"
 	"separate/internal/dump"
@@ -19,6 +22,7 @@ import (
 type Settings struct {
 	Root     string           // the folder in which each recording gets its own
 	Options  separate.Options // without Examples and Progress
+	StartHz  []float64        // the frequencies of the rows of Options.Fit.W, if its file had them
 	Examples []*Example
 	Passage  Span
 	Output   Output
@@ -56,12 +60,31 @@ func (s *Settings) fingerprint() string {
 		add(*o.Score)
 	}
 	o.Fit.W, o.Fit.H, o.Fit.SkipLoss, o.Score = nil, nil, false, nil
-	add(o, s.Passage, s.Output)
+	o.AllIterations = false // the tolerance says it
+	_, _ = fmt.Fprintf(h, "[%s %+v %+v]\n", withoutUnsetOptions(o), s.Passage, s.Output)
+	if s.StartHz != nil {
+		add(s.StartHz)
+	}
 	for _, e := range s.Examples {
 		add(e.guide.Name, e.guide.Fixed, e.guide.Hz, e.span, e.hash)
 		addMatrix(e.guide.W)
 	}
 	return fmt.Sprintf("%x", h.Sum(nil))
+}
+
+// firstOptions are those that format 1 began with.
+var firstOptions = strings.Fields("Stems Rank STFT Power MaskPower PlainMasks Fit Tensor Examples Score Progress")
+
+// withoutUnsetOptions prints the options, and those that came later only if they
+// are set, so that a folder that is done stays done from one release to the next.
+func withoutUnsetOptions(o separate.Options) string {
+	var fields []string
+	for field, value := range reflect.ValueOf(o).Fields() {
+		if slices.Contains(firstOptions, field.Name) || !value.IsZero() {
+			fields = append(fields, fmt.Sprintf("%s:%+v", field.Name, value))
+		}
+	}
+	return "{" + strings.Join(fields, " ") + "}"
 }
 
 // Check reports what is wrong with the options whatever the recording.

@@ -42,25 +42,24 @@ func Claim(ctx context.Context, root string, in Input) (*Folder, error) {
 		if name != names[0] && len(owned) == 0 {
 			f.note("%s is taken by something else, so the results are in %s", filepath.Join(root, names[0]), f.dir)
 		}
-		if f.earlier.Version != 0 && f.earlier.Input.Hash != in.Hash {
-			f.note("the input has changed since the last run, whose results in %s were replaced", f.dir)
-		}
 		return f, nil
 	}
 	return nil, fmt.Errorf("every name for its folder in %s is taken; choose another output folder", root)
 }
 
-// Reopen locks a folder that holds results, to change them. The caller must Close it.
+// Reopen locks a folder that holds results, to change them. If it has lost its
+// manifest, as a copy without hidden files has, see [Folder.Remember] and
+// [Folder.Adopt]. The caller must Close it.
 func Reopen(ctx context.Context, dir string) (*Folder, error) {
-	if _, err := ReadManifest(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is not a folder of results: it has no %s; name the folder that holds the stems", dir, ManifestName)
-	} else if err != nil {
+	if _, err := os.Stat(dir); err != nil {
 		return nil, err
 	}
 	f := &Folder{dir: dir}
 	err := f.acquire(ctx, func() bool { return false })
 	if err == nil {
-		f.earlier, err = ReadManifest(dir)
+		if f.earlier, err = ReadManifest(dir); errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
 	}
 	if err == nil {
 		f.input = f.earlier.Input
@@ -121,6 +120,9 @@ func (f *Folder) acquire(ctx context.Context, taken func() bool) error {
 		}
 		switch {
 		case f.lock != nil:
+			if f.lock.lacking != nil {
+				f.note("%s cannot be locked (%v), so do not run the same recording into it twice at once", f.dir, f.lock.lacking)
+			}
 			return f.cleanUp()
 		case (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist)) && vanished < maxVanished:
 			vanished++

@@ -3,29 +3,31 @@ package outdir
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
-	"path"
+	"path/filepath"
 	"runtime"
-	"slices"
 	"sync"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
-
-	"separate/internal/filename"
 )
 
 // Commit replaces the earlier results by the staged and the kept files, or
-// fails and changes nothing. settings is any text that differs whenever the
-// results would: Complete compares it. The notes are for the user: which files
-// were set aside, and why the folder is not the expected one.
+// fails and leaves them as they were. settings is any text that differs whenever the
+// results would: Complete compares it. The notes are for the user: what was
+// replaced or set aside, and why the folder is not the expected one.
 func (f *Folder) Commit(settings string) (notes []string, err error) {
 	moves, err := f.prepare(settings)
 	if err != nil {
 		return nil, explain(f.dir, err)
 	}
 	if err := f.exchange(moves); err != nil {
-		return nil, errors.Join(err, f.rollBack())
+		if undoErr := f.rollBack(); undoErr != nil || !errors.Is(err, errHeld) {
+			return nil, errors.Join(err, undoErr)
+		}
+		return nil, f.rescue(settings, err)
 	}
 	f.removeEmptied(moves)
 	return f.notes, nil
@@ -34,11 +36,46 @@ func (f *Folder) Commit(settings string) (notes []string, err error) {
 // exchange makes the moves, and then the rename that settles them.
 func (f *Folder) exchange(moves []move) error {
 	for _, m := range moves {
-		if err := f.apply(m); err != nil {
+		switch err := f.apply(m); {
+		case m.Hash == "" && isHeld(err):
+			return fmt.Errorf("cannot replace %s: %w (%w)", f.path(m.From), errHeld, errors.Unwrap(err))
+		case err != nil:
 			return explain(f.path(m.visible()), err)
 		}
 	}
 	return explain(f.path(ManifestName), os.Rename(f.staged(proposalName), f.path(ManifestName)))
+}
+
+var errHeld = errors.New("another program has it open, or it is protected")
+
+// isHeld reports whether a rename failed as it does on Windows for a file that is open.
+func isHeld(err error) bool {
+	const sharingViolation = syscall.Errno(32)
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EBUSY) || runtime.GOOS == "windows" && errors.Is(err, sharingViolation)
+}
+
+// rescue puts the staged files, which could not take their places, into a
+// subfolder as a folder of results. It returns the cause, with that place.
+func (f *Folder) rescue(settings string, cause error) error {
+	sub, hashes := f.freeFolder("new"), map[string]string{}
+	for name, file := range f.files {
+		if err := f.rename(stagingName+"/"+file.part, sub+"/"+name); err != nil {
+			return cause
+		}
+		hashes[name] = file.hash
+	}
+	dir := f.path(sub)
+	_ = writeRecord(filepath.Join(dir, ManifestName), Manifest{manifestVersion, f.input.seenFrom(dir), settings, hashes}) // they open without
+	return fmt.Errorf("%w; the earlier results stay, and the new ones are in %s", cause, dir)
+}
+
+// freeFolder returns a name for a subfolder that is not there yet.
+func (f *Folder) freeFolder(name string) string {
+	free := name
+	for n := 2; exists(f.path(free)); n++ {
+		free = fmt.Sprint(name, "-", n)
+	}
+	return free
 }
 
 // prepare does all of a commit that needs space or time, and returns the renames that remain.
@@ -51,6 +88,17 @@ func (f *Folder) prepare(settings string) ([]move, error) {
 		next.Files[name] = file.hash
 	}
 	p := planner{Folder: f, untouched: f.untouched(), next: next.Files}
+	switch {
+	case len(f.earlier.Files) > 0 && f.aside != "":
+		if err := p.setAside(); err != nil {
+			return nil, err
+		}
+	case f.earlier.Version == 0:
+	case f.earlier.Input.Hash != f.input.Hash:
+		f.note("the input has changed since the last run, whose results in %s were replaced", f.dir)
+	case f.earlier.Settings != settings:
+		f.note("the results in %s were made with other settings, and were replaced", f.dir)
+	}
 	moves := p.plan()
 	if err := writeRecord(f.staged(proposalName), next); err != nil {
 		return nil, err
@@ -114,77 +162,4 @@ func (f *Folder) holds(name, hash string) bool {
 	}
 	got, err := HashFile(f.path(name))
 	return err == nil && got == hash
-}
-
-// A planner lists the renames of a commit.
-type planner struct {
-	*Folder
-	untouched map[string]bool
-	next      map[string]string
-	moves     []move
-}
-
-func (p *planner) plan() []move {
-	for _, name := range slices.Sorted(maps.Keys(p.earlier.Files)) {
-		if p.next[name] == "" && !p.isInput(name) && !p.isGuide(name) {
-			p.vacate(name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.files)) {
-		file := p.files[name]
-		if p.untouched[name] && p.earlier.Files[name] == file.hash {
-			continue
-		}
-		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-			if info, err := os.Stat(p.path(dir)); err != nil || !info.IsDir() {
-				p.vacate(dir)
-			}
-		}
-		p.vacate(name)
-		p.moves = append(p.moves, move{From: stagingName + "/" + file.part, To: name, Hash: file.hash})
-	}
-	return p.moves
-}
-
-// vacate frees a name: a file of ours goes to the staging folder, to be deleted
-// with it, and any other is set aside.
-func (p *planner) vacate(name string) {
-	if !exists(p.path(name)) || p.leaves(name) {
-		return
-	}
-	if p.untouched[name] && !p.isGuide(name) {
-		p.moves = append(p.moves, move{From: name, To: fmt.Sprintf("%s/%d.old", stagingName, len(p.moves))})
-		return
-	}
-	aside := p.freeName(name, p.next)
-	p.moves = append(p.moves, move{From: name, To: aside})
-	why := "was edited"
-	if p.earlier.Files[name] == "" {
-		why = "is not a result of this program"
-	} else if p.untouched[name] {
-		why = "is read by this run"
-	}
-	p.note("%s %s, so it is kept as %s", p.path(name), why, path.Base(aside))
-}
-
-// leaves reports whether the file is already to be moved, perhaps under
-// another spelling that the file system takes for the same name.
-func (p *planner) leaves(name string) bool {
-	folded := filename.Fold(name)
-	return slices.ContainsFunc(p.moves, func(m move) bool {
-		return m.From == name || m.Hash == "" && filename.Fold(m.From) == folded && sameFile(p.path(m.From), p.path(name))
-	})
-}
-
-func (p *planner) isGuide(name string) bool {
-	return slices.ContainsFunc(p.guides, func(guide string) bool { return sameFile(guide, p.path(name)) })
-}
-
-// freeName returns a name, unused now and in next, under which to set a file aside.
-func (f *Folder) freeName(name string, next map[string]string) string {
-	for n := 1; ; n++ {
-		if aside := asideName(name, n); next[aside] == "" && !exists(f.path(aside)) {
-			return aside
-		}
-	}
 }

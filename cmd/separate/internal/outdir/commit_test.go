@@ -9,8 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
+	"github.com/gofrs/flock"
 	"pgregory.net/rapid"
 )
 
@@ -157,6 +159,7 @@ func TestAKillAtAnyRenameLosesNothing(t *testing.T) {
 		before, second := tree(rt, dir), results.Draw(rt, "second")
 
 		f := p.claim("mix.wav")
+		f.SetAside(rapid.SampledFrom([]string{"", "regrouped"}).Draw(rt, "aside"))
 		stage(rt, f, second)
 		moves, err := f.prepare("settings")
 		check(rt, err)
@@ -274,9 +277,61 @@ func TestReopenKeepsChosenFiles(t *testing.T) {
 	wantTree(t, f.Path(), files{"bass.wav": "e", "analysis/x": "c", "analysis/y": "f"})
 	commit(t, moved.claim("mix.wav"), files{"1.wav": "g"})
 	wantTree(t, f.Path(), files{"1.wav": "g"})
+}
 
-	if _, err := Reopen(t.Context(), moved.home); err == nil {
-		t.Error("a folder without results was reopened")
+func TestAHeldFileCostsNeitherTheOldResultsNorTheNew(t *testing.T) {
+	p := newProject(t)
+	commit(t, p.claim("mix.wav"), files{"1.wav": "a", "2.wav": "b"})
+	t.Cleanup(func() { renameFile = os.Rename })
+	renameFile = func(from, to string) error {
+		if from == p.path("out/mix/2.wav") {
+			return &os.LinkError{Op: "rename", Old: from, New: to, Err: fs.ErrPermission}
+		}
+		return os.Rename(from, to)
+	}
+	f := p.claim("mix.wav")
+	stage(t, f, files{"1.wav": "c", "2.wav": "d"})
+	if _, err := f.Commit(""); !errors.Is(err, errHeld) || !strings.Contains(err.Error(), p.path("out/mix/new")) {
+		t.Errorf("got %v", err)
+	}
+	check(t, f.Close(), os.Remove(p.path("out/mix/new/"+ManifestName)))
+	wantTree(t, f.Path(), files{"1.wav": "a", "2.wav": "b", "new/1.wav": "c", "new/2.wav": "d"})
+}
+
+func TestAFileSystemWithoutLocks(t *testing.T) {
+	t.Cleanup(func() { lockFile = (*flock.Flock).TryLock })
+	for _, lacking := range []error{syscall.ENOLCK, syscall.ENOTSUP, syscall.ENOSYS} {
+		lockFile = func(*flock.Flock) (bool, error) { return false, lacking }
+		p := newProject(t)
+		if notes := commit(t, p.claim("mix.wav"), files{"1.wav": "a"}); len(notes) != 1 || !strings.Contains(notes[0], lacking.Error()) {
+			t.Errorf("notes: %q", notes)
+		}
+		wantTree(t, p.path("out/mix"), files{"1.wav": "a"})
+	}
+}
+
+func TestTooLittleRoomIsRefused(t *testing.T) {
+	f := newProject(t).claim("mix.wav")
+	if err := f.CheckRoom(1e18); f.CheckRoom(1000) != nil || err == nil || !strings.Contains(err.Error(), "1000000000000 MB") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnInputWhoseNameIsNotUTF8IsFoundAgain(t *testing.T) {
+	p := newProject(t)
+	if os.Mkdir(p.path("\xff [1]"), 0o777) != nil {
+		t.Skip("the file system takes only UTF-8")
+	}
+	names := files{"\xff [1]/caf\xe8.wav": "one", "\xff [1]/caf\xe9.wav": "two"}
+	put(t, p.home, names)
+	for name := range names {
+		f, err := Reopen(t.Context(), p.path("out/"+p.folderOf(name)))
+		check(t, err)
+		if path, found := f.FindInput(); !found || !sameFile(path, p.path(name)) {
+			t.Errorf("%q is sought at %q", name, path)
+		}
+		check(t, f.Close())
+		p.wantFolder(name, filepath.Base(f.Path()))
 	}
 }
 

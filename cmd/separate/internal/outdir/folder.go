@@ -16,6 +16,7 @@ const (
 	holderName   = "input.json"
 	journalName  = "journal.json"
 	proposalName = "manifest.json"
+	earlierName  = "earlier.json" // the manifest of results that are set aside
 	partSuffix   = ".part"
 )
 
@@ -28,6 +29,7 @@ type Folder struct {
 	lock    *lock
 	made    []string // folders to remove if they stay empty, innermost first
 	guides  []string
+	aside   string // what the earlier results are, if they are to be kept whole
 	notes   []string
 
 	mu      sync.Mutex
@@ -43,13 +45,42 @@ func (f *Folder) Path() string { return f.dir }
 // locked. Its Version is 0 where there were none.
 func (f *Folder) Earlier() Manifest { return f.earlier }
 
-// Complete reports whether the folder already holds, unchanged, every result
-// of the same content with the same settings.
+// Same reports whether the folder's results are of the same content with the same settings.
+func (f *Folder) Same(settings string) bool {
+	return f.earlier.Input.Hash == f.input.Hash && f.earlier.Settings == settings
+}
+
+// Complete reports whether they are, and are all there and unchanged.
 func (f *Folder) Complete(settings string) bool {
-	if f.earlier.Input.Hash != f.input.Hash || f.earlier.Settings != settings {
-		return false
+	return f.Same(settings) && len(f.untouched()) == len(f.earlier.Files)
+}
+
+// SetAside makes the next commit move the earlier results, whole, into a
+// subfolder that is named after what they are, such as "regrouped".
+func (f *Folder) SetAside(what string) { f.aside = what }
+
+// Adopt takes the staged files for the earlier results of a reopened folder that
+// has lost its manifest. A file that differs from them is then the user's.
+func (f *Folder) Adopt() error {
+	f.earlier.Files = map[string]string{}
+	for name, file := range f.files {
+		if err := errors.Join(file.Close(), os.Remove(file.file.Name())); err != nil {
+			return err
+		}
+		f.earlier.Files[name] = file.hash
 	}
-	return len(f.untouched()) == len(f.earlier.Files)
+	clear(f.files)
+	return nil
+}
+
+// CheckRoom refuses results of so many bytes if the disk cannot take them.
+func (f *Folder) CheckRoom(bytes int64) error {
+	free, err := freeBytes(f.dir)
+	if err != nil || free == 0 || bytes <= free { // some network file systems always say 0
+		return nil //nolint:nilerr // writing will tell
+	}
+	return fmt.Errorf("the results need about %d MB, and %s has %d MB free: free some space, choose another output folder, or ask for fewer or smaller files",
+		(bytes+999_999)/1e6, f.dir, free/1e6)
 }
 
 // FindInput returns the path of the input of a reopened folder: where it was,
@@ -61,6 +92,12 @@ func (f *Folder) FindInput() (path string, found bool) {
 		}
 	}
 	return f.input.Path, false
+}
+
+// Remember tells a reopened folder that has lost its manifest where its input was, and its hash.
+func (f *Folder) Remember(path, hash string) {
+	f.input = Input{Name: filepath.Base(path), Path: onDisk(path, hash), Hash: hash}
+	f.earlier.Input = f.input
 }
 
 // SetInput records that the input of a reopened folder is now in. It fails if

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // An Input says which file a folder's results came from.
@@ -76,7 +77,26 @@ func (in Input) beside(dir string) string {
 	if err != nil || in.Relative == "" {
 		return ""
 	}
-	return filepath.Join(dir, filepath.FromSlash(in.Relative))
+	return onDisk(filepath.Join(dir, filepath.FromSlash(in.Relative)), in.Hash)
+}
+
+// onDisk returns the path that a record stands for. JSON holds only UTF-8, so each
+// other byte of a name was recorded as U+FFFD. Among several such files, the hash decides.
+func onDisk(path, hash string) string {
+	if !strings.Contains(path, "\uFFFD") || exists(path) {
+		return path
+	}
+	literal := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "\uFFFD", "[\uFFFD]")
+	matches, _ := filepath.Glob(literal.Replace(path))
+	for i, match := range matches {
+		if i == len(matches)-1 {
+			return match
+		}
+		if got, _ := HashFile(match); got == hash {
+			return match
+		}
+	}
+	return path
 }
 
 // succeeds reports whether in takes over dir from the input recorded there:

@@ -36,7 +36,7 @@ func (f *Folder) rename(from, to string) error {
 	if err := os.MkdirAll(filepath.Dir(f.path(to)), 0o777); err != nil {
 		return err
 	}
-	return os.Rename(f.path(from), f.path(to))
+	return renameFile(f.path(from), f.path(to))
 }
 
 // rollBack undoes the moves of a commit whose manifest is not yet in place.
@@ -84,8 +84,10 @@ func (f *Folder) undo(m move) error {
 // removeEmptied removes the subfolders that the moves, made or undone, have left empty.
 func (f *Folder) removeEmptied(moves []move) {
 	for _, m := range moves {
-		for dir := path.Dir(m.visible()); dir != "."; dir = path.Dir(dir) {
-			_ = syscall.Rmdir(f.path(dir))
+		for _, name := range []string{m.From, m.To} {
+			for dir := path.Dir(name); dir != "." && dir != stagingName; dir = path.Dir(dir) {
+				_ = syscall.Rmdir(f.path(dir))
+			}
 		}
 	}
 }

@@ -41,6 +41,7 @@ func ReadManifest(dir string) (Manifest, error) {
 			return Manifest{}, fmt.Errorf("%s is damaged: it lists %q", path, name)
 		}
 	}
+	m.Input.Path = onDisk(m.Input.Path, m.Input.Hash)
 	return m, nil
 }
 
