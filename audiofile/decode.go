@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"separate/sound"
 	"separate/wavio"
@@ -21,7 +22,9 @@ type decoded struct {
 	writer   *wavio.Writer
 	format   sound.Format
 	length   int64
+	place    int64 // the time reference, to be set before start
 	warnings []string
+	damage   damage
 	err      error // a failure that is no fault of the file's data
 }
 
@@ -29,8 +32,8 @@ type decoded struct {
 // discards whatever was written before.
 func (d *decoded) start(f sound.Format, stated int64, e wavio.Encoding) error {
 	if d.err = cmp.Or(checkLimits(f, stated), d.temp.empty()); d.err == nil {
-		d.format, d.length, d.warnings = f, 0, nil
-		d.writer, d.err = wavio.NewWriter(d.temp, f, wavio.UnknownLength, e)
+		d.format, d.length, d.warnings, d.damage = f, 0, nil, damage{}
+		d.writer, d.err = wavio.NewPlacedWriter(d.temp, f, wavio.UnknownLength, e, d.place)
 	}
 	return d.err
 }
@@ -46,6 +49,18 @@ func (d *decoded) Write(samples []float32) error {
 	return err
 }
 
+// writeSilence stands in for so many samples that are lost.
+func (d *decoded) writeSilence(length int64) error {
+	const block = 4096
+	d.damage.add(d.length, length)
+	d.err = checkLimits(d.format, length)
+	err, zeros := d.err, make([]float32, block*d.format.Channels)
+	for ; length > 0 && err == nil; length -= block {
+		err = d.Write(zeros[:int(min(length, block))*d.format.Channels])
+	}
+	return err
+}
+
 func (d *decoded) seconds() float64 { return float64(d.length) / float64(d.format.Rate) }
 
 // refuse returns an error that is no sign of damage.
@@ -58,13 +73,42 @@ func (d *decoded) warnCutShort() {
 	d.warnings = append(d.warnings, fmt.Sprintf("the file is cut short: it ends after %.2f s", d.seconds()))
 }
 
+// A damage is the stretches of a recording that are lost, and read as silence.
+type damage struct {
+	starts      []int64
+	end, length int64
+}
+
+// add enters a stretch, after all earlier ones.
+func (d *damage) add(at, length int64) {
+	if d.starts == nil || at > d.end {
+		d.starts = append(d.starts, at)
+	}
+	d.end, d.length = at+length, d.length+length
+}
+
+func (d *damage) warnings(rate int) []string {
+	const listed = 5
+	if d.starts == nil {
+		return nil
+	}
+	var times []string
+	for _, at := range d.starts[:min(len(d.starts), listed)] {
+		times = append(times, fmt.Sprintf("%.2f s", float64(at)/float64(rate)))
+	}
+	if more := len(d.starts) - listed; more > 0 {
+		times = append(times, fmt.Sprintf("and %d later places", more))
+	}
+	return []string{fmt.Sprintf("the file is damaged at %s: %.2f s in all are read as silence", strings.Join(times, ", "), float64(d.length)/float64(rate))}
+}
+
 // decode makes what a decoder gives the source of samples.
 func (f *File) decode(ctx context.Context, format string, run decoder, in *io.SectionReader) error {
 	temp, err := f.newTemp()
 	if err != nil {
 		return err
 	}
-	out := &decoded{ctx: ctx, temp: temp}
+	out := &decoded{ctx: ctx, temp: temp, place: sound.Unplaced}
 	err = recovered(func() error { return run(in, out) })
 	if _, isForeign := errors.AsType[foreign](err); isForeign || out.err != nil {
 		return err
@@ -76,7 +120,7 @@ func (f *File) decode(ctx context.Context, format string, run decoder, in *io.Se
 		}
 		return fmt.Errorf("damaged %s file%s (%w); export or copy it again", format, where, err)
 	}
-	f.Warnings = out.warnings
+	f.Warnings = append(out.damage.warnings(out.format.Rate), out.warnings...)
 	return f.openWAV(temp.file, temp.size)
 }
 

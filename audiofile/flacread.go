@@ -19,21 +19,30 @@ import (
 // flacLayouts are the channel masks that FLAC implies, by number of channels (RFC 9639, 9.1.3).
 var flacLayouts = [...]uint32{3: 0x7, 4: 0x33, 5: 0x607, 6: 0x60F, 7: 0x70F, 8: 0x63F}
 
-// layoutField is the comment that states any other channel mask.
-const layoutField = "WAVEFORMATEXTENSIBLE_CHANNEL_MASK"
+// The comments that state any other channel mask, and the time reference.
+const layoutField, placeField = "WAVEFORMATEXTENSIBLE_CHANNEL_MASK", "TIME_REFERENCE"
 
-var layoutComment = regexp.MustCompile(`(?i)` + layoutField + `=0x([0-9a-f]{1,8})`)
+// comment returns the number in a field of a block of comments (RFC 9639, 8.6).
+func comment(block []byte, field string) (int64, bool) {
+	at := regexp.MustCompile(`(?i)\x00{3}` + field + `=`).FindIndex(block)
+	if at == nil || at[0] == 0 {
+		return 0, false
+	}
+	end := min(at[0]+3+int(block[at[0]-1]), len(block)) // by its length, of which the zeros are the upper bytes
+	v, err := strconv.ParseInt(string(block[at[1]:max(end, at[1])]), 0, 64)
+	return v, err == nil
+}
 
 func decodeFLAC(in *io.SectionReader, out *decoded) error {
 	r := bufio.NewReaderSize(in, 64<<10)
-	info, format, err := readFLACHeader(r)
+	info, format, err := readFLACHeader(r, out)
 	if err != nil {
 		return err
 	}
 	encoding := wavio.Int16
 	switch {
 	case info.BitsPerSample > 24:
-		return foreign("32-bit FLAC")
+		return deepFLAC
 	case info.BitsPerSample > 16:
 		encoding = wavio.Int24
 	}
@@ -42,8 +51,17 @@ func decodeFLAC(in *io.SectionReader, out *decoded) error {
 		return err
 	}
 	var block []float32
-	for stated == 0 || out.length < stated {
-		if _, err := r.Peek(1); stated == 0 && errors.Is(err, io.EOF) {
+	for {
+		// The frames say where the samples end: the stated length may be missing or stale.
+		next, _ := r.Peek(8)
+		isFrame := len(next) > 1 && next[0] == 0xFF && next[1]&0xFE == 0xF8
+		if bytes.HasPrefix(next, []byte("fLaC")) {
+			return out.refuse("it is several FLAC files end to end; join them with an audio editor")
+		}
+		if !isFrame && (len(next) == 0 || startsTag(next) || stated > 0 && out.length >= stated) {
+			if out.length < stated {
+				out.warnCutShort()
+			}
 			break
 		}
 		f, err := readFLACFrame(r, info)
@@ -55,7 +73,7 @@ func decodeFLAC(in *io.SectionReader, out *decoded) error {
 			return err
 		}
 		if f.SampleRate != info.SampleRate || f.Channels.Count() != format.Channels || f.BitsPerSample > info.BitsPerSample {
-			return out.refuse("at %.2f s it changes from %d Hz, %d channels and %d bits to %d, %d and %d; export it in one format",
+			return out.refuse("at %.2f s it changes from %d Hz and %d × %d bits to %d Hz and %d × %d bits; export it in one format",
 				out.seconds(), format.Rate, format.Channels, info.BitsPerSample, f.SampleRate, f.Channels.Count(), f.BitsPerSample)
 		}
 		block = interleave(block[:0], f)
@@ -68,7 +86,7 @@ func decodeFLAC(in *io.SectionReader, out *decoded) error {
 
 // readFLACHeader reads the metadata blocks. Only the first is parsed by package
 // meta, which allocates whatever the others claim.
-func readFLACHeader(r *bufio.Reader) (*meta.StreamInfo, sound.Format, error) {
+func readFLACHeader(r *bufio.Reader, out *decoded) (*meta.StreamInfo, sound.Format, error) {
 	if _, err := r.Discard(len("fLaC")); err != nil {
 		return nil, sound.Format{}, err
 	}
@@ -89,9 +107,11 @@ func readFLACHeader(r *bufio.Reader) (*meta.StreamInfo, sound.Format, error) {
 		if block.Type != meta.TypeVorbisComment {
 			continue
 		}
-		if field := layoutComment.FindSubmatch(body); field != nil {
-			mask, _ := strconv.ParseUint(string(field[1]), 16, 32)
+		if mask, ok := comment(body, layoutField); ok {
 			format.Layout = uint32(mask)
+		}
+		if place, ok := comment(body, placeField); ok {
+			out.place = place
 		}
 	}
 	return info, format, nil

@@ -27,14 +27,20 @@ type flacWriter struct {
 	planes   [][]int32
 }
 
-func newFLACWriter(w io.WriteSeeker, f sound.Format, e wavio.Encoding) (*flacWriter, error) {
+func newFLACWriter(w io.WriteSeeker, f sound.Format, e wavio.Encoding, timeReference int64) (*flacWriter, error) {
 	info := &meta.StreamInfo{
 		BlockSizeMin: flacBlock, BlockSizeMax: flacBlock,
 		SampleRate: uint32(f.Rate), NChannels: uint8(f.Channels), BitsPerSample: uint8(e.Bits()),
 	}
-	var blocks []*meta.Block
+	comment := &meta.VorbisComment{Vendor: "separate"}
 	if f.Layout != 0 && f.Layout != flacLayouts[f.Channels] {
-		comment := &meta.VorbisComment{Vendor: "separate", Tags: [][2]string{{layoutField, fmt.Sprintf("0x%04X", f.Layout)}}}
+		comment.Tags = append(comment.Tags, [2]string{layoutField, fmt.Sprintf("0x%04X", f.Layout)})
+	}
+	if timeReference >= 0 {
+		comment.Tags = append(comment.Tags, [2]string{placeField, fmt.Sprint(timeReference)})
+	}
+	var blocks []*meta.Block
+	if comment.Tags != nil {
 		// The encoder works out any length but 0.
 		blocks = append(blocks, &meta.Block{Header: meta.Header{Type: meta.TypeVorbisComment, Length: 1}, Body: comment})
 	}

@@ -12,9 +12,9 @@ import (
 // An mp3Decoder hands package mp3 one frame at a time, so that a damaged frame costs only itself.
 type mp3Decoder struct {
 	channels int
-	repack   bool // give every frame all of its main data, in a frame of the largest size
-	headroom int  // bits by which to lower the level inside the decoder
-	failed   int  // frames
+	repack   bool  // give every frame all of its main data, in a frame of the largest size
+	headroom int   // bits by which to lower the level inside the decoder
+	failed   []int // where in samples each frame starts that could not be decoded
 	clipped  bool
 
 	decoder *mp3.Decoder
@@ -39,6 +39,9 @@ const largestRepacked = 522 - 255
 func (d *mp3Decoder) decode(h mp3Header, frame []byte) {
 	pcm := d.pcm[:4*h.length()]
 	err := recovered(func() (err error) {
+		if frame == nil {
+			return io.EOF
+		}
 		d.load(h, frame)
 		if d.decoder == nil {
 			if d.decoder, err = mp3.NewDecoder(&d.feed); err != nil {
@@ -50,7 +53,7 @@ func (d *mp3Decoder) decode(h mp3Header, frame []byte) {
 	})
 	if err != nil {
 		d.decoder, d.reservoir = nil, nil
-		d.failed++
+		d.failed = append(d.failed, len(d.samples))
 		clear(pcm)
 	}
 	scale := float32(int(1)<<d.headroom) * 0x1p-15

@@ -1,11 +1,8 @@
 package audiofile
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
-	"errors"
-	"io"
 )
 
 // An mp3Header is the first four bytes of a Layer III frame (ISO 11172-3 and 13818-3).
@@ -103,43 +100,6 @@ func isMP3(head []byte) bool {
 		}
 	}
 	return false
-}
-
-// An mp3Scanner finds the frames of a file among its tags and any other bytes.
-type mp3Scanner struct {
-	r      *bufio.Reader
-	inStep bool // the last thing read was a frame
-	rate   int  // of that frame
-	gaps   int  // places between frames that are neither frames nor tags
-	lost   bool
-}
-
-// next returns a frame that is valid until the next call, or io.EOF.
-func (s *mp3Scanner) next() (mp3Header, []byte, error) {
-	for {
-		b, err := s.r.Peek(mp3Lookahead)
-		if err != nil && (len(b) < mp3HeaderSize || !errors.Is(err, io.EOF)) {
-			return 0, nil, err
-		}
-		h, ok := parseMP3Header(b)
-		if ok && h.size() <= len(b) && (s.inStep && h.rate() == s.rate || startsFrames(b, mp3Run)) {
-			if s.lost {
-				s.gaps++
-			}
-			s.inStep, s.lost, s.rate = true, false, h.rate()
-			_, err := s.r.Discard(h.size())
-			return h, b[:h.size()], err
-		}
-		skip := id3Size(b)
-		if s.inStep && bytes.HasPrefix(b, []byte("TAG")) {
-			skip = 128 // ID3v1
-		}
-		s.lost = s.lost || s.inStep && skip == 0
-		s.inStep = false
-		if _, err := s.r.Discard(max(skip, 1)); err != nil {
-			return 0, nil, err
-		}
-	}
 }
 
 // An mp3Summary is what an encoder puts in a first frame that holds no sound.

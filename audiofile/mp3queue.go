@@ -40,7 +40,7 @@ func (q *mp3Queue) flush() error {
 		for _, f := range q.frames[q.leadIn(first):first] {
 			d.decode(f.header, f.bytes)
 		}
-		d.samples, d.failed, d.clipped = d.samples[:0], 0, false
+		d.samples, d.failed, d.clipped = d.samples[:0], nil, false
 		for _, f := range q.frames[first:min(first+mp3Stretch, len(q.frames))] {
 			d.decode(f.header, f.bytes)
 		}
@@ -62,7 +62,9 @@ func (q *mp3Queue) leadIn(first int) int {
 	for held := 0; held < largestReservoir && first > 0; {
 		first--
 		_, mainData := q.frames[first].header.sideInfo()
-		held += len(q.frames[first].bytes) - mainData
+		if held += len(q.frames[first].bytes) - mainData; q.frames[first].bytes == nil {
+			break // a lost frame empties the reservoir
+		}
 	}
 	return first
 }

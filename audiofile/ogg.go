@@ -13,8 +13,10 @@ import (
 // An oggPage is the unit of an Ogg file (RFC 3533).
 type oggPage struct {
 	first, last bool  // of its stream
+	afterGap    bool  // pages before it are missing
 	granule     int64 // the stream's position after the last packet that ends here
 	serial      uint32
+	number      uint32   // in its stream
 	packets     [][]byte // that end on this page
 }
 
@@ -23,6 +25,7 @@ type oggPage struct {
 type oggReader struct {
 	r       *bufio.Reader
 	partial map[uint32][]byte // by serial
+	number  uint32            // of the last page
 }
 
 // next returns io.EOF or io.ErrUnexpectedEOF where the file ends.
@@ -50,7 +53,11 @@ func (o *oggReader) next() (oggPage, error) {
 		return oggPage{}, errors.New("wrong checksum")
 	}
 
-	p := oggPage{first: raw[5]&2 != 0, last: raw[5]&4 != 0, granule: int64(le.Uint64(raw[6:])), serial: le.Uint32(raw[14:])}
+	p := oggPage{first: raw[5]&2 != 0, last: raw[5]&4 != 0, granule: int64(le.Uint64(raw[6:])), serial: le.Uint32(raw[14:]), number: le.Uint32(raw[18:])}
+	if p.afterGap = !p.first && p.number != o.number+1; p.afterGap {
+		delete(o.partial, p.serial)
+	}
+	o.number = p.number
 	body, packet := raw[len(raw)-bodySize:], o.partial[p.serial]
 	// A recording of a radio station may start in the middle of a packet.
 	headless := raw[5]&1 != 0 && packet == nil

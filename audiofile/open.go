@@ -54,6 +54,9 @@ func Open(ctx context.Context, path string) (*File, error) {
 // Bytes returns the file as it is stored, also when it came through a pipe.
 func (f *File) Bytes() *io.SectionReader { return io.NewSectionReader(f.input, 0, f.size) }
 
+// TimeReference implements sound.Placed.
+func (f *File) TimeReference() int64 { return sound.TimeReference(f.Source) }
+
 // Close closes the file and removes its temporary files.
 func (f *File) Close() error {
 	var err error

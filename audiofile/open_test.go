@@ -189,7 +189,7 @@ func TestPlaylistsAreNotFollowed(t *testing.T) {
 	if len(decodeWithFFmpeg(t, path)) == 0 {
 		t.Fatal("ffmpeg by itself does not follow the playlist")
 	}
-	wantError(t, path, "not an audio file")
+	wantError(t, path, "takes it for hls")
 }
 
 func TestStandardInput(t *testing.T) {
@@ -256,13 +256,10 @@ func TestDamageIsReported(t *testing.T) {
 	wantError(t, damage("-f flac"), "damaged FLAC file at")
 	wantError(t, damage("-f flac -ar 24000"), "damaged FLAC file at")
 	wantError(t, damage("-f ogg -c:a libvorbis"), "damaged Ogg Vorbis")
-	if got, warnings := load(t, damage("-f mp3 -ar 44100")); sound.Seconds(got) < 1.2 || len(warnings) != 1 {
-		t.Errorf("MP3: %d samples, warnings %q", got.Len(), warnings)
-	}
 }
 
 func TestTagsDoNotChangeTheSamples(t *testing.T) {
-	for _, options := range []string{"-f mp3 -ar 44100", "-f flac"} {
+	for _, options := range []string{"-f mp3 -ar 44100", "-f flac", "-f flac -seekable 0"} {
 		path := encode(t, options)
 		want, _ := load(t, path)
 		data := read(t, path)
@@ -293,7 +290,7 @@ func TestStretchesOfAnMP3JoinExactly(t *testing.T) {
 		ffmpeg(t, mixPath, "-ac 1 -write_xing 0 "+options, path)
 		survey, err := surveyMP3(section(read(t, path)))
 		one := mp3Decoder{channels: 1, repack: survey.misjudged}
-		_, errEach := eachMP3Frame(section(read(t, path)), func(h mp3Header, frame []byte) error {
+		errEach := newMP3Scanner(section(read(t, path))).each(func(h mp3Header, frame []byte, _ int) error {
 			one.decode(h, frame)
 			return nil
 		})

@@ -64,7 +64,8 @@ type Destination interface {
 	io.Closer
 }
 
-// WriteAll writes one file for each name, with the format and length of mix.
+// WriteAll writes one file for each name, with the format, length and time
+// reference of mix.
 // create opens an empty file, and render fills the writers, which are in the
 // order of names and may be used concurrently with each other.
 //
@@ -133,9 +134,9 @@ type encoder interface {
 
 func (o Output) newEncoder(w io.WriteSeeker, mix sound.Source) (encoder, error) {
 	if o.flac {
-		return newFLACWriter(w, mix.Format(), o.encoding)
+		return newFLACWriter(w, mix.Format(), o.encoding, sound.TimeReference(mix))
 	}
-	return wavio.NewWriter(w, mix.Format(), mix.Len(), o.encoding)
+	return wavio.NewPlacedWriter(w, mix.Format(), mix.Len(), o.encoding, sound.TimeReference(mix))
 }
 
 // A track passes samples to its encoder until one clips. From then on it only finds their peak.

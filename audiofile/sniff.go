@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"slices"
 
 	"separate/wavio"
 )
@@ -16,6 +17,8 @@ const sniffSize = 32 << 10
 type foreign string
 
 func (f foreign) Error() string { return string(f) + " needs ffmpeg" }
+
+const deepFLAC foreign = "32-bit FLAC"
 
 // signatures tell the common foreign formats, some of which may hold MP3 frames.
 var signatures = []struct {
@@ -34,6 +37,15 @@ var signatures = []struct {
 	{0, "\x30\x26\xB2\x75", "WMA"},
 	{0, "wvpk", "WavPack"},
 	{0, ".snd", "AU"},
+	{0, "\x00\x00\x01\xBA", "MPEG video"},
+	{0, "FLV\x01", "Flash video"},
+	{0, "\x06\x0E\x2B\x34", "MXF"},
+	{0, "FRM8", "DSD"},
+	{0, "DSD ", "DSD"},
+	{0, "nut/", "NUT"},
+	{4, "moov", "QuickTime"},
+	{4, "mdat", "QuickTime"},
+	{4, "wide", "QuickTime"},
 }
 
 // openNatively picks a reader by the file's content. It returns a foreign if there is none.
@@ -74,6 +86,11 @@ func afterID3(r io.ReaderAt, at int64) int64 {
 		}
 		at += int64(size)
 	}
+}
+
+// startsTag reports whether b starts with one of the tags that follow the audio in a file.
+func startsTag(b []byte) bool {
+	return slices.ContainsFunc([]string{"TAG", "ID3", "APETAGEX", "LYRICS"}, func(name string) bool { return bytes.HasPrefix(b, []byte(name)) })
 }
 
 const id3HeaderSize = 10

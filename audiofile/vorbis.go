@@ -13,7 +13,7 @@ import (
 // decodeVorbis reads a chain of streams, one after the other. It does without
 // package oggvorbis, which clips at full scale and stops at the first stream.
 func decodeVorbis(in *io.SectionReader, out *decoded) error {
-	pages := oggReader{bufio.NewReader(in), map[uint32][]byte{}}
+	pages := oggReader{r: bufio.NewReader(in), partial: map[uint32][]byte{}}
 	var stream *vorbisStream
 	for {
 		page, err := pages.next()
@@ -77,6 +77,11 @@ func (s *vorbisStream) decode(page oggPage, out *decoded) error {
 		samples = samples[:keep]
 	case !s.begun:
 		samples = samples[length*channels-keep:]
+	}
+	if lost := page.granule - s.position - length; s.begun && page.afterGap && lost > 0 {
+		if err := out.writeSilence(lost); err != nil {
+			return err
+		}
 	}
 	s.position, s.begun = page.granule, true
 	return out.Write(samples)

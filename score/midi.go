@@ -27,14 +27,16 @@ type stroke struct {
 	on      event
 	end     int64 // ticks; negative while it sounds
 	program int   // General MIDI's, from 0; negative where the file gives none
+	drum    bool
+	doubled bool // another stroke of its key starts with it and has the note-off
 }
 
-// A channel is the state of one channel of one port. Tracks may share it: the
-// pedal is often in only one of a piano's two.
-type channel struct {
-	program  int
+// A keyboard is the state of the keys and the pedal of one instrument on one
+// channel. Tracks may share it: the pedal is often in only one of a piano's two.
+type keyboard struct {
 	pedal    bool
 	pressed  map[key][]int // strokes whose key is down, oldest first
+	stuck    map[key][]int // the stroke whose note-off is missing
 	released map[key][]int // strokes that only the pedal holds
 }
 
@@ -47,49 +49,87 @@ type key struct {
 func (f *smf) play() []stroke {
 	slices.SortStableFunc(f.events, func(a, b event) int { return cmp.Compare(a.tick, b.tick) })
 	var p player
-	channels := map[[2]byte]*channel{}
-	for _, e := range f.events {
-		id := [2]byte{e.port, e.channel}
-		if channels[id] == nil {
-			channels[id] = &channel{program: -1}
+	sounds, families, unmatched := f.newSounds(), f.families(), f.unmatched()
+	keyboards := map[[3]byte]*keyboard{}
+	for i, e := range f.events {
+		sounds.handle(e)
+		id := [3]byte{e.port, e.channel, families[e.voice()]}
+		if keyboards[id] == nil {
+			keyboards[id] = new(keyboard)
 		}
-		p.handle(channels[id], e)
+		switch e.kind {
+		case noteOn:
+			p.strike(keyboards[id], stroke{on: e, end: -1, program: sounds.program(e), drum: sounds.drum(e)}, unmatched[i])
+		case noteOff:
+			p.lift(keyboards[id], e)
+		case controlChange:
+			p.control(keyboards[id], e, sounds.drum(e))
+		}
 	}
 	for i, s := range p.strokes {
 		if s.end < 0 {
 			p.strokes[i].end = f.tracks[s.on.track].end
 		}
 	}
-	return p.strokes
+	return slices.DeleteFunc(p.strokes, func(s stroke) bool { return s.doubled })
+}
+
+// unmatched marks the note-ons that have no note-off. Each would else take that
+// of the next note of its key, and so stretch all the later ones.
+func (f *smf) unmatched() []bool {
+	marks, open := make([]bool, len(f.events)), map[event][]int{}
+	for i, e := range f.events {
+		k := e.voice()
+		switch k.a = e.a; {
+		case e.kind == noteOn:
+			marks[i], open[k] = true, append(open[k], i)
+		case e.kind == noteOff && len(open[k]) > 0:
+			last := len(open[k]) - 1
+			marks[open[k][last]], open[k] = false, open[k][:last]
+		}
+	}
+	return marks
 }
 
 type player struct{ strokes []stroke }
 
-func (p *player) handle(c *channel, e event) {
-	k := key{e.track, e.a}
-	switch {
-	case e.kind == programChange:
-		c.program = int(e.a)
-	case e.kind == noteOn:
-		p.stop(c.released[k], e.tick) // the string is struck anew
-		delete(c.released, k)
+func (p *player) strike(c *keyboard, s stroke, unmatched bool) {
+	k := key{s.on.track, s.on.a}
+	for _, i := range c.stuck[k] {
+		p.strokes[i].doubled = p.strokes[i].on.tick == s.on.tick
+	}
+	p.stop(slices.Concat(c.released[k], c.stuck[k]), s.on.tick) // the string is struck anew
+	delete(c.released, k)
+	delete(c.stuck, k)
+	if unmatched {
+		push(&c.stuck, k, len(p.strokes))
+	} else {
 		push(&c.pressed, k, len(p.strokes))
-		p.strokes = append(p.strokes, stroke{e, -1, c.program})
-	case e.kind == noteOff:
-		if held := c.pressed[k]; len(held) > 0 {
-			c.pressed[k] = held[1:]
-			p.release(c, k, held[:1], e.tick)
-		}
+	}
+	p.strokes = append(p.strokes, s)
+}
+
+func (p *player) lift(c *keyboard, e event) {
+	if k := (key{e.track, e.a}); len(c.pressed[k]) > 0 {
+		p.release(c, k, c.pressed[k][:1], e.tick)
+		c.pressed[k] = c.pressed[k][1:]
+	}
+}
+
+func (p *player) control(c *keyboard, e event, drum bool) {
+	switch {
 	case e.a == damperPedal && e.b >= 64:
-		c.pedal = e.channel != percussionLine
+		c.pedal = !drum
 	case e.a == damperPedal, e.a == resetAll:
 		c.pedal = false
 		p.damp(c, e.tick)
 	case e.a == allSoundOff, e.a >= allNotesOff: // the mode messages above it end notes too
-		for k, held := range c.pressed {
-			p.release(c, k, held, e.tick)
+		for _, down := range []map[key][]int{c.pressed, c.stuck} {
+			for k, held := range down {
+				p.release(c, k, held, e.tick)
+			}
 		}
-		c.pressed = nil
+		c.pressed, c.stuck = nil, nil
 		if e.a == allSoundOff {
 			p.damp(c, e.tick)
 		}
@@ -103,7 +143,7 @@ func push(strokes *map[key][]int, k key, more ...int) {
 	(*strokes)[k] = append((*strokes)[k], more...)
 }
 
-func (p *player) release(c *channel, k key, strokes []int, tick int64) {
+func (p *player) release(c *keyboard, k key, strokes []int, tick int64) {
 	if c.pedal {
 		push(&c.released, k, strokes...)
 	} else {
@@ -111,7 +151,7 @@ func (p *player) release(c *channel, k key, strokes []int, tick int64) {
 	}
 }
 
-func (p *player) damp(c *channel, tick int64) {
+func (p *player) damp(c *keyboard, tick int64) {
 	for _, strokes := range c.released {
 		p.stop(strokes, tick)
 	}

@@ -80,6 +80,11 @@ func TestMIDITiming(t *testing.T) {
 		"pedal elsewhere": {file(1, tenths, named("r")+c4, named("l")+"\x00"+pedal+c4+"\x05"+lift), "r: 60@0-1.5; l: 60@0-1.5"},
 		"pedal, port 1":   {file(1, tenths, named("r")+c4, "\x00\xff\x21\x01\x01\x00"+pedal+"\x14"+lift), "r: 60@0-1"},
 		"overlap":         {file(0, tenths, "\x00\x90\x3c\x50\x01\x3c\x50\x01\x3c\x00\x01\x3c\x00"), "track 1: 60@0-0.2 60@0.1-0.3"},
+		"doubled note-on": {file(0, tenths, c4[:4]+c4+c4+c4), "track 1: 60@0-1 60@1-2 60@2-3"},
+		"lost note-off":   {file(0, tenths, c4+c4[:4]+"\x05"+c4[1:]+c4), "track 1: 60@0-1 60@1-1.5 60@1.5-2.5 60@2.5-3.5"},
+		"another's pedal": {file(1, tenths, named("a")+"\x00\xc0\x49"+c4, named("b")+"\x00\xc0\x00\x00"+pedal+c4+"\x05"+lift), "a: 60@0-1; b: 60@0-1.5"},
+		"pedal, by name":  {file(1, tenths, named("Flute 1")+c4, named("Piano")+c4, "\x00"+pedal+"\x0f"+lift), "Flute 1: 60@0-1; Piano: 60@0-1.5"},
+		"pedal track":     {file(1, tenths, "\x00\xc0\x0b"+c4, "\x00"+pedal+"\x0f"+lift), "vibraphone: 60@0-1.5"},
 		"never released":  {file(0, tenths, "\x00\x90\x3c\x50\x07\xff\x01\x00"), "track 1: 60@0-0.7"},
 		"all notes off":   {file(0, tenths, "\x00\x90\x3c\x50\x02\xb0\x7b\x00\x07\xff\x01\x00"), "track 1: 60@0-0.2"},
 	})
@@ -87,12 +92,21 @@ func TestMIDITiming(t *testing.T) {
 
 func TestMIDIParts(t *testing.T) {
 	plain := file(0, tenths, c4)
+	gs := func(setting string) string { return "\x00\xf0\x0a\x41\x10\x42\x12" + setting + "\x00\xf7" }
 	check(t, map[string][2]string{
 		"by channel":   {file(0, tenths, named("Song")+"\x00\xc0\x28"+c4+e4on2+kick), "violin: 60@0-1; channel 2: 64@1-2; drums: d36@2-2"},
 		"by track":     {file(1, tenths, named("a")+c4+e4on2+kick, named("Kit")+kick), "a: 60@0-1 64@1-2; drums: d36@2-2; Kit: d36@0-0"},
 		"repeated":     {file(1, tenths, named("Piano")+c4, named("piano")+c4, named("Piano 2")+c4), "Piano: 60@0-1; piano 3: 60@0-1; Piano 2: 60@0-1"},
 		"blank":        {file(1, tenths, named(" \x00")+c4, named("")+"\x00\xff\x04\x04Oboe"+c4), "track 1: 60@0-1; Oboe: 60@0-1"},
 		"encodings":    {file(1, tenths, named("Fl\xf6te\x00")+c4, named("ピアノ")+c4, named("a\nb")+c4), "Flöte: 60@0-1; ピアノ: 60@0-1; a b: 60@0-1"},
+		"one channel":  {file(1, tenths, "\x00\xc0\x49\x01"+c4[1:], "\x00\xc0\x00"+c4), "flute: 60@0.1-1.1; piano: 60@0-1"},
+		"GS drums":     {file(0, tenths, gs("\x40\x11\x15\x02")+"\x00\xb0\x00\x00"+c4+e4on2), "drums: d60@0-1; channel 2: 64@1-2"},
+		"GS, no drums": {file(0, tenths, gs("\x40\x10\x15\x00")+kick), "track 1: 36@0-0"},
+		"GS bank 127":  {file(0, tenths, gs("\x40\x00\x7f\x00")+"\x00\xb0\x00\x7f"+c4), "track 1: 60@0-1"},
+		"XG bank 127":  {file(0, tenths, "\x00\xb0\x00\x7f"+c4+"\x00\xb0\x00\x00"+c4), "channel 1: 60@1-2; drums: d60@0-1"},
+		"XG part mode": {file(0, tenths, "\x00\xf0\x08\x43\x10\x4c\x08\x01\x07\x01\xf7"+e4on2), "drums: d64@0-1"},
+		"GM2 drums":    {file(0, tenths, "\x00\xb0\x00\x78"+c4), "drums: d60@0-1"},
+		"bank 0 on 10": {file(0, tenths, "\x00\xb9\x00\x00"+kick), "drums: d36@0-0"},
 		"alien chunk":  {plain[:14] + chunk("XFIH", "abc") + plain[14:] + "padding", "track 1: 60@0-1"},
 		"RIFF wrapper": {"RIFF\x00\x00\x00\x00RMIDdata\x00\x00\x00\x00" + plain, "track 1: 60@0-1"},
 	})
@@ -108,7 +122,7 @@ func TestBadMIDI(t *testing.T) {
 		"long number": {file(0, tenths, "\xff\xff\xff\xff\x7f"+c4[1:]), "error: more than four bytes"},
 		"too long":    {file(0, tenths, "\xff\xff\xff\x7f"+c4[1:]), "error: limit of 24 hours"},
 		"many parts":  {file(1, tenths, slices.Repeat([]string{c4}, score.MaxParts+1)...), "error: limit of 64 parts"},
-		"many notes":  {file(0, tenths, "\x00\x90\x3c\x50"+strings.Repeat("\x00\x3c\x50", score.MaxNotes)), "error: limit of 500000 notes"},
+		"many notes":  {file(0, tenths, "\x00\x90\x3c\x50"+strings.Repeat("\x01\x3c\x50", score.MaxNotes)), "error: limit of 500000 notes"},
 		"many bytes":  {strings.Repeat("\x00", score.MaxBytes+1), "error: limit of 32 MiB"},
 	})
 	whole := file(1, tenths, named("a")+c4, e4on2)

@@ -29,7 +29,7 @@ func (f *smf) parts(strokes []stroke, c clock) (*Score, error) {
 		perChannel := name == "" || len(byTrack) == 1
 		groups := groupChannels(byTrack[t], perChannel)
 		for _, group := range groups {
-			part := Part{name, notesOf(group, c)}
+			part := Part{Name: name, Notes: notesOf(group, c)}
 			if name == "" || len(groups) > 1 && (perChannel || part.Notes[0].Drum) {
 				part.Name = group[0].instrument(len(groups) > 1)
 			}
@@ -44,11 +44,14 @@ func (f *smf) parts(strokes []stroke, c clock) (*Score, error) {
 
 // groupChannels returns the strokes of each channel, or of the drums and the rest.
 func groupChannels(strokes []stroke, perChannel bool) [][]stroke {
-	groups := make([][]stroke, 16)
+	groups := make([][]stroke, 2*16)
 	for _, s := range strokes {
-		g := s.on.channel
-		if !perChannel && g != percussionLine {
-			g = 0
+		var g byte
+		if perChannel {
+			g = 2 * s.on.channel
+		}
+		if s.drum {
+			g++
 		}
 		groups[g] = append(groups[g], s)
 	}
@@ -58,7 +61,7 @@ func groupChannels(strokes []stroke, perChannel bool) [][]stroke {
 func notesOf(strokes []stroke, c clock) []Note {
 	notes := make([]Note, len(strokes))
 	for i, s := range strokes {
-		notes[i] = Note{Start: c.seconds(s.on.tick), End: c.seconds(s.end), Pitch: int(s.on.a), Drum: s.on.channel == percussionLine}
+		notes[i] = Note{Start: c.seconds(s.on.tick), End: c.seconds(s.end), Pitch: int(s.on.a), Drum: s.drum}
 	}
 	return notes
 }
@@ -66,7 +69,7 @@ func notesOf(strokes []stroke, c clock) []Note {
 // instrument names the part of a stroke by its sound, or else by its place.
 func (s stroke) instrument(sharesTrack bool) string {
 	switch {
-	case s.on.channel == percussionLine:
+	case s.drum:
 		return "drums"
 	case s.program >= 0:
 		return programs[s.program]
@@ -89,24 +92,4 @@ func decodeName(raw []byte) string {
 func cleanName(name string) string {
 	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\uFEFF' })
 	return strings.TrimSpace(fmt.Sprintf("%.*s", maxName, norm.NFC.String(strings.Join(words, " "))))
-}
-
-// programs are the instruments of General MIDI, eight to a family.
-var programs = [128]string{
-	"piano", "bright piano", "electric grand", "honky-tonk piano", "electric piano", "electric piano", "harpsichord", "clavinet",
-	"celesta", "glockenspiel", "music box", "vibraphone", "marimba", "xylophone", "tubular bells", "dulcimer",
-	"drawbar organ", "percussive organ", "rock organ", "church organ", "reed organ", "accordion", "harmonica", "tango accordion",
-	"nylon guitar", "steel guitar", "jazz guitar", "clean guitar", "muted guitar", "overdriven guitar", "distortion guitar", "guitar harmonics",
-	"acoustic bass", "fingered bass", "picked bass", "fretless bass", "slap bass", "slap bass", "synth bass", "synth bass",
-	"violin", "viola", "cello", "contrabass", "tremolo strings", "pizzicato strings", "harp", "timpani",
-	"strings", "strings", "synth strings", "synth strings", "choir", "voice", "synth voice", "orchestra hit",
-	"trumpet", "trombone", "tuba", "muted trumpet", "horn", "brass", "synth brass", "synth brass",
-	"soprano sax", "alto sax", "tenor sax", "baritone sax", "oboe", "english horn", "bassoon", "clarinet",
-	"piccolo", "flute", "recorder", "pan flute", "blown bottle", "shakuhachi", "whistle", "ocarina",
-	"square lead", "sawtooth lead", "calliope lead", "chiff lead", "charang lead", "voice lead", "fifths lead", "bass and lead",
-	"new age pad", "warm pad", "polysynth pad", "choir pad", "bowed pad", "metallic pad", "halo pad", "sweep pad",
-	"rain", "soundtrack", "crystal", "atmosphere", "brightness", "goblins", "echoes", "sci-fi",
-	"sitar", "banjo", "shamisen", "koto", "kalimba", "bagpipe", "fiddle", "shanai",
-	"tinkle bell", "agogo", "steel drums", "woodblock", "taiko", "melodic tom", "synth drum", "reverse cymbal",
-	"fret noise", "breath noise", "seashore", "bird tweet", "telephone", "helicopter", "applause", "gunshot",
 }

@@ -112,7 +112,7 @@ func (n Note) check() error {
 	case n.End < n.Start:
 		return fmt.Errorf("a note ends at %g s, before its start at %g s", n.End, n.Start)
 	case !(-MaxSeconds <= n.Start && n.End <= MaxSeconds):
-		return fmt.Errorf("a note from %g to %g s is past the limit of %d hours; times are in seconds", n.Start, n.End, MaxSeconds/3600)
+		return fmt.Errorf("a note from %g to %g s is past the limit of %d hours", n.Start, n.End, MaxSeconds/3600)
 	}
 	return nil
 }

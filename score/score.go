@@ -14,12 +14,30 @@ type Score struct {
 	Parts []Part
 }
 
+const nominalRate = 44100
+
+// AtRate returns the score as it is for a recording of a sample rate. That
+// changes only a note table which counts samples and does not state their rate.
+func (s *Score) AtRate(rate int) *Score {
+	s = s.Map(func(n Note) Note { return n })
+	for i, p := range s.Parts {
+		for j := 0; p.inSamples && j < len(p.Notes); j++ {
+			p.Notes[j].Start *= nominalRate / float64(rate)
+			p.Notes[j].End *= nominalRate / float64(rate)
+		}
+		s.Parts[i].inSamples = false
+	}
+	return s
+}
+
 // A Part is what one instrument plays, and becomes one stem.
 type Part struct {
 	// Name differs from that of every other part, whatever the letter case.
 	// It is text from the file, and need not be fit for a file name.
 	Name  string
 	Notes []Note // in order of their starts
+
+	inSamples bool // its table counted samples at no stated rate, which stand here as if at nominalRate
 }
 
 // A Note sounds from Start until End, sustain pedal included.
@@ -78,7 +96,7 @@ func (s *Score) Map(change func(Note) Note) *Score {
 			notes[j] = change(n)
 		}
 		sortNotes(notes)
-		mapped.Parts[i] = Part{p.Name, notes}
+		mapped.Parts[i] = Part{p.Name, notes, p.inSamples}
 	}
 	return mapped
 }

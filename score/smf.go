@@ -25,6 +25,7 @@ const (
 	endOfTrack     = 0x2F
 	setTempo       = 0x51
 
+	bankSelect     = 0
 	damperPedal    = 64
 	allSoundOff    = 120
 	resetAll       = 121
@@ -42,6 +43,7 @@ type smf struct {
 	tracks   []track
 	events   []event // track after track
 	tempos   []tempo
+	gs, xg   bool // it addresses a synthesiser of Roland's or of Yamaha's
 }
 
 type track struct {
@@ -49,7 +51,7 @@ type track struct {
 	end              int64 // ticks
 }
 
-// An event is a channel message.
+// An event is a channel message, or of kind sysex: a is then 1 if the channel becomes drums, and 0 if it ceases to be.
 type event struct {
 	tick                      int64
 	track                     uint16
@@ -112,7 +114,7 @@ func (f *smf) readTrack(c cursor) error {
 			}
 			f.noteMeta(&e, kind, c.take(c.quantity()))
 		case status == sysex || status == escape:
-			c.take(c.quantity())
+			f.noteSysex(e, c.take(c.quantity()))
 		case status < noteOff || status > sysex:
 			return errors.New("it holds bytes that are not MIDI events")
 		default:
@@ -134,10 +136,26 @@ func (f *smf) readMessage(c *cursor, e event, status byte) {
 	if e.kind == noteOn && e.b == 0 {
 		e.kind = noteOff
 	}
-	endsNotes := e.kind == controlChange && (e.a == damperPedal || e.a >= allSoundOff)
-	if e.kind == noteOn || e.kind == noteOff || e.kind == programChange || endsNotes {
+	matters := e.kind == controlChange && (e.a == bankSelect || e.a == damperPedal || e.a >= allSoundOff)
+	if e.kind == noteOn || e.kind == noteOff || e.kind == programChange || matters {
 		f.events = append(f.events, e)
 	}
+}
+
+// noteSysex keeps GS's "use for rhythm part" and XG's "part mode".
+func (f *smf) noteSysex(e event, b []byte) {
+	gs := len(b) >= 8 && b[0] == 0x41 && b[2] == 0x42 && b[3] == 0x12
+	xg := len(b) >= 7 && b[0] == 0x43 && b[1]&0xF0 == 0x10 && b[2] == 0x4C
+	f.gs, f.xg, e.kind = f.gs || gs, f.xg || xg, sysex
+	switch {
+	case gs && b[4] == 0x40 && b[5]&0xF0 == 0x10 && b[6] == 0x15:
+		e.channel, e.a = [16]byte{9, 0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15}[b[5]&15], min(b[7], 1)
+	case xg && b[3] == 0x08 && b[4] < 16 && b[5] == 0x07:
+		e.channel, e.a = b[4], min(b[6], 1)
+	default:
+		return
+	}
+	f.events = append(f.events, e)
 }
 
 func (f *smf) noteMeta(e *event, kind byte, body []byte) {

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -29,7 +30,10 @@ func (s *Score) Split(name string, at int) (*Score, error) {
 			if n.Pitch >= at {
 				hand = &hands[1]
 			}
-			hand.Notes = append(hand.Notes, n)
+			if hand.Notes != nil && hand.inSamples != p.inSamples {
+				return nil, errors.New("only some parts count samples at no stated rate: state it, as in start_samples_44100")
+			}
+			hand.Notes, hand.inSamples = append(hand.Notes, n), p.inSamples
 		}
 	}
 	for _, hand := range hands {

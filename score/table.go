@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
+	"separate/internal/pitch"
 	"separate/internal/table"
 	"separate/internal/times"
 )
@@ -26,63 +27,30 @@ func (s *Score) WriteTable(w io.Writer) error {
 	out.EndRow()
 	for _, p := range s.Parts {
 		for _, n := range p.Notes {
-			pitch := strconv.Itoa(n.Pitch)
+			key := strconv.Itoa(n.Pitch)
 			if n.Drum {
-				pitch = drumPrefix + " " + pitch
+				key = drumPrefix + " " + key
 			}
 			// With three decimals, 1.250 could be read as a thousand and more.
-			out.Text(strconv.FormatFloat(n.Start, 'f', 4, 64), strconv.FormatFloat(n.End, 'f', 4, 64), pitch, p.Name)
+			out.Text(strconv.FormatFloat(n.Start, 'f', 4, 64), strconv.FormatFloat(n.End, 'f', 4, 64), key, p.Name)
 			out.EndRow()
 		}
 	}
 	return out.Flush()
 }
 
-// columns holds the place of each column of a note table, or -1.
-type columns struct{ start, end, duration, pitch, part int }
-
-// headings are the names of each column, the most telling first.
-var headings = struct{ start, end, duration, pitch, part []string }{
-	start:    []string{"start", "onset", "begin", "from", "on", "time"},
-	end:      []string{"end", "offset", "stop", "to", "off"},
-	duration: []string{"duration", "dur", "length"},
-	pitch:    []string{"pitch", "midi", "note", "key"},
-	part:     []string{"part", "instrument", "stem", "track", "voice", "staff", "hand", "label", "channel"},
-}
-
-// findColumns reads a row as a header, and reports whether it is one. A heading
-// counts by its first word, or its last: "Start (s)", "end_time", "note_on".
-func findColumns(row table.Row) (c columns, isHeader bool) {
-	first, last := map[string]int{}, map[string]int{}
-	for i := len(row.Cells) - 1; i >= 0; i-- {
-		words := strings.FieldsFunc(strings.ToLower(norm.NFKC.String(row.Cells[i])), func(r rune) bool { return !unicode.IsLetter(r) })
-		if len(words) > 0 {
-			first[strings.TrimSuffix(words[0], "time")], last[words[len(words)-1]] = i, i
-		}
-	}
-	taken := map[int]bool{}
-	find := func(names []string) int {
-		for _, name := range names {
-			for _, places := range []map[string]int{first, last} {
-				if i, found := places[name]; found && !taken[i] {
-					taken[i] = true
-					return i
-				}
-			}
-		}
-		return -1
-	}
-	c.end, c.duration = find(headings.end), find(headings.duration)
-	c.start, c.pitch, c.part = find(headings.start), find(headings.pitch), find(headings.part)
-	return c, c.start >= 0 && c.pitch >= 0 && max(c.end, c.duration) >= 0
-}
-
 // A tableReader turns the rows of a sheet into a score.
 type tableReader struct {
 	sheet *table.Sheet
 	columns
-	score Score
-	notes int
+	header []string // nil if there is none
+	loose  bool     // the header is a single cell that was split
+	begun  bool
+	score  Score
+
+	inSamples bool      // of the last note, as for a Part
+	lengths   []float64 // of the notes whose times have no unit and might not be seconds
+	tuned     []bool    // for each pitch far from a whole number, whether it is a note's frequency
 }
 
 func parseTable(data []byte) (*Score, error) {
@@ -90,94 +58,221 @@ func parseTable(data []byte) (*Score, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, begun := tableReader{sheet: sheet}, false
-	for row := range sheet.Rows() {
-		if _, err := r.seconds(row.Cell(max(r.start, 0))); err != nil || !begun {
-			if c, isHeader := findColumns(row); isHeader {
-				r.columns, begun = c, true
-				continue
-			}
+	r := tableReader{sheet: sheet}
+	for row, isComment := range sheet.Lines() {
+		if r.readHeader(row.Cells) || isComment || r.readUnits(row.Cells) {
+			continue
 		}
-		if !begun && !r.beginWithoutHeader(row) {
+		if r.loose && r.score.Parts == nil && len(filled(row.Cells)) != len(r.header) { // it was a sentence
+			r.header, r.begun = nil, false
+		}
+		if !r.begun && !r.beginWithoutHeader(row.Cells) {
 			continue // a title
 		}
-		if r.notes == 0 && !strings.ContainsFunc(strings.Join(row.Cells, ""), unicode.IsDigit) {
-			continue // units below the header
-		}
-		begun = true
 		if err := r.add(row); err != nil {
-			return nil, fmt.Errorf("line %d: %w", row.Line, err)
+			return nil, r.advised(fmt.Errorf("line %d: %w", row.Line, err))
 		}
 	}
-	if !begun {
+	if !r.begun {
 		return nil, errors.New("this is neither a MIDI file nor a note table with the columns start, end, pitch and part")
 	}
-	return &r.score, nil
+	return &r.score, r.advised(r.doubt())
 }
 
-// beginWithoutHeader reports whether a row starts with two times and so is a
-// note in the usual order of columns, which it then adopts.
-func (r *tableReader) beginWithoutHeader(row table.Row) bool {
-	for i := range 2 {
-		if cell := row.Cell(i); cell == "" || strings.Trim(cell, "0123456789.,:eE+-") != "" {
-			return false
+// advised adds to an error what a table without a header is taken for.
+func (r *tableReader) advised(err error) error {
+	if err == nil || r.header != nil {
+		return err
+	}
+	return fmt.Errorf("%w. With no header that names them, columns 1 to 4 are read as start, end, pitch and part: "+
+		"if they are others, add one such as start,hz,duration or start,end,pitch,velocity", err)
+}
+
+// readHeader reports whether a row is a header, and adopts it.
+func (r *tableReader) readHeader(cells []string) bool {
+	if r.begun && isTime(table.Row{Cells: cells}.Cell(r.columns[start].at)) {
+		return false
+	}
+	loose := len(cells) == 1
+	if loose { // a comment, or a header typed with another separator than the rows have
+		separator := cmp.Or(anySeparator.FindString(cells[0]), " ")
+		cells = strings.Split(strings.TrimLeft(cells[0], "#% "), separator)
+	} else if cells[0] == "#" && r.sheet.Separator() == ' ' {
+		cells = cells[1:]
+	}
+	c, isHeader := findColumns(cells)
+	if isHeader = isHeader && (!loose || !r.begun); isHeader {
+		r.columns, r.header, r.loose, r.begun = c, cells, loose, true
+	}
+	return isHeader
+}
+
+// readUnits reports whether a row is the units below a header, and adopts them.
+func (r *tableReader) readUnits(cells []string) bool {
+	if r.header == nil || r.score.Parts != nil || strings.ContainsAny(strings.Join(cells, ""), "0123456789") {
+		return false
+	}
+	for kind := range r.columns {
+		if c := &r.columns[kind]; c.at >= 0 && c.at < len(cells) {
+			c.describe(cells[c.at])
 		}
 	}
-	r.columns = columns{start: 0, end: 1, duration: -1, pitch: 2, part: -1}
-	if len(row.Cells) > 3 {
-		r.part = 3
+	return true
+}
+
+var (
+	anySeparator = regexp.MustCompile("[,;\t]")
+	// unmistakable matches a time as a clock shows it, or as WriteTable writes it.
+	unmistakable = regexp.MustCompile(`:|\.\d{4}$`)
+)
+
+func isTime(cell string) bool {
+	return strings.ContainsAny(cell, "0123456789") && strings.Trim(cell, "0123456789.,:eE+- ") == ""
+}
+
+// filled returns the places of the cells that are not empty.
+func filled(cells []string) (places []int) {
+	for i, cell := range cells {
+		if strings.TrimSpace(cell) != "" {
+			places = append(places, i)
+		}
 	}
-	return len(row.Cells) > 2
+	return places
+}
+
+// beginWithoutHeader reports whether a row has two numbers among its first
+// three cells, and so is no title but a note in the usual order of columns.
+func (r *tableReader) beginWithoutHeader(cells []string) bool {
+	places, numbers := append(filled(cells), -1), 0
+	if len(places) < 4 {
+		return false
+	}
+	for _, at := range places[:3] {
+		if isTime(cells[at]) {
+			numbers++
+		}
+	}
+	r.columns = columns{start: {at: places[0]}, end: {at: places[1]}, duration: {at: -1}, pitches: {at: places[2]}, part: {at: places[3]}}
+	r.begun = numbers >= 2
+	return r.begun
+}
+
+// aligned returns a row with its cells under their headings, where tabs that
+// only line the columns up have made empty cells between them.
+func (r *tableReader) aligned(row table.Row) table.Row {
+	if len(row.Cells) <= len(r.header) || r.header == nil {
+		return row
+	}
+	from, to, cells := filled(row.Cells), filled(r.header), make([]string, len(r.header))
+	if len(from) != len(to) {
+		return row
+	}
+	for i := range from {
+		cells[to[i]] = row.Cells[from[i]]
+	}
+	return table.Row{Cells: cells}
 }
 
 func (r *tableReader) add(row table.Row) error {
+	row = r.aligned(row)
 	n, err := r.note(row)
 	if err != nil {
 		return err
 	}
 	name := "notes"
-	if r.part >= 0 {
-		if name = cleanName(row.Cell(r.part)); name == "" {
+	if at := r.columns[part].at; at >= 0 {
+		if name = cleanName(row.Cell(at)); name == "" {
 			return errors.New("the note has no part; name one in every row")
+		}
+		const channels = 16
+		if v, err := r.sheet.Number(name); err == nil && r.header == nil && (v > channels || v != math.Trunc(v)) {
+			return fmt.Errorf("%.40q in column 4 may be a part or a velocity", name)
 		}
 	}
 	i := r.score.Index(name)
 	if i < 0 {
-		i, r.score.Parts = len(r.score.Parts), append(r.score.Parts, Part{Name: name})
+		i, r.score.Parts = len(r.score.Parts), append(r.score.Parts, Part{Name: name, inSamples: r.inSamples})
 	}
 	r.score.Parts[i].Notes = append(r.score.Parts[i].Notes, n)
-	switch r.notes++; {
+	switch {
 	case i >= MaxParts:
 		return errTooManyParts
-	case r.notes > MaxNotes:
+	case r.score.Len() > MaxNotes:
 		return errTooManyNotes
 	}
 	return nil
 }
 
-func (r *tableReader) note(row table.Row) (n Note, err error) {
-	if n.Start, err = r.seconds(row.Cell(r.start)); err != nil {
-		return n, fmt.Errorf("start: %w; give it in seconds", err)
-	}
-	name, column, from := "end", r.end, 0.0
-	if column < 0 {
-		name, column, from = "duration", r.duration, n.Start
-	}
-	if n.End, err = r.seconds(row.Cell(column)); err != nil {
-		return n, fmt.Errorf("%s: %w; give it in seconds", name, err)
-	}
-	n.End += from
+const otherUnits = "if the times are not in seconds, name the columns start_ms and end_ms, or start_samples_44100 and end_samples_44100"
 
-	cell, drum := strings.CutPrefix(strings.ToLower(row.Cell(r.pitch)), drumPrefix)
-	if !drum {
-		cell = row.Cell(r.pitch)
+func (r *tableReader) note(row table.Row) (n Note, err error) {
+	var times [2]float64
+	for i, kind := range []int{start, r.finish()} {
+		perSecond, isNominal, err := r.perSecond(kind)
+		if err != nil {
+			return n, err
+		}
+		cell := row.Cell(r.columns[kind].at)
+		if times[i], err = r.seconds(cell); err != nil {
+			return n, fmt.Errorf("%s: %w", headings[kind][0], err)
+		}
+		if !strings.Contains(cell, ":") {
+			times[i], r.inSamples = times[i]/perSecond, isNominal
+		}
 	}
-	if v, err := r.sheet.Number(cell); err == nil { // a spreadsheet may have made it 60,00
-		cell = strconv.FormatFloat(v, 'g', -1, 64)
+	if n.Start, n.End = times[0], times[1]; r.finish() == duration {
+		n.End += n.Start
 	}
-	n.Drum = drum
-	n.Pitch, err = ParsePitch(cell)
+	if r.columns[start].unit+r.columns[r.finish()].unit == unstated {
+		if n.End > MaxSeconds {
+			return n, fmt.Errorf("a note ends at %g s, past the limit of %d hours; %s", n.End, MaxSeconds/3600, otherUnits)
+		}
+		if !unmistakable.MatchString(row.Cell(r.columns[start].at)) {
+			r.lengths = append(r.lengths, n.End-n.Start)
+		}
+	}
+	n.Pitch, n.Drum, err = r.pitch(row.Cell(r.columns[pitches].at))
 	return n, cmp.Or(err, n.check())
+}
+
+const inHertz = "if the pitches are frequencies, name their column hz"
+
+func (r *tableReader) pitch(cell string) (key int, drum bool, err error) {
+	const lowest = 12 // C0, below every instrument
+	if number, found := strings.CutPrefix(strings.ToLower(cell), drumPrefix); found {
+		cell, drum = number, true
+	}
+	v, err := r.sheet.Number(strings.TrimSpace(cell)) // a spreadsheet may have made it 60,00
+	switch asHertz := pitch.MIDI(v); {
+	case err != nil:
+		key, err = ParsePitch(cell)
+		return key, drum, err
+	case drum:
+	case r.columns[pitches].unit == hertz:
+		if v = asHertz; !(v >= -0.5 && v < 127.5) {
+			return 0, false, fmt.Errorf("%.40q Hz is not a pitch; give one from 8 to 12,900 Hz", cell)
+		}
+	case v >= 127.5:
+		return 0, false, fmt.Errorf("%.40q is not a pitch from 0 to 127; %s", cell, inHertz)
+	case v < lowest && r.header == nil:
+		return 0, false, fmt.Errorf("%.40q in column 3 is too low for a pitch", cell)
+	case math.Abs(math.Remainder(v, 1)) > 0.1:
+		r.tuned = append(r.tuned, math.Abs(math.Remainder(asHertz, 1)) < 0.05)
+	}
+	key, err = ParsePitch(strconv.FormatFloat(v, 'g', -1, 64))
+	return key, drum, err
+}
+
+// doubt reports why the table's numbers may be in other units than they were read in.
+func (r *tableReader) doubt() error {
+	const longestUsual = 30 // seconds
+	if slices.Sort(r.lengths); len(r.lengths) > 0 && r.lengths[len(r.lengths)/2] >= longestUsual {
+		return fmt.Errorf("half of the notes last %g s or more; %s; if they are, start_s and end_s", r.lengths[len(r.lengths)/2], otherUnits)
+	}
+	if len(r.tuned) >= 3 && !slices.Contains(r.tuned, false) {
+		return fmt.Errorf("the pitches are no whole MIDI note numbers, but are notes if read as Hz; %s, and else round them", inHertz)
+	}
+	return nil
 }
 
 // seconds reads a time such as 83.5, 1:23.5 or 0:01:23.5.

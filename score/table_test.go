@@ -33,9 +33,49 @@ func TestTables(t *testing.T) {
 		"backwards":   {"2,1,60,a\n", "error: line 1: a note ends at 1 s, before its start"},
 		"hertz":       {"0,1,440,a\n", `error: "440" is not a pitch`},
 		"no part":     {"0,1,60,a\n1,2,60,\n", "error: line 2: the note has no part"},
-		"samples":     {"start,end,pitch\n0,441000,60\n", "error: times are in seconds"},
+		"samples":     {"start,end,pitch\n0,441000,60\n", "error: start_samples_44100"},
 		"MusicXML":    {"<?xml version=\"1.0\"?>", "error: export it from a notation program as MIDI"},
 	})
+}
+
+func TestTablesInOtherUnitsAndShapes(t *testing.T) {
+	const want = "notes: 69@0-0.5 81@0.5-1"
+	check(t, map[string][2]string{
+		"ms":               {"start_ms,end_ms,pitch\n0,500,69\n500,1000,81\n", want},
+		"ms, once":         {"onsetMs,duration,note\n0,500,69\n500,500,81\n", want},
+		"ms below":         {"start,end,pitch\n[ms],[ms],MIDI\n0,500,69\n500,1000,81\n", want},
+		"two units":        {"Start (s),Length (ms),Pitch (Hz)\n0,500,440\n0.5,500,880\n", want},
+		"samples":          {"start (samples at 8000 Hz),end,f0\n0,4000,440\n4000,8000,880\n", want},
+		"beats beside":     {"start_beat,end_beat,start_time,end_time,note\n0,1,0,0.5,69\n1,2,0.5,1,81\n", want},
+		"comment header":   {"# onset,offset,note,velocity\n0.0\t0.5\t69.0\t62.0\n0.5\t1.0\t81.0\t64.0\n", want},
+		"NumPy's header":   {"# onset offset note velocity\n0.0 0.5 69 62\n0.5 1.0 81 64\n", want},
+		"a sentence":       {"# start and end and pitch\n0,0.5,69\n0.5,1,81\n", want},
+		"numbered rows":    {"#,start,end,pitch\n1,0,0.5,69\n2,0.5,1,81\n", want},
+		"double tabs":      {"0\t\t0.5\t\t69\n0.5\t\t1\t\t81\n", want},
+		"header added":     {"start,hz,duration\n0.0\t\t440.0\t\t0.5\n0.5\t\t880.0\t\t0.5\n", want},
+		"numbered parts":   {"0,1,60,1\n0,1,64,2\n", "1: 60@0-1; 2: 64@0-1"},
+		"drones":           {"start_s,end_s,pitch\n0,60,40\n", "notes: 40@0-60"},
+		"drones, as saved": {"start,end,pitch,part\n0.0000,60.0000,40,a\n", "a: 40@0-60"},
+
+		"ms, unsaid":    {"start,end,pitch\n0,500,69\n500,1000,81\n", "error: start_ms"},
+		"beats":         {"onset_beat,duration_beat,pitch\n0,1,69\n", `error: "onset_beat" is not in seconds`},
+		"Hz, unsaid":    {"start,end,pitch\n0,1,440\n", "error: name their column hz"},
+		"bass in Hz":    {"start,end,pitch\n0,1,41.2\n1,2,82.41\n2,3,73.42\n3,4,110\n", "error: name their column hz"},
+		"Hz second":     {"0.01,523.251,0.5\n", "error: start,hz,duration"},
+		"Hz, with tabs": {"0.0\t\t523.251\t\t0.5\n", `error: "0.5" in column 3`},
+		"velocities":    {"0,1,60,62\n1,2,60,64\n", "error: may be a part or a velocity"},
+		"first row bad": {"O.5,1,60\n1,2,60\n", `error: line 1: start: "O.5" is not a number`},
+	})
+}
+
+func TestSamplesOfNoStatedRateAreTheRecordings(t *testing.T) {
+	s, err := score.Read(strings.NewReader("start_sample,end_sample,pitch\n0,8000,50\n8000,12000,70\n"))
+	if err == nil {
+		s, err = s.Split("", 60)
+	}
+	if err != nil || describe(s.AtRate(8000).AtRate(16000)) != "left: 50@0-1; right: 70@1-1.5" {
+		t.Errorf("got %v, %v", s, err)
+	}
 }
 
 // readsBack checks that a score survives being written as a table.

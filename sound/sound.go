@@ -29,6 +29,24 @@ type Source interface {
 	ReadAt(dst []float32, at int64) error
 }
 
+// A Placed is a Source that may know where it lies on a timeline.
+type Placed interface {
+	// TimeReference returns the position of the first sample, counted in samples
+	// from midnight or from the start of a session, or Unplaced.
+	TimeReference() int64
+}
+
+// Unplaced is the time reference of a recording that has none.
+const Unplaced = -1
+
+// TimeReference returns that of s if it is Placed, and else Unplaced.
+func TimeReference(s Source) int64 {
+	if p, ok := s.(Placed); ok {
+		return p.TimeReference()
+	}
+	return Unplaced
+}
+
 // A Writer takes a recording block by block, in order.
 type Writer interface {
 	// Write appends interleaved samples. It does not keep the slice.
@@ -79,6 +97,13 @@ func Passage(s Source, from, to int64) Source { return passage{s, from, to - fro
 type passage struct {
 	Source
 	from, length int64
+}
+
+func (p passage) TimeReference() int64 {
+	if at := TimeReference(p.Source); at >= 0 {
+		return at + p.from
+	}
+	return Unplaced
 }
 
 func (p passage) Len() int64 { return p.length }

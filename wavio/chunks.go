@@ -1,16 +1,24 @@
 package wavio
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
 	"math"
+	"slices"
+	"strings"
+
+	"separate/sound"
 )
 
 const (
-	riffHeaderSize  = 12 // "RIFF", a size, "WAVE"
-	chunkHeaderSize = 8  // a name, a size
-	ds64Size        = 28 // the sizes of the file and of the data, the length, an empty table
+	riffHeaderSize  = 12  // "RIFF", a size, "WAVE"
+	chunkHeaderSize = 8   // a name, a size
+	ds64Size        = 28  // the sizes of the file and of the data, the length, an empty table
+	bextSize        = 602 // without a coding history (EBU Tech 3285)
+	timeReferenceAt = 338 // in it
 	maxChunks       = 10_000
 
 	// openSize stands for a size that is unknown, or that is in the ds64 chunk.
@@ -43,14 +51,13 @@ type riffFile struct {
 
 	format, data chunk
 	wideSize     int64 // of the data, from the ds64 chunk
-	missing      int64 // bytes of data that the header promises and the file lacks
-	unexplained  int64 // bytes after the data that are no chunk
+	statedSize   int64 // of the data, where the header is wrong about it; else 0
+	place        int64 // the bext chunk's time reference, or sound.Unplaced
 }
 
-// findChunks walks the file until it has seen the format and the data. It
-// ignores the size in the RIFF header, which is often wrong.
+// findChunks walks the file. It ignores the size in the RIFF header, which is often wrong.
 func findChunks(r io.ReaderAt, size int64) (*riffFile, error) {
-	f := &riffFile{r: r, size: size, order: binary.LittleEndian}
+	f := &riffFile{r: r, size: size, order: binary.LittleEndian, place: sound.Unplaced}
 	head, err := f.read(0, riffHeaderSize)
 	if err != nil {
 		return nil, err
@@ -68,21 +75,31 @@ func findChunks(r io.ReaderAt, size int64) (*riffFile, error) {
 			if body, _ := f.read(c.start, ds64Size); len(body) == ds64Size {
 				f.wideSize = max(0, int64(f.order.Uint64(body[8:])))
 			}
+		case "bext":
+			if b, _ := f.read(c.start+timeReferenceAt, 8); len(b) == 8 && c.size >= timeReferenceAt+8 {
+				f.place = max(sound.Unplaced, int64(f.order.Uint32(b[4:]))<<32|int64(f.order.Uint32(b)))
+			}
 		case "fmt ":
-			f.format = c
+			f.format = cmp.Or(f.format, c)
 		case "data":
-			c = f.measure(c)
-			f.data = c
-		}
-		if f.format.id != "" && f.data.id != "" {
-			return f, nil
+			if f.data.id == "" {
+				c = f.measure(c)
+				f.data = c
+			}
+		case "RIFF":
+			if head, _ := f.read(c.start-chunkHeaderSize, riffHeaderSize); Is(head) && f.data.size > 0 {
+				return nil, errors.New("it is several WAV files end to end; join them with an audio editor")
+			}
 		}
 		c, ok = f.after(c)
 	}
-	if f.format.id == "" {
+	switch {
+	case f.format.id == "":
 		return nil, damaged("it has no format chunk")
+	case f.data.id == "":
+		return nil, damaged("it has no data chunk")
 	}
-	return nil, damaged("it has no data chunk")
+	return f, nil
 }
 
 // read returns n bytes from a position, or as many as the file has there.
@@ -128,20 +145,48 @@ func (f *riffFile) measure(c chunk) chunk {
 	case !open && rest > c.size:
 		c.size += (rest - c.size) >> 32 << 32 // a plain header on more than 4 GiB has wrapped around
 	}
-	if c.size <= rest {
-		if _, ok := f.after(c); ok {
-			return c
+	if c.size <= rest && f.endsSamples(c, open) {
+		return c
+	}
+	if !open {
+		f.statedSize = c.size
+	}
+	c.size = rest
+	return c
+}
+
+// tagNames start what programs put after the samples, as a chunk or outside any.
+var tagNames = strings.Fields("LIST RIFF JUNK junk ID3 id3 TAG APETAGEX bext iXML axml _PMX cue smpl")
+
+// endsSamples reports whether all that follows the data chunk is something else
+// than samples. One chunk header proves nothing, as music spells one at every
+// fiftieth place: chunks must lead to the end of the file, or have a known name.
+func (f *riffFile) endsSamples(data chunk, open bool) bool {
+	const longestTag = 4 << 10 // bytes that a tagger may append outside any chunk
+	last := data
+	for range maxChunks {
+		next, ok := f.after(last)
+		if !ok || next.size > f.size-next.start {
+			break
+		}
+		last = next
+	}
+	if f.size-last.start-last.size <= longestTag && (last != data || !open) {
+		return true
+	}
+	head, _ := f.read(data.start+data.size, 9)
+	isTag := func(name string) bool { return strings.HasPrefix(strings.TrimPrefix(string(head), "\x00"), name) }
+	return !open && (slices.ContainsFunc(tagNames, isTag) || f.zeroFrom(data.start+data.size))
+}
+
+// zeroFrom reports whether the file is only padding from a position on.
+func (f *riffFile) zeroFrom(at int64) bool {
+	for ; at < f.size; at += blockSize {
+		if b, err := f.read(at, blockSize); err != nil || bytes.Count(b, []byte{0}) < len(b) {
+			return false
 		}
 	}
-	switch {
-	case open:
-		c.size = rest
-	case c.size > rest:
-		f.missing, c.size = c.size-rest, rest
-	default:
-		f.unexplained = rest - c.size
-	}
-	return c
+	return true
 }
 
 // isPlaceholder reports whether size is one that programs write when they

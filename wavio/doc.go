@@ -9,5 +9,5 @@
 // integers, never seeks, and refuses a sample that the encoding cannot hold.
 //
 // The layout follows Microsoft's RIFF and WAVEFORMATEXTENSIBLE definitions,
-// EBU Tech 3306 for RF64 and ITU-T G.711 for A-law and µ-law.
+// EBU Tech 3285 for bext, 3306 for RF64, and ITU-T G.711 for A-law and µ-law.
 package wavio

@@ -24,10 +24,11 @@ type Reader struct {
 	layout layout
 	data   *io.SectionReader
 	decode decoder
+	place  int64
 }
 
-// NewReader reads the header of a WAV file of size bytes. A file that is cut
-// short is read as far as it goes, with a warning.
+// NewReader reads the header of a WAV file of size bytes. A file that is shorter
+// or longer than its header states is read as far as it goes, with a warning.
 func NewReader(r io.ReaderAt, size int64) (*Reader, error) {
 	f, err := findChunks(r, size)
 	if err != nil {
@@ -55,22 +56,24 @@ func NewReader(r io.ReaderAt, size int64) (*Reader, error) {
 			decode = decodeLow24
 		}
 	}
-	return &Reader{f.warnings(l), l, io.NewSectionReader(r, f.data.start, f.data.size), decode}, nil
+	return &Reader{f.warnings(l), l, io.NewSectionReader(r, f.data.start, f.data.size), decode, f.place}, nil
 }
 
 func (f *riffFile) warnings(l layout) []string {
 	seconds := func(bytes int64) float64 { return float64(bytes) / float64(l.width*l.Channels) / float64(l.Rate) }
-	const longestTag = 4 << 10 // bytes that a tagger may append outside any chunk
 	switch {
-	case f.missing > 0:
+	case f.statedSize > f.data.size:
 		return []string{fmt.Sprintf("the file is cut short: it holds %.2f s of the %.2f s that its header states",
-			seconds(f.data.size), seconds(f.data.size+f.missing))}
-	case f.unexplained > longestTag:
-		return []string{fmt.Sprintf("%d bytes after the %.2f s that the header states are ignored",
-			f.unexplained, seconds(f.data.size))}
+			seconds(f.data.size), seconds(f.statedSize))}
+	case f.statedSize > 0:
+		return []string{fmt.Sprintf("the file goes on after the %.2f s that its header states, as when a recorder stops unexpectedly: all %.2f s are read",
+			seconds(f.statedSize), seconds(f.data.size))}
 	}
 	return nil
 }
+
+// TimeReference implements sound.Placed.
+func (r *Reader) TimeReference() int64 { return r.place }
 
 // Format implements sound.Source.
 func (r *Reader) Format() sound.Format { return r.layout.Format }

@@ -78,13 +78,52 @@ func TestTwentyFourBitsLowInThirtyTwo(t *testing.T) {
 	}
 }
 
-func TestWrongSizesAreWarnedOf(t *testing.T) {
-	for want, file := range map[string]string{
-		"cut short":   riff + fmt16 + "data\x00\x00\x00\xC0" + halves,
-		"are ignored": riff + fmt16 + data16 + strings.Repeat("\x01", 8000),
+func TestWrongSizesLoseNoSamples(t *testing.T) {
+	more := strings.Repeat("\x01", 8000)
+	for _, c := range []struct {
+		data    string
+		length  int
+		warning string
+	}{
+		{"data\x00\x00\x00\xC0" + halves, 2, "cut short"},
+		{data16 + more, 4002, "goes on after"},
+		{data16 + lookalike + more, 4006, "goes on after"},
+		{"data\x00\x00\x00\x00" + lookalike + more, 4004, ""},
+		{data16 + "ID3\x03" + more, 2, ""},
+		{data16 + strings.Repeat("\x00", 8000), 2, ""},
 	} {
-		if r, got := load(t, []byte(file)); len(got) != 2 || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], want) {
-			t.Errorf("got %d samples and warnings %q, want 2 and %q", len(got), r.Warnings, want)
+		r, got := load(t, []byte(riff+fmt16+c.data))
+		if all := strings.Join(r.Warnings, ""); len(got) != c.length || !strings.Contains(all, c.warning) || c.warning == "" && all != "" {
+			t.Errorf("%.20q: got %d samples and warnings %q, want %d and %q", c.data, len(got), r.Warnings, c.length, c.warning)
+		}
+	}
+}
+
+// lookalike is samples that spell the header of a chunk.
+const lookalike = "a#Zq\x10\x00\x00\x00"
+
+// strewn is a file of any size in which, after its head, any read up to 4 GiB finds a lookalike.
+type strewn []byte
+
+func (s strewn) ReadAt(p []byte, at int64) (int, error) {
+	clear(p)
+	if copy(p, s[min(at, int64(len(s))):]) == 0 && at < 1<<32+100 {
+		copy(p, lookalike)
+	}
+	return len(p), nil
+}
+
+func TestTimeReference(t *testing.T) {
+	const late = 5 << 30
+	var file bytes.Buffer
+	w, err := NewPlacedWriter(&file, sound.Format{Rate: 8000, Channels: 1}, 1, Int16, late)
+	if err != nil || w.Write([]float32{0}) != nil {
+		t.Fatal(err)
+	}
+	bext := "bext\x5A\x02\x00\x00" + strings.Repeat(" ", 338) + "\x07\x00\x00\x00\x01\x00\x00\x00" + strings.Repeat("\x00", 256)
+	for file, want := range map[string]int64{file.String(): late, riff + fmt16 + data16 + bext: 1<<32 + 7, untidy["plain"]: sound.Unplaced} {
+		if r, _ := load(t, []byte(file)); r.TimeReference() != want {
+			t.Errorf("got %d, want %d", r.TimeReference(), want)
 		}
 	}
 }
@@ -96,6 +135,7 @@ func TestRefusals(t *testing.T) {
 	for want, file := range map[string]string{
 		"not a WAV":       "RIFF\x00\x00\x00\x00AVI ",
 		"no format chunk": riff + data16,
+		"end to end":      untidy["plain"] + untidy["plain"],
 		"no data chunk":   riff + fmt16,
 		"0 channels":      with(2, "\x00\x00"),
 		"at 0 Hz":         with(4, "\x00\x00"),
@@ -109,24 +149,15 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-// sparse is a file of any size that holds zeros after its head.
-type sparse []byte
-
-func (s sparse) ReadAt(p []byte, at int64) (int, error) {
-	clear(p)
-	copy(p, s[min(at, int64(len(s))):])
-	return len(p), nil
-}
-
 func TestMoreThanFourGiB(t *testing.T) {
 	const length = 5 << 29 // 5 GiB of 16 bits
 	mono := sound.Format{Rate: 8000, Channels: 1}
 	for name, head := range map[string][]byte{
-		"RF64":    header(mono, length, Int16),
-		"open":    header(mono, UnknownLength, Int16),
+		"RF64":    header(mono, length, Int16, sound.Unplaced),
+		"open":    header(mono, UnknownLength, Int16, sound.Unplaced),
 		"wrapped": []byte(riff + fmt16 + "data\x00\x00\x00\x40"),
 	} {
-		r, err := NewReader(sparse(head), int64(len(head))+2*length)
+		r, err := NewReader(strewn(head), int64(len(head))+2*length)
 		if err != nil || r.Len() != length || r.Warnings != nil || r.ReadAt(make([]float32, 1), length-1) != nil {
 			t.Errorf("%s: got %+v, %v", name, r, err)
 		}
@@ -168,7 +199,7 @@ func FuzzReader(f *testing.F) {
 	for _, file := range untidy {
 		f.Add([]byte(file))
 	}
-	f.Add(append(header(sound.Format{Rate: 48000, Channels: 6}, 1<<33, Float32), make([]byte, 48)...))
+	f.Add(append(header(sound.Format{Rate: 48000, Channels: 6}, 1<<33, Float32, sound.Unplaced), make([]byte, 48)...))
 	f.Add([]byte("RIFX\x00\x00\x00\x00WAVEfmt \x00\x00\x00\x10\x00\x01\x00\x01\x00\x00\x1F\x40\x00\x00\x3E\x80\x00\x02\x00\x10data\x00\x00\x00\x02\x40\x00"))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		r, err := open(file)

@@ -24,6 +24,12 @@ type Writer struct {
 // NewWriter writes the header of a file with length samples in each channel.
 // A file of more than 4 GiB is RF64.
 func NewWriter(w io.Writer, f sound.Format, length int64, e Encoding) (*Writer, error) {
+	return NewPlacedWriter(w, f, length, e, sound.Unplaced)
+}
+
+// NewPlacedWriter is NewWriter for a Broadcast WAV file, which states its time
+// reference (see [sound.Placed]), unless that is sound.Unplaced.
+func NewPlacedWriter(w io.Writer, f sound.Format, length int64, e Encoding, timeReference int64) (*Writer, error) {
 	if e < Float32 || e > Int24 {
 		return nil, fmt.Errorf("wavio: unknown encoding %d", e)
 	}
@@ -31,7 +37,7 @@ func NewWriter(w io.Writer, f sound.Format, length int64, e Encoding) (*Writer, 
 	if block < 1 || block > math.MaxUint16 || f.Rate < 1 || int64(f.Rate) > math.MaxUint32/block {
 		return nil, fmt.Errorf("a WAV file cannot hold %d channels at %d Hz", f.Channels, f.Rate)
 	}
-	if _, err := w.Write(header(f, length, e)); err != nil {
+	if _, err := w.Write(header(f, length, e, timeReference)); err != nil {
 		return nil, err
 	}
 	return &Writer{w: w, encoding: e, want: length * int64(f.Channels)}, nil
@@ -72,11 +78,16 @@ func (w *Writer) Close() error {
 }
 
 // header returns all that comes before the first sample.
-func header(f sound.Format, length int64, e Encoding) []byte {
+func header(f sound.Format, length int64, e Encoding, timeReference int64) []byte {
 	le := binary.LittleEndian
 	chunks := appendChunk(nil, "fmt ", formatChunk(f, e))
 	if e == Float32 && length >= 0 {
 		chunks = appendChunk(chunks, "fact", le.AppendUint32(nil, uint32(min(length, openSize))))
+	}
+	if timeReference >= 0 {
+		bext := make([]byte, bextSize)
+		le.PutUint64(bext[timeReferenceAt:], uint64(timeReference))
+		chunks = appendChunk(chunks, "bext", bext)
 	}
 	dataSize := length * int64(f.Channels*e.Bits()/8)
 	riffSize := int64(len("WAVE")+len(chunks)+chunkHeaderSize) + dataSize + dataSize%2

@@ -51,9 +51,17 @@ Y ≈ WH. Writes W.csv (rows × R), H.csv (R × columns), loss.csv and pictures.
 	addGroup(cmd, "The table", func(f *pflag.FlagSet) {
 		f.Var(parsedBy(&m.layout.Header, parseChoice, "auto"), "header", "`yes|no`: the first row names the columns")
 		f.Var(parsedBy(&m.layout.Labels, parseChoice, "auto"), "labels", "`yes|no`: the first column names the rows")
+		f.Var(parsedBy(&m.layout.Totals, parseChoice, "auto"), "totals", "`yes|no`: leave out rows and columns that look like totals")
 	})
 	addGroup(cmd, "The fit", m.solver.define)
 	return cmd
+}
+
+// settledBy says what to do about each kind of table.Doubt.
+var settledBy = map[string]string{
+	"header": "add --header yes if it does, or --header no to fit it",
+	"labels": "if it does, make it the only such column and the first, and add --labels yes; --labels no fits it",
+	"totals": "add --totals yes to leave totals out, or --totals no to fit them",
 }
 
 func parseChoice(text string) (table.Choice, error) {
@@ -74,6 +82,7 @@ func (m *matrixFlags) jobSettings() (s tablejob.Settings, err error) {
 		return s, usage.Errorf("give the number of components with --rank")
 	}
 	s.Fit.Rank, s.NumPy = m.rank, m.dump == dumpNPY
+	s.WRows, s.HColumns = m.solver.w.Labels.Rows, m.solver.h.Labels.Columns
 	s.Reads = slices.DeleteFunc([]string{m.solver.wFile, m.solver.hFile}, func(path string) bool { return path == "" })
 	return s, nil
 }
@@ -83,7 +92,14 @@ func (m *matrixFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	s.Version, s.Command = version(), slices.Concat([]string{cmd.Root().Name()}, commandLine(cmd), []string{path})
+	if strings.HasPrefix(path, "-") && path != "-" {
+		s.Command[len(s.Command)-1] = "./" + path
+	}
 	job, err := tablejob.Open(path, m.layout)
+	if d, ok := errors.AsType[table.Doubt](err); ok {
+		return fmt.Errorf("%s: %s: %s", path, d.Cause, settledBy[d.Setting])
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

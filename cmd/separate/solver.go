@@ -21,8 +21,8 @@ const maxIterations = 1_000_000
 type solverFlags struct {
 	fit          nmf.Settings
 	wFile, hFile string
-	wHz          []float64 // the frequencies of W's rows, if its file has them
 	verbose      bool
+	w, h         dump.Factor // as read from those files
 }
 
 // define defines all the flags of the fit but --rank.
@@ -89,19 +89,17 @@ func (s *solverFlags) settings() (fit nmf.Settings, err error) {
 	case (fit.Restarts > 1 || fit.Init == nmf.Random) && s.wFile != "" && s.hFile != "":
 		return fit, usage.Errorf("with both W and H given, nothing is left for --restarts or --init random to draw: give one factor, or leave those out")
 	}
-	w, err := readStart("W", s.wFile)
-	if err != nil {
-		return fit, err
+	if s.w, err = readStart("W", s.wFile); err == nil {
+		s.h, err = readStart("H", s.hFile)
 	}
-	h, err := readStart("H", s.hFile)
-	fit.W, fit.H, s.wHz = w.Values, h.Values, w.Hz
+	fit.W, fit.H = s.w.Values, s.h.Values
 	return fit, err
 }
 
 // apply puts the settings into those of a recording's job.
 func (s *solverFlags) apply(j *job.Settings) (err error) {
 	j.Options.Fit, err = s.settings()
-	j.Options.AllIterations, j.StartHz, j.Reads = s.fit.Tolerance == 0, s.wHz, []string{s.wFile, s.hFile}
+	j.Options.AllIterations, j.StartHz, j.Reads = s.fit.Tolerance == 0, s.w.Hz, []string{s.wFile, s.hFile}
 	return err
 }
 

@@ -60,6 +60,7 @@ func Align(ctx context.Context, mix sound.Source, s *score.Score) (*Alignment, e
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
+	s = s.AtRate(mix.Format().Rate)
 	al, tuning, err := newAligner(ctx, mix)
 	if err != nil {
 		return nil, err
@@ -174,6 +175,7 @@ func (al *aligner) similarity(heard *matrix.Matrix, s *score.Score) []float32 {
 	for t := range similarity {
 		similarity[t] = kernel.Dot(heard.Col(t), written.Col(t))
 	}
+	al.compareDrums(similarity, heard, written, s)
 	return similarity
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"separate/audiofile"
 	"separate/internal/perform"
 	"separate/score"
 	"separate/sound"
@@ -126,4 +127,24 @@ func joined(a, b *score.Score) *score.Score {
 		both.Parts[p].Notes = append(both.Parts[p].Notes, b.Parts[p].Notes...)
 	}
 	return both
+}
+
+func TestAScoreOfDrumsAloneIsJudgedByItsRhythm(t *testing.T) {
+	written, err := score.ReadFile("../../testdata/score.mid")
+	if err != nil {
+		t.Fatal(err)
+	}
+	drums := &score.Score{Parts: []score.Part{written.Parts[written.Index("drums")]}}
+	mix, err := audiofile.Open(t.Context(), "../../testdata/stems/drums.wav")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer mix.Close()
+	if a := mustAlign(t, mix, drums); !a.Fits(false) || !a.Kept {
+		t.Errorf("its own recording: got %+v", a)
+	}
+	held, _ := perform.Play(&score.Score{Parts: []score.Part{{Name: "a", Notes: []score.Note{{End: 10, Pitch: 60}}}}}, 0)
+	if a := mustAlign(t, held, drums); a.Fits(true) {
+		t.Errorf("a held note: got %+v", a)
+	}
 }

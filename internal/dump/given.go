@@ -16,7 +16,8 @@ import (
 // A Factor is a W or an H that the user gives.
 type Factor struct {
 	Values   *matrix.Matrix
-	Hz       []float64 // the frequencies of W's rows, or of each lag's, if the table has them
+	Hz       []float64    // the frequencies of W's rows, or of each lag's, if the table has them
+	Labels   table.Labels // of Values, but for the components'
 	Warnings []string
 }
 
@@ -35,19 +36,17 @@ func ReadFactor(path string) (Factor, error) {
 // factorOf puts the components in the order of their numbers, and rows of
 // frequencies or times in the order of those.
 func factorOf(t *table.Table, byFrequency bool) (Factor, error) {
-	f, byTime := Factor{Values: t.Values, Warnings: t.Warnings}, strings.EqualFold(t.Corner, timeLabel)
-	var numbers []int
+	f, byTime := Factor{Values: t.Values, Labels: t.Labels, Warnings: t.Warnings}, strings.EqualFold(t.Corner, timeLabel)
 	for _, name := range t.Columns {
 		if strings.EqualFold(name, frequencyLabel) || strings.EqualFold(name, timeLabel) {
 			return f, fmt.Errorf("the column %q labels the rows: make it the first", name)
 		}
-		digits, isComponent := strings.CutPrefix(strings.ToLower(name), componentLabel)
-		if n, err := strconv.Atoi(digits); isComponent && err == nil {
-			numbers = append(numbers, n)
-		}
 	}
-	if len(numbers) == f.Values.Cols {
-		f.Values = f.Values.PickCols(matrix.Rising(numbers))
+	if order := componentOrder(t.Columns); order != nil {
+		f.Values = f.Values.PickCols(order)
+	}
+	if order := componentOrder(t.Rows); order != nil {
+		f.Values = f.Values.PickRows(order)
 	}
 	if !byFrequency && !byTime {
 		return f, nil
@@ -55,7 +54,7 @@ func factorOf(t *table.Table, byFrequency bool) (Factor, error) {
 	labels := make([]float64, len(t.Rows))
 	for i, text := range t.Rows {
 		var err error
-		if labels[i], err = strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err != nil || !(labels[i] >= 0) {
+		if labels[i], err = t.Number(text); err != nil || !(labels[i] >= 0) {
 			return f, fmt.Errorf("the first column must hold frequencies in Hz, or times in seconds, not %q", text)
 		}
 	}
@@ -64,16 +63,31 @@ func factorOf(t *table.Table, byFrequency bool) (Factor, error) {
 	}
 	distinct := slices.Compact(slices.Sorted(slices.Values(labels)))
 	if len(distinct) == len(labels) || byTime {
-		f.Values = f.Values.PickRows(matrix.Rising(labels))
+		f.Values, f.Labels.Rows = f.Values.PickRows(matrix.Rising(labels)), matrix.Pick(t.Rows, matrix.Rising(labels))
 	} else if len(distinct) < 2 || !slices.Equal(labels, slices.Repeat(distinct, len(labels)/len(distinct))) {
 		return f, errLagsOutOfOrder
 	}
 	if byTime {
-		f.Values = f.Values.Transposed()
+		f.Values, f.Labels = f.Values.Transposed(), table.Labels{}
 	} else {
 		f.Hz = distinct
 	}
 	return f, nil
+}
+
+// componentOrder returns the places of component1, component2 and so on, or nil if there are other names.
+func componentOrder(names []string) []int {
+	var numbers []int
+	for _, name := range names {
+		digits, isComponent := strings.CutPrefix(strings.ToLower(name), componentLabel)
+		if n, err := strconv.Atoi(digits); isComponent && err == nil {
+			numbers = append(numbers, n)
+		}
+	}
+	if numbers == nil || len(numbers) < len(names) {
+		return nil
+	}
+	return matrix.Rising(numbers)
 }
 
 // ReadTemplates reads a table like templates.csv as an example without a name.

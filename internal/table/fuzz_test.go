@@ -18,7 +18,7 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(c[0]), uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, choices uint8) {
-		got, err := Parse(data, Layout{Choice(choices % 3), Choice(choices / 3 % 3)})
+		got, err := Parse(data, Layout{Choice(choices % 3), Choice(choices / 3 % 3), Choice(choices / 9 % 3)})
 		if err != nil {
 			if strings.Contains(err.Error(), "\n") {
 				t.Fatalf("more than a line: %q", err)
@@ -38,9 +38,8 @@ func FuzzParse(f *testing.F) {
 		if err := WriteCSV(&file, Labels{Corner: "row", Rows: got.Rows}, m); err != nil {
 			t.Fatal(err)
 		}
-		again, err := Parse(file.Bytes(), Layout{})
-		// A second row of totals is dropped in its turn.
-		if err != nil || again.Warnings == nil && !reflect.DeepEqual(again.Values, m) {
+		again, err := Parse(file.Bytes(), Layout{Totals: No})
+		if err != nil || !reflect.DeepEqual(again.Values, m) {
 			t.Fatalf("%q read as %+v, %v", &file, again, err)
 		}
 	})

@@ -17,10 +17,12 @@ const (
 	No
 )
 
-// A Layout says which cells of a sheet are labels. The zero value finds out.
+// A Layout says which cells of a sheet are not values. The zero value finds out,
+// and fails with a [Doubt] where the sheet does not tell.
 type Layout struct {
 	Header Choice // the first row, below any titles, names the columns
 	Labels Choice // the first column names the rows
+	Totals Choice // rows and columns that look like sums of the others are sums, and left out
 }
 
 // A plan says where the parts of a table are in a sheet.
@@ -108,19 +110,10 @@ func splitHeader(rows []Row, choice Choice) (header Row, body []Row) {
 
 func isFilled(cell string) bool { return cell != "" }
 
-var year = regexp.MustCompile(`^(19|20)\d\d$`)
-
 // namesColumns reports whether a row with numbers in it is a header all the
-// same: it starts with the name of an index, or has text beside
-// numbers that are all different years.
+// same: it starts with the name of an index, or counts from an empty corner.
 func namesColumns(row Row) bool {
-	if corner := row.Cells[0]; namesIndex(corner) || corner == "" && counts(row.Cells[1:]) {
-		return true
-	}
-	numbers := slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return !isNumber(cell) })
-	n := len(numbers)
-	slices.Sort(numbers)
-	return n > 1 && n < len(row.Cells) && count(slices.Compact(numbers), year.MatchString) == n
+	return namesIndex(row.Cells[0]) || row.Cells[0] == "" && counts(row.Cells[1:])
 }
 
 // namesIndex reports whether a column of this name labels the rows even where

@@ -38,7 +38,7 @@ func (s *Sheet) number(cell string, bits int) (float64, error) {
 		return 0, errors.New("the cell is empty")
 	}
 	text := cell
-	if !isPlain(cell) || s.marks&comma != 0 {
+	if !isPlain(cell) || s.marks&comma != 0 || s.marks == 0 && s.separator == ';' {
 		var err error
 		if text, err = s.respell(cell); err != nil {
 			return 0, err
@@ -62,10 +62,10 @@ func (s *Sheet) respell(cell string) (string, error) {
 		switch {
 		case s.marks == point || s.marks == comma:
 			mark = s.marks
-		case s.marks == 0 && s.separator == ';': // the separator of the countries with a decimal comma
+		case s.marks == 0 && s.separator == ';' && !strings.Contains(text, "."): // the separator of the countries with a decimal comma
 			mark = comma
 		default:
-			return "", fmt.Errorf("%s may have a decimal mark or a thousands mark; save the table with decimal points and no thousands marks", quote(cell))
+			return "", fmt.Errorf("%s may have a decimal mark or a thousands mark; save the table with commas between the cells, decimal points and no thousands marks", quote(cell))
 		}
 	}
 	switch mark {

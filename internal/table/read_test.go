@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -38,8 +39,8 @@ var sheets = []struct {
 	{name: "margin", text: ",fruit,x,y\n,fig,1.5,2\n,kiwi,3,1234.5\n", want: labelled},
 	{name: "labels last", text: "x,y,fruit\n1.5,2,fig\n3,1234.5,kiwi\n", want: labelled},
 	{name: "remarks", text: "fruit,x,y,note\nfig,1.5,2,ripe\nkiwi,3,1234.5,\n", want: labelled, warning: `column 4 ("note") holds text`},
-	{name: "total", text: "fruit,x,y\nfig,1.5,2\nkiwi,3,1234.5\nTotal,4.5,1236.5\n", want: labelled, warning: `"Total", is the sum`},
-	{name: "Total, the company", text: "firm,x\nBP,1\nEni,2\nTotal,7\n", want: "firm [x] [BP Eni Total] [1; 2; 7]"},
+	{name: "total", text: "fruit,x,y\nfig,1.5,2\nkiwi,3,1234.5\nTotal,4.5,1236.5\n", layout: Layout{Totals: Yes}, want: labelled},
+	{name: "Total, the company", text: "firm,x\nBP,1\nEni,2\nTotal,7\n", layout: Layout{Totals: No}, want: "firm [x] [BP Eni Total] [1; 2; 7]"},
 	{name: "bare", text: "1.5,2\n3,1234.5\n", want: bare},
 	{name: "bare with a title", text: "My data\n1.5,2\n3,1234.5\n", want: bare},
 	{name: "bare with decimal commas", text: "1,5;2\n3;1234,5\n", want: bare},
@@ -48,8 +49,8 @@ var sheets = []struct {
 	{name: "numpy.savetxt with commas", text: "# x,y\n1.5,2\n3,1234.5\n", want: headed},
 	{name: "pandas", text: ",0,1\n0,5,6\n1,7,8\n", want: " [0 1] [0 1] [5 6; 7 8]"},
 	{name: "R", text: "\"x\" \"y\"\n\"1\" 5 6\n\"2\" 7 8\n", want: " [x y] [1 2] [5 6; 7 8]"},
-	{name: "years", text: "land,2019,2020\nPeru,5,6\n", want: "land [2019 2020] [Peru] [5 6]"},
-	{name: "years as integers", text: "2019,2020\n5,6\n", want: " [] [] [2019 2020; 5 6]"},
+	{name: "years", text: "land,2019,2020\nPeru,5,6\n", layout: Layout{Header: Yes}, want: "land [2019 2020] [Peru] [5 6]"},
+	{name: "years as integers", text: "2019,2020\n5,6\n", layout: Layout{Header: No}, want: " [] [] [2019 2020; 5 6]"},
 	{name: "labels alone", text: "fig,1,2\nkiwi,3,4\n", want: " [] [fig kiwi] [1 2; 3 4]"},
 	{name: "dates", text: "day;x\n01.02.2024;1,5\n02.02.2024;1.250\n", want: "day [x] [01.02.2024 02.02.2024] [1.5; 1250]"},
 	{name: "templates", text: "hz,1,2\n0,5,6\n10.7,7,8\n", want: "hz [1 2] [0 10.7] [5 6; 7 8]"},
@@ -57,11 +58,10 @@ var sheets = []struct {
 	{name: "thousands by the other cells", text: "\"1,234\",0.5\n", want: " [] [] [1234 0.5]"},
 	{name: "decimals by the separator", text: "1,234;5\n", want: " [] [] [1.234 5]"},
 	{name: "a label proves no mark", text: "row,x\n\"1,5\",8.125\n", want: "row [x] [1,5] [8.125]"},
-	{name: "doubtful points", text: "1.234;5\n", want: " [] [] [1.234 5]", warning: `"1.234" and its like`},
-	{name: "years, backwards", text: "2020,2019,land\n5,6,Peru\n", want: "land [2020 2019] [Peru] [5 6]"},
-	{name: "wavelengths", text: "nm,400,410,420\na,5,1,7\n", want: " [] [nm a] [400 410 420; 5 1 7]", warning: "--header yes"},
-	{name: "serial numbers", text: "no,a,b,c\n1,5,1,7\n2,0,1,1\n3,4,4,4\n", want: " [no a b c] [] [1 5 1 7; 2 0 1 1; 3 4 4 4]", warning: "--labels yes"},
-	{name: "told of labels", text: "7,8,9\n1,2,3\n", layout: Layout{Yes, Yes}, want: "7 [8 9] [1] [2 3]"},
+	{name: "both totals", text: "k,a,b,all\nx,1,5,6\ny,2,0,2\nz,3,5,8\n", layout: Layout{Totals: Yes}, want: "k [a b] [x y] [1 5; 2 0]"},
+	{name: "points along x", text: "x,y\n0.5,3\n1,2\n1.5,7\n", want: " [x y] [] [0.5 3; 1 2; 1.5 7]"},
+	{name: "an H of ours", text: "component,year,Total\ncomponent1,1,2\n", want: "component [year Total] [component1] [1 2]"},
+	{name: "told of labels", text: "7,8,9\n1,2,3\n", layout: Layout{Header: Yes, Labels: Yes}, want: "7 [8 9] [1] [2 3]"},
 	{name: "told of none", text: "id,x\n1,2\n", layout: Layout{Labels: No}, want: " [id x] [] [1 2]"},
 	{name: "told of no header", text: "a,2019,2020\nb,1,2\n", layout: Layout{Header: No}, want: " [] [a b] [2019 2020; 1 2]"},
 }
@@ -103,6 +103,7 @@ var faults = [][2]string{
 	{"x,y\n1,\n3,NA\n", `row 2, column 2 ("y"): the cell is empty`},
 	{"x,y,z\n1,NaN,2\n3,NaN,4\n", `row 2, column 2 ("y"): "NaN" is not a number`},
 	{"x,y\n1,\"1,234\"\n", `"1,234" may have a decimal mark or a thousands mark`},
+	{"1.234;5\n", `"1.234" may have a decimal mark or a thousands mark`},
 	{"x,y\n1,2\n3,4\n5,6,7\n", "row 4 has 3 cells where the others have 2"},
 	{"x,y\n", "no table of numbers"},
 	{"\n \n", "empty"},
@@ -117,6 +118,33 @@ func TestFaultsAreNamed(t *testing.T) {
 			t.Errorf("%.40q: read as %s", c[0], show(got))
 		} else if !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.40q: got %q, want %q", c[0], err, c[1])
+		}
+	}
+}
+
+func TestWhatMayNotBeValuesIsAskedAbout(t *testing.T) {
+	for _, c := range [][3]string{
+		{"sample,41,43,57\nA,0.1,0.5,0.3\nB,0.2,0.4,0.1\n", "row 1", "header"},
+		{"nm,400,410,420\na,500,100,700\n", "row 1", "header"},
+		{"land,2020,2019\nPeru,50000,60000\n", "row 1", "header"},
+		{",7,3\na,5,6\nb,1,9\n", "row 1", "header"},
+		{"item,Q1,2020\na,5,6\nb,1,9\n", "row 1", "header"},
+		{"0.3,0.4,0.7,1.1,1.2,2\n5,1,4,2,6,3\n", "row 1", "header"},
+		{"user_id,a,b\n7,1,5\n3,2,4\n", `column 1 ("user_id")`, "labels"},
+		{"p,a,b\n20011,1,5\n10977,2,4\n15000,3,3\n", `column 1 ("p")`, "labels"},
+		{"t,a,b,c\n0.5,5,1,7\n1,0,1,1\n1.5,4,4,4\n", `column 1 ("t")`, "labels"},
+		{"land,year,a\nPeru,2019,5\nPeru,2020,6\n", `column 2 ("year")`, "labels"},
+		{"a,b,c,n\n5,1,7,1\n0,1,1,2\n4,4,4,3\n", `column 4 ("n")`, "labels"},
+		{"k,a,b,all\nx,1,5,6\ny,2,0,2\nz,4,5,9\n", `column 4 ("all")`, "totals"},
+		{"k,a,b,c\nx,1,5,3\ny,2,0,7\n\nΣ,3,5,10\n", "row 5", "totals"},
+		{"k,a\nx,1\nSubtotal,1\ny,2\n", "row 3", "totals"},
+	} {
+		_, err := Parse([]byte(c[0]), Layout{})
+		if d, ok := errors.AsType[Doubt](err); !ok || !strings.HasPrefix(d.Cause, c[1]) || d.Setting != c[2] {
+			t.Errorf("%q: got %+v, want a doubt about %s for %s", c[0], err, c[1], c[2])
+		}
+		if _, err := Parse([]byte(c[0]), Layout{Yes, Yes, No}); err != nil {
+			t.Errorf("%q, with all settled: %v", c[0], err)
 		}
 	}
 }

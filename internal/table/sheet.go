@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -39,15 +41,24 @@ type Sheet struct {
 // or spaces. The text is UTF-8, or UTF-16 with a byte order mark.
 func ParseSheet(data []byte) (*Sheet, error) {
 	s, err := newSheet(data)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		s.findMarks(0, nil)
+	}
+	return s, err
+}
+
+// findMarks learns the decimal marks from a line on, in some columns or, for nil, in all.
+func (s *Sheet) findMarks(first int, columns []int) {
+	if s.separator == ',' && !strings.Contains(s.text, `"`) {
+		return // no cell has a comma
 	}
 	for row := range s.Rows() {
-		for _, cell := range row.Cells {
-			s.marks |= decimalMark(cell)
+		for j, cell := range row.Cells {
+			if _, found := slices.BinarySearch(columns, j); row.Line >= first && (found || columns == nil) {
+				s.marks |= decimalMark(cell)
+			}
 		}
 	}
-	return s, nil
 }
 
 // newSheet leaves the decimal marks to be found.
@@ -86,12 +97,22 @@ func (s *Sheet) checkSize() error {
 	return nil
 }
 
-// Rows yields the rows from the top, titles and header included. It leaves out
-// empty rows, and lines that hold only a "# comment", a code fence or Excel's
-// "sep=" hint. Text is in Unicode's composed form, without the apostrophe that
-// keeps a spreadsheet from taking it for a formula.
+// Separator returns the character between cells.
+func (s *Sheet) Separator() rune { return s.separator }
+
+// Rows yields the [Sheet.Lines] that are no comments.
 func (s *Sheet) Rows() iter.Seq[Row] {
 	return func(yield func(Row) bool) {
+		s.Lines()(func(row Row, isComment bool) bool { return isComment || yield(row) })
+	}
+}
+
+// Lines yields the rows that are not empty, titles and header included, and
+// whether each holds only a "# comment", a code fence or Excel's "sep=" hint.
+// Text is in Unicode's composed form, without the apostrophe that keeps a
+// spreadsheet from taking it for a formula.
+func (s *Sheet) Lines() iter.Seq2[Row, bool] {
+	return func(yield func(Row, bool) bool) {
 		r := csv.NewReader(strings.NewReader(s.text))
 		r.Comma, r.FieldsPerRecord, r.LazyQuotes = s.separator, -1, true
 		r.TrimLeadingSpace = s.separator != '\t' // it would swallow empty cells between tabs
@@ -101,12 +122,14 @@ func (s *Sheet) Rows() iter.Seq[Row] {
 				return
 			}
 			line, _ := r.FieldPos(0)
-			if cells = tidy(cells); !isAside(cells) && !yield(Row{line, cells}) {
+			if cells = tidy(cells); len(cells) > 0 && !yield(Row{line, cells}, len(cells) == 1 && aside.MatchString(cells[0])) {
 				return
 			}
 		}
 	}
 }
+
+var aside = regexp.MustCompile("^(# |```|sep=.?$)")
 
 func tidy(cells []string) []string {
 	used := 0
@@ -122,14 +145,6 @@ func tidy(cells []string) []string {
 }
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || r == 0 }
-
-func isAside(cells []string) bool {
-	if len(cells) != 1 {
-		return len(cells) == 0
-	}
-	cell := cells[0]
-	return strings.HasPrefix(cell, "# ") || strings.HasPrefix(cell, "```") || strings.HasPrefix(cell, "sep=") && len(cell) <= 5
-}
 
 // findSeparator returns the separator that splits most lines at the top of the
 // text, and uncovers most numbers. Commas lose a tie since they may be decimal
@@ -170,7 +185,7 @@ func (s *Sheet) score() int {
 // sampleRows is how many rows from the top decide how a sheet is laid out.
 const sampleRows = 200
 
-func count(cells []string, is func(string) bool) int {
+func count[T any](cells []T, is func(T) bool) int {
 	n := 0
 	for _, cell := range cells {
 		if is(cell) {

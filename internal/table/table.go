@@ -2,16 +2,17 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"os"
-	"sort"
 	"strconv"
 	"strings"
 
+	"separate/internal/matrix"
 	"separate/nmf"
 )
 
@@ -41,8 +42,13 @@ func Numbers(first, n int) []string {
 type Table struct {
 	Labels
 	Values   *nmf.Matrix
-	Warnings []string // what was left out, or may be misread
+	Warnings []string // what was left out
+
+	numbers Sheet // without its text
 }
+
+// Number reads a label as a number, with the decimal mark of the table's values.
+func (t *Table) Number(label string) (float64, error) { return t.numbers.Number(label) }
 
 // ReadFile is Load and then Parse.
 func ReadFile(path string, layout Layout) (*Table, error) {
@@ -55,15 +61,12 @@ func ReadFile(path string, layout Layout) (*Table, error) {
 
 // Load returns the bytes of a file, or of standard input for "-", unless they
 // are more than MaxBytes.
-func Load(path string) ([]byte, error) {
-	data, err := load(path)
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return data, err
-}
-
-func load(path string) (_ []byte, err error) {
+func Load(path string) (_ []byte, err error) {
+	defer func() {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err
+		}
+	}()
 	f := os.Stdin
 	if path != "-" {
 		if f, err = os.Open(path); err != nil {
@@ -112,9 +115,9 @@ func (s *Sheet) table(layout Layout) (*Table, error) {
 		return nil, err
 	}
 	t := p.emptyTable()
-	if doubtful := s.findMarks(p); doubtful != "" {
-		t.warn("%s and its like are read with a decimal point; remove the points if they mark thousands", quote(doubtful))
-	}
+	s.findMarks(p.first, p.values)
+	t.numbers = Sheet{separator: s.separator, marks: s.marks}
+	var lines []int
 	byRow := &nmf.Matrix{Rows: len(p.values)} // the transpose, which grows at its end
 	for row := range s.Rows() {
 		if row.Line < p.first {
@@ -126,38 +129,30 @@ func (s *Sheet) table(layout Layout) (*Table, error) {
 		if byRow.Data, err = s.appendValues(byRow.Data, row, p); err != nil {
 			return nil, err
 		}
-		byRow.Cols++
+		byRow.Cols, lines = byRow.Cols+1, append(lines, row.Line)
 		if p.label >= 0 {
 			t.Rows = append(t.Rows, strings.Clone(row.Cell(p.label))) // not a slice of the whole line
 		}
 	}
-	t.Values = t.withoutTotal(byRow).Transposed()
-	t.doubtLabels(byRow, layout)
+	t.Values = byRow.Transposed()
+	rows := side{byRow, t.Rows, func(i int) string { return fmt.Sprint("row ", lines[i]) }}
+	cols := side{t.Values, t.Columns, func(j int) string { return p.columnName(p.values[j]) }}
+	keptRows, errRows := rows.withoutSums(cols, layout.Totals)
+	keptCols, errCols := cols.withoutSums(rows, layout.Totals)
+	if err := cmp.Or(doubt(rows, cols, layout), errRows, errCols); err != nil {
+		return nil, err
+	}
+	if len(keptRows)*len(keptCols) < len(t.Values.Data) {
+		t.Values, t.Rows, t.Columns = t.Values.PickRows(keptRows).PickCols(keptCols), pick(t.Rows, keptRows), pick(t.Columns, keptCols)
+	}
 	return t, nil
 }
 
-// findMarks learns the decimal marks from the values, since a label may look
-// like a number. It returns a cell whose point might just as well mark
-// thousands, if the sheet seems to be from where it does.
-func (s *Sheet) findMarks(p *plan) (doubtful string) {
-	if s.separator == ',' && !strings.Contains(s.text, `"`) {
-		return "" // no cell has a comma
+func pick(names []string, places []int) []string {
+	if names == nil {
+		return nil
 	}
-	for row := range s.Rows() {
-		if row.Line < p.first {
-			continue
-		}
-		for _, j := range p.values[:sort.SearchInts(p.values, len(row.Cells))] {
-			s.marks |= decimalMark(row.Cells[j])
-			if s.marks == 0 && strings.Contains(row.Cells[j], ".") {
-				doubtful = row.Cells[j]
-			}
-		}
-	}
-	if s.marks != 0 || s.separator != ';' {
-		return ""
-	}
-	return doubtful
+	return matrix.Pick(names, places)
 }
 
 // emptyTable returns what the header says of the table.
@@ -172,7 +167,7 @@ func (p *plan) emptyTable() *Table {
 		}
 	}
 	for _, j := range p.ignored {
-		t.warn("%s holds text and is left out", p.columnName(j))
+		t.Warnings = append(t.Warnings, p.columnName(j)+" holds text and is left out")
 	}
 	return t
 }
@@ -194,6 +189,9 @@ func (s *Sheet) appendValues(values []float32, row Row, p *plan) ([]float32, err
 		v, err := s.number(row.Cell(j), 32)
 		if err == nil && v < 0 {
 			err = fmt.Errorf("%s is negative", quote(row.Cell(j)))
+		}
+		if err != nil && row.Line == p.first && p.header.Cells == nil && row.Cell(j) != "" && !amount.MatchString(row.Cell(j)) {
+			return nil, Doubt{fmt.Sprintf("row %d, %s: %v, so that row could name the columns", row.Line, p.columnName(j), err), "header"}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("row %d, %s: %w; %s", row.Line, p.columnName(j), err, everyCell)

@@ -74,6 +74,10 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 	if in.SHA256 != file.input.Hash || in.From > file.Len() || in.Samples > file.Len()-in.From {
 		return nil, fmt.Errorf("%s is not the analysis of this folder's recording: separate the recording again", analysis)
 	}
+	if whole := !slices.Contains(r.run.Command, "--to") && r.run.Command != nil; whole && in.From+in.Samples != file.Len() {
+		return nil, fmt.Errorf("%s now decodes to %.3f s, and did to %.3f s when it was separated, so the model no longer lines up with it: separate it again",
+			file.input.Name, sound.Seconds(file), in.Start()+in.Seconds())
+	}
 	r.name, r.mix = file.input.Name, sound.Passage(file, in.From, in.From+in.Samples)
 	if unlisted { // what the stored model makes tells the folder's results from the user's files
 		earlier := &results{folder: folder, name: r.name, mix: r.mix, model: before, run: &beforeRun, stored: true, progress: r.progress}

@@ -20,12 +20,15 @@ import (
 
 // Settings say what to make of a table.
 type Settings struct {
-	Root     string // the folder in which the table gets its own
-	Fit      nmf.Settings
-	Reads    []string // the files of the starts, which the run must not replace
-	NumPy    bool     // write Y, W and H as NumPy files too
-	Pictures plot.Format
-	Animate  bool
+	Root            string // the folder in which the table gets its own
+	Fit             nmf.Settings
+	WRows, HColumns []string // the labels in the files of the starts; nil if they have none
+	Reads           []string // the files of the starts, which the run must not replace
+	NumPy           bool     // write Y, W and H as NumPy files too
+	Pictures        plot.Format
+	Animate         bool
+	Version         string
+	Command         []string // repeats the run
 }
 
 // A Job is a table that has been read.
@@ -63,6 +66,9 @@ type Result struct {
 
 // Run factorises the table and writes the results.
 func (j *Job) Run(ctx context.Context, s Settings) (result *Result, err error) {
+	if err := j.lineUp(&s); err != nil {
+		return nil, err
+	}
 	folder, err := outdir.Claim(ctx, s.Root, j.input)
 	if err != nil {
 		return nil, err
@@ -70,7 +76,7 @@ func (j *Job) Run(ctx context.Context, s Settings) (result *Result, err error) {
 	defer func() { err = errors.Join(err, folder.Close()) }()
 	folder.Protect(s.Reads...)
 
-	out := &output{Table: j.Table, settings: s, matrices: animate.Matrices(j.Table)}
+	out := &output{Job: j, settings: s, matrices: animate.Matrices(j.Table)}
 	if s.Fit.Lags <= 1 {
 		out.points = animate.Points(j.Table)
 	}

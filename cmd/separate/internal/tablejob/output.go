@@ -2,6 +2,7 @@ package tablejob
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -18,7 +19,7 @@ import (
 
 // An output is all that the files are made from.
 type output struct {
-	*table.Table
+	*Job
 	settings         Settings
 	fit              *nmf.Result
 	matrices, points animate.View  // points is nil unless the rows can be drawn as such
@@ -38,6 +39,7 @@ func (o *output) files(ctx context.Context) (files []dump.File) {
 	}
 	add("W.csv", o.writeW)
 	add("H.csv", o.writeH)
+	add(dump.RunFile, o.writeRun)
 	add("loss.csv", func(w io.Writer) error { return writeLosses(w, "iteration", 0, o.fit.Loss) })
 	if len(o.fit.Restarts) > 1 {
 		add("restarts.csv", func(w io.Writer) error { return writeLosses(w, "start", 1, o.fit.Restarts) })
@@ -56,6 +58,25 @@ func (o *output) files(ctx context.Context) (files []dump.File) {
 		add("learning.gif", func(w io.Writer) error { return o.film.Write(ctx, w, o.fit) })
 	}
 	return files
+}
+
+// writeRun records how the folder was made, in the words of a recording's run.json.
+func (o *output) writeRun(w io.Writer) error {
+	s, fit := o.settings.Fit, o.fit
+	e := json.NewEncoder(w)
+	e.SetIndent("", "  ")
+	e.SetEscapeHTML(false)
+	return e.Encode(map[string]any{
+		"version": o.settings.Version,
+		"command": o.settings.Command,
+		"input":   map[string]any{"path": o.input.Path, "sha256": o.input.Hash, "rows": o.Values.Rows, "columns": o.Values.Cols},
+		"model":   map[string]any{"rank": fit.W.Cols, "lags": max(s.Lags, 1)},
+		"fit": dump.Fit{
+			Divergence: s.Divergence.String(), Iterations: s.Iterations, Tolerance: s.Tolerance,
+			Seed: s.Seed, Sparsity: s.Sparsity, Smoothness: s.Smoothness,
+			Stages: []dump.Stage{{Name: "fit", Iterations: fit.Iterations, Loss: fit.Loss[fit.Iterations], Restarts: fit.Restarts}},
+		},
+	})
 }
 
 func (o *output) components() []string {
