@@ -11,6 +11,7 @@ import (
 
 	"separate"
 	"separate/audiofile"
+	"separate/internal/perform"
 	_ "separate/internal/seeded"
 	"separate/nmf"
 	"separate/score"
@@ -81,6 +82,18 @@ func TestScoreWarnings(t *testing.T) {
 			t.Errorf("got %q, want %q", m.Warnings, want)
 		}
 	}
+}
+
+func TestWhatTheScoreLeavesOutGetsAStem(t *testing.T) {
+	piece := perform.Compose(4, 7)
+	mix, _ := perform.Play(piece, 0)
+	mix.Samples = append(mix.Samples, pulsedTone(6*toneRate, 1245, 0)...)
+	m := mustLearn(t, mix, separate.Options{Score: piece, Fit: nmf.Settings{Iterations: 4}})
+	if !slices.Equal(m.Names, []string{"high", "low", "rest"}) || len(m.Warnings) > 0 {
+		t.Fatalf("the stems %q, with the warnings %q", m.Names, m.Warnings)
+	}
+	end := func(b *sound.Buffer) *sound.Buffer { return panned(b.Samples[len(b.Samples)*3/4:], 1) }
+	wantClose(t, "the rest, after the score's end", end(mustRender(t, m, mix)[2]), end(mix), -20)
 }
 
 func TestScoreRefusals(t *testing.T) {

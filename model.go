@@ -131,11 +131,6 @@ func (m *Model) described() describe.Model {
 // Components returns the components of a stem.
 func (m *Model) Components(stem int) []int { return matrix.Where(m.Stem, stem) }
 
-// Without returns the components of the mix minus a stem, dropped ones included.
-func (m *Model) Without(stem int) []int {
-	return slices.DeleteFunc(matrix.Range(0, m.Rank()), func(c int) bool { return m.Stem[c] == stem })
-}
-
 // origins returns the stem that each component was learned in.
 func (m *Model) origins() []int {
 	if m.Origin != nil {

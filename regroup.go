@@ -75,17 +75,6 @@ func Drop(components []int) Change {
 	return func(m *Model) error { return m.assign(components, Dropped) }
 }
 
-// DropStem drops all the components of a stem.
-func DropStem(name string) Change {
-	return func(m *Model) error {
-		stem, err := m.StemNamed(name)
-		if err != nil {
-			return err
-		}
-		return m.assign(m.Components(stem), Dropped)
-	}
-}
-
 // Rename gives a stem another name.
 func Rename(from, to string) Change {
 	return func(m *Model) error {

@@ -23,7 +23,7 @@ func TestRegroup(t *testing.T) {
 		{[]separate.Change{separate.Move([]int{0, 4}, "new")}, "a b c new", []int{3, 1, 2, 0, 3}},
 		{[]separate.Change{separate.Merge([]string{"a"}, "c")}, "b c", []int{1, 0, 1, 1, 0}},
 		{[]separate.Change{separate.Merge([]string{"a", "b"}, "ab")}, "c ab", []int{1, 1, 0, 1, 1}},
-		{[]separate.Change{separate.Drop([]int{1}), separate.DropStem("a")}, "b c", []int{-1, -1, 1, -1, 0}},
+		{[]separate.Change{separate.Drop([]int{1}), separate.Drop([]int{0, 3})}, "b c", []int{-1, -1, 1, -1, 0}},
 		{[]separate.Change{separate.Rename("a", "A"), separate.Rename("b", "x"), separate.Move([]int{2}, "x")}, "A x", []int{0, 1, 1, 0, 1}},
 	} {
 		got, err := m.Regroup(c.changes...)
@@ -37,7 +37,7 @@ func TestRegroup(t *testing.T) {
 	for want, change := range map[string]separate.Change{
 		"no such component":     separate.Move([]int{5}, "a"),
 		"needs a name":          separate.Move([]int{0}, ""),
-		"the stems are a, b, c": separate.DropStem("z"),
+		"the stems are a, b, c": separate.Rename("z", "y"),
 		`named "b" already`:     separate.Rename("a", "B"),
 		"no stem would be left": separate.Drop(stft.Range(0, 5)),
 	} {

@@ -95,7 +95,7 @@ func TestComponentsAddUpToTheirStem(t *testing.T) {
 			if e := errorDB(mixOf(components...), stem, mix); !(e < -100) {
 				t.Fatalf("the components miss stem %d by %.1f dB", s, e)
 			}
-			others := mustRenderTrack(t, m, mix, separate.Track{Components: m.Without(s)})
+			others := mustRenderTrack(t, m, mix, separate.Track{Components: slices.Concat(m.Components((s+1)%3), m.Components((s+2)%3))})
 			wantClose(t, "a stem and the mix without it", mixOf(stem, others), mix, -100)
 		}
 	})

@@ -26,9 +26,13 @@ func ByScore(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, 
 		return nil, err
 	}
 	s.Report("alignment", 1, 1)
+	unscored := aligned.Unscored > max(2, 0.1*sound.Seconds(mix.Source()))
+	if unscored && s.Stems == 0 && len(names) == len(s.Score.Parts) && s.Rank != len(names) {
+		names = withRest(names) // or that sound would be dealt out among the parts
+	}
 	rest := len(names) > len(s.Score.Parts)
 	f := &Factors{Names: names, Score: aligned.Score, MaskPower: scoreMaskPower / s.Power}
-	f.warnOf(aligned, sound.Seconds(mix.Source()), rest)
+	f.warnOf(aligned, unscored, rest)
 
 	keys, err := scored.New(mix, scored.Settings{
 		Score: aligned.Score, Tuning: aligned.Tuning, Rest: rest, Power: s.Power, Fit: s.Fit,
@@ -94,7 +98,7 @@ func (f *Factors) warn(format string, values ...any) {
 }
 
 // warnOf tells what an alignment found that the user may not expect.
-func (f *Factors) warnOf(a *align.Alignment, seconds float64, rest bool) {
+func (f *Factors) warnOf(a *align.Alignment, unscored, rest bool) {
 	if !a.Fits(rest) {
 		f.warn("the score does not seem to be this piece, or holds little of what is played: check the file")
 		return
@@ -102,7 +106,7 @@ func (f *Factors) warnOf(a *align.Alignment, seconds float64, rest bool) {
 	if a.Transposition != 0 {
 		f.warn("the recording is %+d semitones from the score, which was transposed to match", a.Transposition)
 	}
-	if !rest && a.Unscored > max(2, 0.1*seconds) {
+	if !rest && unscored {
 		f.warn("the score has no notes for %.0f s of the recording: one stem more than its parts would gather that sound", a.Unscored)
 	}
 	for _, part := range a.Score.Parts {

@@ -84,7 +84,7 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 		if err := earlier.setEncoding(); err != nil {
 			return nil, err
 		}
-		if err := cmp.Or(earlier.stage(ctx), folder.Adopt()); err != nil {
+		if err := cmp.Or(earlier.stage(ctx), folder.Adopt(dump.Dir+"/"+dump.RunFile)); err != nil {
 			return nil, err
 		}
 	}

@@ -60,8 +60,9 @@ func (f *Folder) Complete(settings string) bool {
 func (f *Folder) SetAside(what string) { f.aside = what }
 
 // Adopt takes the staged files for the earlier results of a reopened folder that
-// has lost its manifest. A file that differs from them is then the user's.
-func (f *Folder) Adopt() error {
+// has lost its manifest. A file that differs from them is then the user's,
+// but for the record of the run, which each release writes a little differently.
+func (f *Folder) Adopt(record string) (err error) {
 	f.earlier.Files = map[string]string{}
 	for name, file := range f.files {
 		if err := errors.Join(file.Close(), os.Remove(file.file.Name())); err != nil {
@@ -70,7 +71,8 @@ func (f *Folder) Adopt() error {
 		f.earlier.Files[name] = file.hash
 	}
 	clear(f.files)
-	return nil
+	f.earlier.Files[record], err = HashFile(f.path(record))
+	return err
 }
 
 // CheckRoom refuses results of so many bytes if the disk cannot take them.
