@@ -149,7 +149,8 @@ func (o Options) plan() *plan {
 		recipe: o.Recipe(), stft: o.STFT, maskPower: o.MaskPower, tensor: o.Tensor, textbookOnly: o.textbookOnly(),
 		Settings: recipe.Settings{
 			Stems: o.Stems, Rank: o.Rank, Power: cmp.Or(o.Power, 1), Fit: o.Fit,
-			Names: o.unguidedNames(), Examples: o.Examples, Score: o.Score, Progress: o.Progress,
+			AnyWindow: o.STFT.Size == 0 && o.STFT.Hop == 0 && len(o.Names) == 0,
+			Names:     o.unguidedNames(), Examples: o.Examples, Score: o.Score, Progress: o.Progress,
 		},
 	}
 	p.Fit.Rank, p.Fit.Channels, p.Fit.Progress = 0, 0, nil

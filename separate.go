@@ -45,14 +45,14 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 		return nil, err
 	}
 	gain := level.SafeGain(peak)
-	mix = level.Amplified(mix, gain)
+	safe := level.Amplified(mix, gain)
 	var offset []float32
 	if p.recipe != Textbook { // which stays as the textbook has it
-		if offset, err = level.Offset(ctx, mix); err != nil {
+		if offset, err = level.Offset(ctx, safe); err != nil {
 			return nil, err
 		}
 	}
-	spec, err := stft.New(level.Centred(mix, offset), p.stft)
+	spec, err := stft.New(level.Centred(safe, offset), p.stft)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 	}
 
 	m := &Model{
-		STFT: spec.Settings(), Rate: spec.Rate(), Gain: gain, Offset: offset, Power: p.Power,
+		STFT: cmp.Or(f.STFT, spec.Settings()), Rate: spec.Rate(), Gain: gain, Offset: offset, Power: p.Power,
 		W: f.W, H: f.H, Lags: max(f.Lags, 1), Gains: f.Gains,
 		Stem: f.Stem, Sounds: f.Sounds, Names: f.Names, MaskPower: cmp.Or(p.maskPower, f.MaskPower),
 		Recipe: p.recipe, Estimated: p.recipe == Blind && p.Stems == 0,
@@ -94,7 +94,7 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 	}
 	if spec.Channels() == 2 && slices.Max(m.Stem) > 0 && p.recipe != Textbook && !o.PlainMasks {
 		p.Report("stereo", 0, 1)
-		m.Stereo, err = m.positions(ctx, spec)
+		m.Stereo, err = m.positions(ctx, mix)
 		p.Report("stereo", 1, 1)
 	}
 	return m, err
@@ -156,7 +156,11 @@ func nameStems(names []string) {
 }
 
 // positions finds where the stems sit in a mix of two channels, from frames spread over all of it.
-func (m *Model) positions(ctx context.Context, spec *stft.Spectrogram) ([]stereo.Position, error) {
+func (m *Model) positions(ctx context.Context, mix sound.Source) ([]stereo.Position, error) {
+	spec, err := m.Spectrogram(mix)
+	if err != nil {
+		return nil, err
+	}
 	const mostValues = 12 << 20 // 50 MB, or 20 seconds' worth of frames for three stems at 44.1 kHz
 	stems := slices.Max(m.Stem) + 1
 	frames := matrix.Spread(spec.Frames(), max(mostValues/(spec.Bins()*(4+stems)), 8))

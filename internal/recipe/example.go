@@ -15,9 +15,16 @@ import (
 
 // ByExample gives each example a stem, and any further stems to what they do not
 // explain. Recordings steer [Blind]. Saved templates start the solver (dictionary.go).
+// Steady noise is taken out first (denoise.go).
 func ByExample(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
 	names, stems := s.exampleStems()
 	s.Stems = stems
+	if s.Rank > 0 && s.Rank < s.Stems {
+		return nil, usage.Errorf("a rank of %d is too low for an example and the rest: raise it or leave it out", s.Rank)
+	}
+	if f, err := withoutNoise(ctx, mix, s); f != nil || err != nil {
+		return f, err
+	}
 	learn := byRecordings
 	if slices.ContainsFunc(s.Examples, func(e Example) bool { return e.W != nil }) {
 		learn = byTemplates
@@ -57,9 +64,6 @@ type soloExample struct {
 }
 
 func byRecordings(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
-	if s.Rank > 0 && s.Rank < s.Stems {
-		return nil, usage.Errorf("a rank of %d is too low for an example and the rest: raise it or leave it out", s.Rank)
-	}
 	return s.sortAndFit(ctx, mix, s.Examples)
 }
 

@@ -45,6 +45,18 @@ func (s Settings) Y(mix *stft.Spectrogram, frames []int) (*matrix.Matrix, error)
 	return y, nil
 }
 
+// spreadRuns returns all of total frames, or about most of them in evenly spread runs of a length.
+func spreadRuns(total, most, run int) (frames []int) {
+	if total <= most {
+		return matrix.Range(0, total)
+	}
+	run = min(run, most)
+	for _, i := range matrix.Spread(total/run, most/run) {
+		frames = append(frames, matrix.Range(i*run, (i+1)*run)...)
+	}
+	return frames
+}
+
 // A span is the frames from up to to.
 type span struct{ from, to int }
 

@@ -41,6 +41,8 @@ type Settings struct {
 	// Iterations are the recipe's own.
 	Fit nmf.Settings
 
+	AnyWindow bool // the recipe may choose another FFT size and hop
+
 	Names    []string // some of the Instruments
 	Examples []Example
 	Score    *score.Score
@@ -75,6 +77,7 @@ type Factors struct {
 	Sounds    []describe.Sound // of each component; may be nil
 	Names     []string         // of the first stems, where a guide names them
 	MaskPower float64
+	STFT      stft.Settings // if the recipe chose its own
 
 	Loss     []Stage
 	Score    *score.Score // as aligned with the mix

@@ -30,7 +30,7 @@ func (f *Factors) splitLast(ctx context.Context, mix *stft.Spectrogram, s Settin
 	f.Sounds = f.sounds()[:first]
 	f.join(rest)
 	f.Names, f.Loss, f.Warnings = append(f.Names, rest.Names...), append(f.Loss, rest.Loss...), append(f.Warnings, rest.Warnings...)
-	f.Score = rest.Score
+	f.Score, f.MaskPower = rest.Score, rest.MaskPower
 	return nil
 }
 

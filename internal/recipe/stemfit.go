@@ -63,13 +63,9 @@ func (s Settings) fitStems(ctx context.Context, mix *stft.Spectrogram, d *divisi
 		masks, drums := d.masks(mix, rows, frames)
 		activations := make([]*matrix.Matrix, len(parts))
 		for i, share := range s.sharesOf(p, bands, masksOfParts(parts, masks, drums)) {
-			held := s.from(templates[i], share, int(knob("hit", windowIterations)))
-			held.FixW, held.Tolerance, held.SkipLoss = true, 0, true
-			fit, err := nmf.Fit(ctx, share, held)
-			if err != nil {
+			if activations[i], err = s.activationsIn(ctx, templates[i], share); err != nil {
 				return nil, err
 			}
-			activations[i] = fit.H
 		}
 		return s.stack(activations, p), nil
 	})
@@ -148,6 +144,18 @@ func (s Settings) from(w, y *matrix.Matrix, iterations int) nmf.Settings {
 		kernel.Scale(h, h, (kernel.Sum(y.Col(t))+1e-9)/kernel.Sum(h))
 	}
 	return fit
+}
+
+// activationsIn fits H to a window for templates that are held. Every window gets the same
+// number of iterations, or a seam would show.
+func (s Settings) activationsIn(ctx context.Context, w, y *matrix.Matrix) (*matrix.Matrix, error) {
+	held := s.from(w, y, int(knob("hit", windowIterations)))
+	held.FixW, held.Tolerance, held.SkipLoss = true, 0, true
+	fit, err := nmf.Fit(ctx, y, held)
+	if err != nil {
+		return nil, err
+	}
+	return fit.H, nil
 }
 
 // stack returns the parts' activations in a passage one below the other, at the mix's own level.

@@ -56,15 +56,10 @@ func Textbook(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors,
 // smoothness need runs of neighbouring frames.
 func textbookFrames(mix *stft.Spectrogram, fit nmf.Settings) []int {
 	total, most := mix.Frames(), mostFrames(mix.Bins()*max(fit.Channels, 1))
-	if total <= most || fit.Lags <= 1 && fit.Smoothness == 0 {
+	if fit.Lags <= 1 && fit.Smoothness == 0 {
 		return matrix.Spread(total, most)
 	}
-	run := min(max(128, 16*fit.Lags), most)
-	var frames []int
-	for _, i := range matrix.Spread(total/run, most/run) {
-		frames = append(frames, matrix.Range(i*run, (i+1)*run)...)
-	}
-	return frames
+	return spreadRuns(total, most, max(128, 16*fit.Lags))
 }
 
 // withGains returns a tensor's templates as those of its stacked channels, in

@@ -57,6 +57,19 @@ const (
 	halfFamiliar    = 0.002 // a component with this share of an example is half familiar
 )
 
+// Steady noise: chosen on 17 real excerpts under made-up hiss, rumble and hum, at 5 to 25 dB below them.
+const (
+	steadyDB    = 1.5 // how far the octaves of steady noise stray from their mean level, on average
+	exposedBins = 0.1 // the share of the bins in which the mix is taken to be no more than the noise
+	sameLevel   = 2.5 // within this factor of power, the example is taken to be at the level of the mix
+
+	overSubtraction = 1.3
+	cleanComponents = 40
+	clearerWindow   = 0.92 // another window must leave less than this share of the noise
+	cleanIterations = 20
+	noiseMaskPower  = 2
+)
+
 // Saved templates. No set of recordings is on record for these.
 const (
 	dictionaryIterations = 30
