@@ -58,7 +58,8 @@ func withoutNoise(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Fact
 func (e Example) clearestWindow(ctx context.Context, mix *stft.Spectrogram, floor []float32) (*stft.Spectrogram, []float32, error) {
 	least, err := noiseLeft(mix, floor)
 	usual := mix.Settings()
-	for _, size := range []int{usual.Size / 2, usual.Size * 2, usual.Size * int(knob("most", 4))} {
+	for _, w := range otherWindows {
+		size := int(w.length * float64(usual.Size))
 		if err != nil || size > stft.MaxSize {
 			break
 		}
@@ -69,7 +70,7 @@ func (e Example) clearestWindow(ctx context.Context, mix *stft.Spectrogram, floo
 			own, err = e.noiseFloor(ctx, other)
 		}
 		if own != nil {
-			if left, err = noiseLeft(other, own); left < clearerWindow*least {
+			if left, err = noiseLeft(other, own); left < w.left*least {
 				mix, floor, least = other, own, left
 			}
 		}

@@ -65,10 +65,13 @@ const (
 
 	overSubtraction = 1.3
 	cleanComponents = 40
-	clearerWindow   = 0.92 // another window must leave less than this share of the noise
 	cleanIterations = 20
 	noiseMaskPower  = 2
 )
+
+// otherWindows are tried against steady noise, by their length over the usual one. Each must leave
+// less than a share of the noise that the best before it does: an example shows its floor less well in few long frames.
+var otherWindows = []struct{ length, left float64 }{{0.5, 0.9}, {2, 0.9}, {4, 0.7}}
 
 // Saved templates. No set of recordings is on record for these.
 const (
