@@ -19,6 +19,7 @@ import (
 const (
 	MaxRank      = recipe.MaxRank // also the most stems of the textbook recipe
 	MaxStems     = 64             // of the other recipes
+	MaxExamples  = 256
 	MaxLags      = 64
 	MaxPower     = 2
 	MaxMaskPower = 100
@@ -47,7 +48,8 @@ func (p *plan) checkRanges() error {
 	return cmp.Or(
 		within("the rank", cmp.Or(p.Rank, 1), 1, MaxRank),
 		within("the number of stems", cmp.Or(p.Stems, 1), 1, stems),
-		within("the number of examples", len(p.Examples), 0, MaxStems),
+		within("the number of examples", len(p.Examples), 0, MaxExamples),
+		within("the number of the examples' names", len(recipe.ExampleNames(p.Examples)), 0, MaxStems),
 		within("the number of lags", cmp.Or(p.Fit.Lags, 1), 1, MaxLags),
 		within("the power", p.Power, leastPower, MaxPower),
 		within("the mask power", cmp.Or(p.maskPower, 1), leastPower, MaxMaskPower),
@@ -63,11 +65,19 @@ func (p *plan) checkRanges() error {
 
 func (p *plan) checkRecipe() error {
 	examples, w, h := len(recipe.ExampleNames(p.Examples)), p.Fit.W, p.Fit.H
+	given := len(p.Pitches)
+	if w != nil {
+		given = w.Cols
+	}
 	switch {
 	case p.textbookOnly != "" && p.recipe != Textbook:
 		return fmt.Errorf("a name, a score or an example makes its own start and templates, and cannot be combined with %s: leave one out", p.textbookOnly)
-	case w != nil && w.Cols != p.Rank:
-		return fmt.Errorf("the given W has %d templates, but the rank is %d: leave the rank out", w.Cols, p.Rank)
+	case w != nil && len(p.Pitches) > 0:
+		return errors.New("W can start from combs or from given templates, not from both: leave one out")
+	case slices.ContainsFunc(p.Pitches, func(midi int) bool { return midi < 0 || midi > 127 }):
+		return errors.New("the pitch of a comb must be a MIDI note from 0 to 127")
+	case given > p.Rank:
+		return fmt.Errorf("a rank of %d is below the %d templates that are given: raise it or leave it out", p.Rank, given)
 	case h != nil && h.Rows != p.Rank:
 		return fmt.Errorf("the given H has %d activations, but the rank is %d: they must be equal", h.Rows, p.Rank)
 	case p.Rank > 0 && p.Rank < p.Stems:
@@ -167,7 +177,7 @@ func (p *plan) checkSize(mix sound.Source) error {
 			rank, rows, MaxTemplateSize)
 	case w != nil && w.Rows != templateRows:
 		return fmt.Errorf("the given W has %d rows where %d are needed: use the FFT size and the lags that it was learned with", w.Rows, templateRows)
-	case h != nil && int64(h.Cols) != frames:
+	case h != nil && (h.Cols == 0 || max(int64(h.Cols)-frames, frames-int64(h.Cols)) > 1):
 		return fmt.Errorf("the given H has %d frames and the mix %d: use the recording and the hop that it was learned with", h.Cols, frames)
 	}
 	return nil

@@ -30,6 +30,9 @@ type Options struct {
 	// which Learn sets. Zero Iterations are the recipe's own. Lags, restarts
 	// and a random or given start belong to the textbook recipe.
 	Fit nmf.Settings
+	// Pitches starts the textbook recipe from a harmonic comb for each of these MIDI
+	// notes, in place of Fit.W. With either, a higher Rank adds free templates.
+	Pitches []int
 	// AllIterations lets no fit stop early. Otherwise a Fit.Tolerance of 0 is
 	// DefaultTolerance, as in the command.
 	AllIterations bool
@@ -52,8 +55,8 @@ const DefaultTolerance = 1e-4
 
 // An Example tells what one instrument sounds like. It has the Name of its stem,
 // and either a Source, which is a recording at any rate and level, or templates
-// learned before: W, with the frequency of each row in Hz, and Fixed if they must
-// not adapt to the mix.
+// learned before: W, with the frequency of each row in Hz. Fixed says that its
+// templates must not adapt to the mix.
 type Example = recipe.Example
 
 // Progress is how far a Stage of the work has come: Done of Total iterations or
@@ -68,17 +71,19 @@ type Recipe string
 
 // The recipes. ByScore may have had examples too, and ByName both.
 const (
-	Textbook  Recipe = "textbook"
-	Blind     Recipe = "blind"
-	ByName    Recipe = "name"
-	ByExample Recipe = "example"
-	ByScore   Recipe = "score"
+	Textbook   Recipe = "textbook"
+	Supervised Recipe = "supervised"
+	Blind      Recipe = "blind"
+	ByName     Recipe = "name"
+	ByExample  Recipe = "example"
+	ByScore    Recipe = "score"
 )
 
 // Recipe returns the recipe that the options choose:
 //
 //   - with names, those instruments are taken out first;
-//   - with a score or examples, they say which components make each stem;
+//   - with examples that are all recordings, and are fixed or have lags, it is the textbook's supervised NMF;
+//   - with a score or other examples, they say which components make each stem;
 //   - with a rank alone, or as many stems as components, the textbook recipe
 //     makes one stem of each component;
 //   - otherwise the components are sorted into instruments blindly.
@@ -88,12 +93,19 @@ func (o Options) Recipe() Recipe {
 		return ByName
 	case o.Score != nil:
 		return ByScore
+	case o.supervised():
+		return Supervised
 	case len(o.Examples) > 0:
 		return ByExample
 	case o.Rank > 0 && cmp.Or(o.Stems, o.Rank) == o.Rank, o.textbookOnly() != "":
 		return Textbook
 	}
 	return Blind
+}
+
+func (o Options) supervised() bool {
+	return len(o.Examples) > 0 && !slices.ContainsFunc(o.Examples, func(e Example) bool { return e.W != nil }) &&
+		(o.Fit.Lags > 1 || slices.ContainsFunc(o.Examples, func(e Example) bool { return e.Fixed }))
 }
 
 // unguidedNames returns the names as their stems will have them, each once. An
@@ -115,9 +127,9 @@ func (o Options) unguidedNames() (names []string) {
 // The other recipes make their own start, of templates that last one frame.
 func (o Options) textbookOnly() string {
 	switch {
-	case o.Fit.W != nil || o.Fit.H != nil:
+	case o.Fit.W != nil || o.Fit.H != nil || len(o.Pitches) > 0:
 		return "a given start"
-	case o.Fit.Lags > 1:
+	case o.Fit.Lags > 1 && (!o.supervised() || o.Score != nil || len(o.Names) > 0):
 		return "lags"
 	case o.Tensor:
 		return "a tensor"
@@ -149,8 +161,8 @@ func (o Options) plan() *plan {
 		recipe: o.Recipe(), stft: o.STFT, maskPower: o.MaskPower, tensor: o.Tensor, textbookOnly: o.textbookOnly(),
 		Settings: recipe.Settings{
 			Stems: o.Stems, Rank: o.Rank, Power: cmp.Or(o.Power, 1), Fit: o.Fit,
-			AnyWindow: o.STFT.Size == 0 && o.STFT.Hop == 0 && len(o.Names) == 0,
-			Names:     o.unguidedNames(), Examples: o.Examples, Score: o.Score, Progress: o.Progress,
+			Pitches: o.Pitches, AnyWindow: o.STFT.Size == 0 && o.STFT.Hop == 0 && len(o.Names) == 0,
+			Names: o.unguidedNames(), Examples: o.Examples, Score: o.Score, Progress: o.Progress,
 		},
 	}
 	p.Fit.Rank, p.Fit.Channels, p.Fit.Progress = 0, 0, nil
@@ -167,6 +179,8 @@ func (o Options) plan() *plan {
 	case p.Rank != 0:
 	case p.Fit.W != nil:
 		p.Rank = p.Fit.W.Cols
+	case len(p.Pitches) > 0:
+		p.Rank = len(p.Pitches)
 	case p.Fit.H != nil:
 		p.Rank = p.Fit.H.Rows
 	default:
@@ -190,3 +204,6 @@ func (p *plan) fitTo(mix sound.Source) error {
 	}
 	return usage.Mark(p.checkSize(mix))
 }
+
+// classic reports whether the recipe stays as the textbook has it: with no offset taken out, and no stereo filter.
+func (p *plan) classic() bool { return p.recipe == Textbook || p.recipe == Supervised }

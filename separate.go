@@ -47,7 +47,7 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 	gain := level.SafeGain(peak)
 	safe := level.Amplified(mix, gain)
 	var offset []float32
-	if p.recipe != Textbook { // which stays as the textbook has it
+	if !p.classic() {
 		if offset, err = level.Offset(ctx, safe); err != nil {
 			return nil, err
 		}
@@ -63,6 +63,8 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 		f = recipe.Silence(spec, p.Settings)
 	case p.recipe == Textbook:
 		f, err = recipe.Textbook(ctx, spec, p.Settings)
+	case p.recipe == Supervised:
+		f, err = recipe.Supervised(ctx, spec, p.Settings)
 	case p.recipe == Blind:
 		f, err = recipe.Blind(ctx, spec, p.Settings)
 	case p.recipe == ByName:
@@ -85,14 +87,14 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 	}
 	m.Names = append(m.Names, make([]string, max(slices.Max(m.Stem)+1-len(m.Names), 0))...)
 	m.normalise()
-	if p.Fit.W == nil && p.Fit.H == nil { // a given start keeps its order, so that the user finds each component again
+	if p.Fit.W == nil && p.Fit.H == nil && len(p.Pitches) == 0 { // a given start keeps its order, so that the user finds each component again
 		m.sort()
 	}
 	nameStems(m.Names)
 	if err := m.Check(); err != nil {
 		return nil, err
 	}
-	if spec.Channels() == 2 && slices.Max(m.Stem) > 0 && p.recipe != Textbook && !o.PlainMasks {
+	if spec.Channels() == 2 && slices.Max(m.Stem) > 0 && !p.classic() && !o.PlainMasks {
 		p.Report("stereo", 0, 1)
 		m.Stereo, err = m.positions(ctx, mix)
 		p.Report("stereo", 1, 1)

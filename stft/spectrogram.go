@@ -2,6 +2,7 @@ package stft
 
 import (
 	"fmt"
+	"math"
 
 	algofft "github.com/cwbudde/algo-fft"
 
@@ -42,6 +43,15 @@ func (s *Spectrogram) Source() sound.Source { return s.src }
 
 // Settings returns the settings, with the defaults filled in.
 func (s *Spectrogram) Settings() Settings { return s.settings }
+
+// SettingsAt returns the settings that give a recording at another rate about the same
+// spacing of bins in Hz, and of frames in seconds.
+func (s *Spectrogram) SettingsAt(rate int) Settings {
+	at, ratio := s.settings, float64(rate)/float64(s.Rate())
+	at.Size = max(MinSize, 2*int(math.Round(ratio*float64(at.Size)/2)))
+	at.Hop = min(max(1, int(math.Round(ratio*float64(at.Hop)))), at.Size/2)
+	return at
+}
 
 // Bins returns the number of frequencies in a frame.
 func (s *Spectrogram) Bins() int { return s.settings.Bins() }

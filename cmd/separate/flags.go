@@ -159,7 +159,7 @@ func (f *mixFlags) check(cmd *cobra.Command) error {
 // settings reads the files that the flags name, and returns the jobs' settings.
 func (f *separateFlags) settings(cmd *cobra.Command, c *console) (_ *job.Settings, err error) {
 	s := &f.job
-	// With saved templates as examples, --fix W is about those.
+	// With examples, --fix W is about those.
 	fixExamples := f.solver.fit.FixW && len(f.examples) > 0
 	f.solver.fit.FixW = f.solver.fit.FixW && !fixExamples
 	if err := f.solver.apply(s); err != nil {
@@ -192,7 +192,7 @@ func (f *separateFlags) warnOfIdleFlags(cmd *cobra.Command, c *console) {
 func (f *separateFlags) askStems(text string) (err error) {
 	o := &f.job.Options
 	if !hasName(text) {
-		o.Stems, err = parseCount(text, separate.MaxRank)
+		o.Stems, err = parseWhole(text, 1, separate.MaxRank)
 		return err
 	}
 	between := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;+", r) }

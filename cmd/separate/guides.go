@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"separate/cmd/separate/internal/batch"
 	"separate/cmd/separate/internal/job"
+	"separate/internal/matrix"
 	"separate/internal/usage"
 	"separate/score"
 )
@@ -76,20 +79,44 @@ func (g *guideFlags) readsStdin() bool {
 	return slices.ContainsFunc(g.examples, func(e named) bool { return e.value == "-" })
 }
 
+// mostInFolder is how many of a folder's recordings make its example.
+const mostInFolder = 24
+
+// sourcesOf returns the recordings of a folder, evenly spread if they are many. Any other source stands for itself.
+func sourcesOf(source string) (sources []string) {
+	if info, err := os.Stat(source); err != nil || !info.IsDir() || job.HoldsTemplates(source) {
+		return []string{source}
+	}
+	inputs, _ := batch.Find([]string{source}, nil)
+	for _, i := range matrix.Spread(len(inputs), mostInFolder) {
+		sources = append(sources, inputs[i].Path)
+	}
+	return sources
+}
+
 // readGuides puts the score and the examples into the settings.
 func (g *guideFlags) readGuides(ctx context.Context, s *job.Settings, fixed bool, c *console) error {
 	for _, flag := range g.examples {
-		e, err := job.OpenExample(ctx, flag.name, flag.value, fixed)
-		if err != nil {
-			return fmt.Errorf("--example %s: %w", flag.name, err)
+		for _, source := range sourcesOf(flag.value) {
+			e, err := job.OpenExample(ctx, flag.name, source)
+			if err != nil {
+				return fmt.Errorf("--example %s: %w", flag.name, err)
+			}
+			for _, warning := range e.Warnings {
+				c.warn(e.Path, warning)
+			}
+			g.opened, s.Reads = append(g.opened, e), append(s.Reads, e.Path)
 		}
-		for _, warning := range e.Warnings {
-			c.warn(e.Path, warning)
-		}
-		g.opened, s.Reads = append(g.opened, e), append(s.Reads, e.Path)
 	}
-	if fixed && !slices.ContainsFunc(g.opened, (*job.Example).Saved) {
-		return usage.Errorf("--fix W holds saved templates, and every example is a recording: leave it out, or give the folder of an earlier run")
+	// Beside saved templates, a recording is not held.
+	saved := slices.ContainsFunc(g.opened, (*job.Example).Saved)
+	for _, e := range g.opened {
+		if fixed && e.Saved() == saved {
+			e.Fix()
+		}
+	}
+	if fixed && !saved && (len(g.scores) > 0 || len(s.Options.Names) > 0) {
+		return usage.Errorf("--fix W with recordings is plain supervised NMF, which takes no score and no names: leave one out")
 	}
 	s.Examples = g.opened
 	return g.readScore(s)

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -11,8 +13,10 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/job"
 	"separate/internal/dump"
+	"separate/internal/matrix"
 	"separate/internal/usage"
 	"separate/nmf"
+	"separate/score"
 )
 
 const maxIterations = 1_000_000
@@ -21,6 +25,7 @@ const maxIterations = 1_000_000
 type solverFlags struct {
 	fit          nmf.Settings
 	wFile, hFile string
+	pitches      []int // of --init combs
 	verbose      bool
 	w, h         dump.Factor // as read from those files
 }
@@ -36,7 +41,7 @@ func (s *solverFlags) defineSearch(f *pflag.FlagSet) {
 	s.fit.Tolerance = separate.DefaultTolerance
 	f.Var(count(&s.fit.Iterations, maxIterations), "iterations", "at most `N` iterations")
 	f.Var(number(&s.fit.Tolerance, 0, 1), "tolerance", "`X`: stop when the loss falls by less")
-	f.Var(each(s.setInit), "init", "`START`: nndsvd (default), random, W=FILE or H=FILE")
+	f.Var(each(s.setInit), "init", "`START`: nndsvd, random, combs=C3-C6, W=FILE or H=FILE")
 	f.Var(each(s.setFix), "fix", "`W|H`: hold given templates or activations fixed")
 	f.Uint64Var(&s.fit.Seed, "seed", 0, "`N`: for a random start")
 	f.Var(count(&s.fit.Restarts, nmf.MaxRestarts), "restarts", "keep the best of `N` starts")
@@ -53,13 +58,30 @@ func (s *solverFlags) setInit(text string) error {
 		s.fit.Init = nmf.NNDSVD
 	case strings.EqualFold(text, "random"):
 		s.fit.Init = nmf.Random
+	case strings.EqualFold(word, "combs"):
+		return s.addPitches(cmp.Or(file, "C2-C7"))
 	case strings.EqualFold(word, "W") && file != "":
 		return setOnce(&s.wFile, file)
 	case strings.EqualFold(word, "H") && file != "":
 		return setOnce(&s.hFile, file)
 	default:
-		return errors.New("give nndsvd, random, W=FILE or H=FILE")
+		return errors.New("give nndsvd, random, combs=PITCHES, W=FILE or H=FILE")
 	}
+	return nil
+}
+
+// addPitches reads a list of pitches and ranges, such as C4,E4,G4-C5.
+func (s *solverFlags) addPitches(list string) error {
+	for item := range strings.SplitSeq(list, ",") {
+		first, last, _ := strings.Cut(item, "-")
+		from, errFrom := score.ParsePitch(first)
+		to, errTo := score.ParsePitch(cmp.Or(last, first))
+		if err := cmp.Or(errFrom, errTo); err != nil {
+			return err
+		}
+		s.pitches = append(s.pitches, matrix.Range(min(from, to), max(from, to)+1)...)
+	}
+	s.pitches = slices.Compact(slices.Sorted(slices.Values(s.pitches)))
 	return nil
 }
 
@@ -82,7 +104,7 @@ func (s *solverFlags) setFix(text string) error {
 func (s *solverFlags) settings() (fit nmf.Settings, err error) {
 	fit = s.fit
 	switch {
-	case fit.FixW && s.wFile == "":
+	case fit.FixW && s.wFile == "" && s.pitches == nil:
 		return fit, usage.Errorf("--fix W has nothing to hold: give the templates with --init W=FILE")
 	case fit.FixH && s.hFile == "":
 		return fit, usage.Errorf("--fix H has nothing to hold: give the activations with --init H=FILE")
@@ -99,6 +121,7 @@ func (s *solverFlags) settings() (fit nmf.Settings, err error) {
 // apply puts the settings into those of a recording's job.
 func (s *solverFlags) apply(j *job.Settings) (err error) {
 	j.Options.Fit, err = s.settings()
+	j.Options.Pitches = s.pitches
 	j.Options.AllIterations, j.StartHz, j.Reads = s.fit.Tolerance == 0, s.w.Hz, []string{s.wFile, s.hFile}
 	return err
 }

@@ -34,15 +34,20 @@ func (p *parsed[T]) Set(text string) (err error) {
 // count returns the value of a flag that takes a whole number from 1 to most.
 // It stays 0 unless the flag is given.
 func count(value *int, most int) *parsed[int] {
-	return parsedBy(value, func(text string) (int, error) { return parseCount(text, most) }, "")
+	return parsedBy(value, func(text string) (int, error) { return parseWhole(text, 1, most) }, "")
 }
 
-func parseCount(text string, most int) (int, error) {
+func parseWhole(text string, least, most int) (int, error) {
 	n, err := strconv.Atoi(strings.TrimSpace(text))
-	if err != nil || n < 1 || n > most {
-		return 0, fmt.Errorf("give a whole number from 1 to %d", most)
+	if err != nil || n < least || n > most {
+		return 0, fmt.Errorf("give a whole number from %d to %d", least, most)
 	}
 	return n, nil
+}
+
+// whole returns the value of a flag that takes a whole number from least to most, and has a default.
+func whole(value *int, least, most int) *parsed[int] {
+	return parsedBy(value, func(text string) (int, error) { return parseWhole(text, least, most) }, strconv.Itoa(*value))
 }
 
 // number returns the value of a flag that takes a number from least to most.

@@ -22,13 +22,23 @@ func byTemplates(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Facto
 	if err != nil {
 		return nil, err
 	}
-	frames := matrix.Spread(mix.Frames(), mostFrames(mix.Bins()))
+	s.Fit.Iterations = cmp.Or(s.Fit.Iterations, dictionaryIterations)
+	f, err := d.fitMix(ctx, mix, s)
+	if named := len(ExampleNames(s.Examples)); err == nil && s.Stems > named+1 {
+		s.Stems -= named
+		err = f.splitLast(ctx, mix, s, Blind, f.maskFrom(d.known))
+	}
+	return f, err
+}
+
+// fitMix fits the mix, or a sample of a long one and then its activations.
+func (d *dictionary) fitMix(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
+	frames := textbookFrames(mix, s.Fit)
 	y, err := s.Y(mix, frames)
 	if err != nil {
 		return nil, err
 	}
 	fit := s.Fit
-	fit.Iterations = cmp.Or(fit.Iterations, dictionaryIterations)
 	fit.Progress = s.watch("fit", fit.Iterations)
 	result, err := d.fit(ctx, y, fit)
 	if err != nil {
@@ -36,14 +46,8 @@ func byTemplates(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Facto
 	}
 	f := &Factors{Factors: result.Factors, Stem: d.stem, MaskPower: maskPower / s.Power, Loss: []Stage{{Name: "fit", Loss: result.Loss}}}
 	if len(frames) < mix.Frames() {
-		fit.W = f.W
-		if f.H, err = s.activationsOf(ctx, mix, fit); err != nil {
-			return nil, err
-		}
-	}
-	if named := len(ExampleNames(s.Examples)); s.Stems > named+1 {
-		s.Stems -= named
-		err = f.splitLast(ctx, mix, s, Blind, f.maskFrom(d.known))
+		fit.W, fit.Iterations = f.W, min(fit.Iterations, activationIterations)
+		f.H, err = s.activationsOf(ctx, mix, fit)
 	}
 	return f, err
 }

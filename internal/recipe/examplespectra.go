@@ -24,15 +24,12 @@ func (e Example) spectrogram(ctx context.Context, mix *stft.Spectrogram) (*stft.
 	if peak == 0 {
 		return nil, errors.New("it is silent: give a passage where the instrument plays")
 	}
-	s, ratio := mix.Settings(), float64(e.Source.Format().Rate)/float64(mix.Rate())
-	s.Size = max(4, 2*int(math.Round(ratio*float64(s.Size)/2)))
-	s.Hop = min(max(1, int(math.Round(ratio*float64(s.Hop)))), s.Size/2)
 	source := level.Amplified(e.Source, level.SafeGain(peak))
 	offset, err := level.Offset(ctx, source)
 	if err != nil {
 		return nil, err
 	}
-	return stft.New(level.Centred(source, offset), s)
+	return stft.New(level.Centred(source, offset), mix.SettingsAt(source.Format().Rate))
 }
 
 // templates returns an example's templates in the bins of the mix, learning them first from a recording.

@@ -144,7 +144,7 @@ func gainUnder(mix *matrix.Matrix, noise []float32) float64 {
 		}
 		switch {
 		case covered < 0.8*floats.Sum(energy):
-		case gain > 1/sameLevel && gain < sameLevel:
+		case gain > 1/sameLevel && gain < sameLevel*sameLevel:
 			return 1
 		default:
 			return gain

@@ -2,6 +2,7 @@
 // spectrogram and returns [Factors] in which every component has one stem.
 //
 //	Textbook    one NMF, and each component is a stem                     textbook.go
+//	Supervised  an NMF of each example, whose templates then fit the mix  supervised.go
 //	Blind       notes are sorted into instruments, then an NMF for each   blind.go
 //	ByName      the namer finds voice, drums or bass, then an NMF for each named.go
 //	ByExample   Blind, steered by examples; or from saved templates       example.go
@@ -41,7 +42,8 @@ type Settings struct {
 	// Iterations are the recipe's own.
 	Fit nmf.Settings
 
-	AnyWindow bool // the recipe may choose another FFT size and hop
+	Pitches   []int // the textbook starts from a comb for each of these MIDI notes
+	AnyWindow bool  // the recipe may choose another FFT size and hop
 
 	Names    []string // some of the Instruments
 	Examples []Example
@@ -60,7 +62,7 @@ type Example struct {
 
 	W     *matrix.Matrix // templates, a row per frequency
 	Hz    []float64      // the frequency of each row of W, rising
-	Fixed bool           // the templates do not adapt to the mix
+	Fixed bool           // its templates do not adapt to the mix
 }
 
 // Progress is how far a stage of the work has come.

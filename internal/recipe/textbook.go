@@ -16,6 +16,7 @@ import (
 //	W ← W ⊙ (Y ⊘ WH)Hᵀ ⊘ 1Hᵀ
 //	H ← H ⊙ Wᵀ(Y ⊘ WH) ⊘ Wᵀ1
 func Textbook(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
+	s.Fit = s.textbookStart(mix)
 	fit := s.Fit
 	fit.Rank, fit.Iterations = s.Rank, cmp.Or(fit.Iterations, nmf.DefaultIterations)
 	fit.Progress = s.watch("fit", fit.Iterations)

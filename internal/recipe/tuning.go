@@ -8,6 +8,7 @@ package recipe
 const (
 	textbookMaskPower    = 1
 	activationIterations = 40 // enough to find H for templates that are known
+	supervisedComponents = 20 // for each stem, over the lags, unless a rank is given
 )
 
 // Who owns what: these bound time and memory.

@@ -12,7 +12,6 @@ import (
 	"separate"
 	"separate/internal/dump"
 	"separate/internal/usage"
-	"separate/nmf"
 	"separate/sound"
 )
 
@@ -35,21 +34,19 @@ type Example struct {
 //	DIR, TABLE      the templates of an earlier run, or its templates.csv
 //	DIR@STEM        those of one stem
 //
-// A file whose whole name is source comes first. Templates are held if fixed is
-// true. The caller must close the example.
-func OpenExample(ctx context.Context, name, source string, fixed bool) (*Example, error) {
+// A file whose whole name is source comes first. The caller must close the example.
+func OpenExample(ctx context.Context, name, source string) (*Example, error) {
 	path, part := splitSource(source)
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(dump.Find(path), dump.TemplatesFile)
-		if !exists(path) {
-			return nil, fmt.Errorf("%s: the folder holds no %s: give a recording, or the results of a run without --stems-only", source, dump.TemplatesFile)
+		if !HoldsTemplates(path) {
+			return nil, fmt.Errorf("%s: the folder holds no %s and no recordings of your own: give those, or the results of a run without --stems-only", source, dump.TemplatesFile)
 		}
+		path = filepath.Join(dump.Find(path), dump.TemplatesFile)
 	}
 	e := &Example{Path: path}
 	var err error
 	if slices.Contains([]string{".csv", ".tsv", ".txt"}, strings.ToLower(filepath.Ext(path))) {
 		e.guide, err = dump.ReadTemplates(path, part)
-		e.guide.Fixed = fixed
 	} else if err = e.openPassage(ctx, part); err != nil {
 		err = fmt.Errorf("%s: %w", source, err)
 	}
@@ -87,6 +84,14 @@ func (e *Example) openPassage(ctx context.Context, passage string) (err error) {
 	return err
 }
 
+// HoldsTemplates reports whether a folder has the templates of an earlier run.
+func HoldsTemplates(dir string) bool {
+	return exists(filepath.Join(dump.Find(dir), dump.TemplatesFile))
+}
+
+// Fix keeps the example's templates from adapting to the mix.
+func (e *Example) Fix() { e.guide.Fixed = true }
+
 // Saved reports whether the example is templates, and not a recording.
 func (e *Example) Saved() bool { return e.guide.W != nil }
 
@@ -110,7 +115,7 @@ func (e *Example) guideFor(file sound.Source) (guide separate.Example, err error
 // standIn returns the example as far as it can be checked without the mix.
 func (e *Example) standIn() separate.Example {
 	if e.Path == "" {
-		return separate.Example{Name: e.guide.Name, W: nmf.NewMatrix(2, 1), Hz: []float64{0, 1}}
+		return separate.Example{Name: e.guide.Name, Fixed: e.guide.Fixed, Source: sound.NewBuffer(sound.Format{Rate: 1, Channels: 1}, []float32{1})}
 	}
 	return e.guide
 }

@@ -176,7 +176,7 @@ func (r *results) page() report.Run {
 func Headline(run *dump.Run) string {
 	m := run.Model
 	stems, how := figures.Count(len(run.Stems), "stem"), map[separate.Recipe]string{
-		separate.Textbook: "textbook recipe", separate.Blind: "sorted blindly",
+		separate.Textbook: "textbook recipe", separate.Supervised: "supervised", separate.Blind: "sorted blindly",
 		separate.ByName: "by name", separate.ByExample: "by example", separate.ByScore: "by score",
 	}[separate.Recipe(m.Recipe)]
 	switch {
