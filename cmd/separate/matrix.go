@@ -78,6 +78,9 @@ func (m *matrixFlags) jobSettings() (s tablejob.Settings, err error) {
 	if s.Fit, err = m.solver.settings(); err != nil {
 		return s, err
 	}
+	if m.solver.pitches != nil {
+		return s, usage.Errorf("a table has no pitches to make combs for: give a start with --init W=FILE")
+	}
 	if m.rank == 0 && s.Fit.W == nil && s.Fit.H == nil {
 		return s, usage.Errorf("give the number of components with --rank")
 	}

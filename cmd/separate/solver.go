@@ -49,7 +49,7 @@ func (s *solverFlags) defineSearch(f *pflag.FlagSet) {
 	f.Var(number(&s.fit.Smoothness, 0, nmf.MaxPenalty), "smoothness", "`X`: favour slow activations; try 0.1 to 10")
 	f.Var(count(&s.fit.Lags, separate.MaxLags), "lags", "templates last `N` frames (deconvolution)")
 	f.BoolVar(&s.fit.Accelerate, "accelerate", false, "extrapolate between updates: fewer iterations")
-	f.BoolVarP(&s.verbose, "verbose", "v", false, "print the loss as it falls")
+	f.BoolVarP(&s.verbose, "verbose", "v", false, "print the loss as it falls, and every component")
 }
 
 func (s *solverFlags) setInit(text string) error {

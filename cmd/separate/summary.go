@@ -69,11 +69,11 @@ func (c *console) tell(cmd *cobra.Command, path string, r *job.Result, json, det
 		c.warn(path, note)
 	}
 	if !json {
-		c.aside(func() { printResult(cmd.OutOrStdout(), path, r, detailed) })
+		c.aside(func() { printResult(cmd.OutOrStdout(), path, r, detailed, c.verbose) })
 	}
 }
 
-func printResult(w io.Writer, path string, r *job.Result, detailed bool) {
+func printResult(w io.Writer, path string, r *job.Result, detailed, verbose bool) {
 	if r.Skipped {
 		say(w, "%s: skipped, as it is done in %s", path, r.Folder)
 		return
@@ -85,29 +85,32 @@ func printResult(w io.Writer, path string, r *job.Result, detailed bool) {
 		if s.LevelDB == job.SilenceDB {
 			level = "   silent"
 		}
-		say(columns, "  %s\t%s\t%5.1f%%\t%s", filepath.Join(r.Folder, s.File), level, 100*s.Share, s.Holds)
+		what := s.Holds
+		if s.Instrument != "" {
+			what = fmt.Sprintf("%s: %s", s.Instrument, what)
+		}
+		say(columns, "  %s\t%s\t%5.1f%%\t%s", filepath.Join(r.Folder, s.File), level, 100*s.Share, what)
 	}
 	_ = columns.Flush() // as for say
 	if detailed {
-		printComponents(w, r.Run)
+		printComponents(w, r.Run, verbose)
 		printRestarts(w, r.Run.Fit.Stages)
 		printPlaces(w, r)
 	}
 }
 
-// The list of components is wrapped at lineWidth, and left out above mostListed.
+// The list of components is wrapped at lineWidth, and above mostListed left to --verbose.
 const (
 	lineWidth  = 79
-	mostListed = 100
+	mostListed = 12
 )
 
 // printComponents lists each stem's components, and the dropped ones.
-func printComponents(w io.Writer, run *dump.Run) {
+func printComponents(w io.Writer, run *dump.Run, verbose bool) {
 	if run.Model.Recipe == string(separate.Textbook) && !run.Model.Regrouped {
 		return // each is a stem
 	}
-	if len(run.Components) > mostListed {
-		say(w, "The components are too many to list here: --json and run.json describe each.")
+	if len(run.Components) > mostListed && !verbose {
 		return
 	}
 	say(w, "Components (number, note, share of the energy):")
@@ -121,7 +124,11 @@ func printComponents(w io.Writer, run *dump.Run) {
 			if c.Stem != stem.Name {
 				continue
 			}
-			item := fmt.Sprintf(" %d %s %.1f%%,", c.Number, c.Note, 100*c.Share)
+			note := c.Note
+			if c.Sound != c.Sound.Instrument() {
+				note = string(c.Sound)
+			}
+			item := fmt.Sprintf(" %d %s %.1f%%,", c.Number, note, 100*c.Share)
 			if listed && len(line)+len(item) > lineWidth {
 				say(w, "%s", line)
 				line = "   "

@@ -14,16 +14,18 @@ import (
 
 var tutorialDir = flag.String("tutorial", "", "run the tutorial in this `folder`, and write its figures into the page")
 
-const tutorialPage = "../../docs/tutorial.md"
+func TestTutorial(t *testing.T) { checkLesson(t, runPage(t, "../../docs/tutorial.md")) }
 
-// TestTutorial runs the commands of the tutorial. Each line of output that the
-// page shows must be printed, in that order, but for its figures, which differ
-// a little between processors. The lesson that the scores teach must hold too.
-func TestTutorial(t *testing.T) {
+func TestRecipes(t *testing.T) { runPage(t, "../../docs/recipes.md") }
+
+// runPage runs the commands of a page, and returns its lines with the figures of this run.
+// Each line of output that the page shows must be printed, in that order, but for its
+// figures, which differ a little between processors.
+func runPage(t *testing.T, path string) []string {
 	if testing.Short() {
 		t.Skip("runs every recipe, with pictures")
 	}
-	page, err := os.ReadFile(tutorialPage)
+	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,17 +48,17 @@ func TestTutorial(t *testing.T) {
 		case inConsole:
 			at := slices.IndexFunc(printed, func(p string) bool { return withoutFigures(p) == withoutFigures(line) })
 			if at < 0 {
-				t.Fatalf("tutorial.md:%d: %q is not in the output:\n%s", i+1, line, strings.Join(printed, "\n"))
+				t.Fatalf("%s:%d: %q is not in the output:\n%s", path, i+1, line, strings.Join(printed, "\n"))
 			}
 			lines[i], printed = printed[at], printed[at+1:]
 		}
 	}
-	checkLesson(t, lines)
 	if *tutorialDir != "" {
-		if err := os.WriteFile(tutorialPage, []byte(strings.Join(lines, "\n")), 0o666); err != nil {
+		if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
+	return lines
 }
 
 func runLine(t *testing.T, dir, command string) []string {

@@ -105,7 +105,8 @@ func TestMasksAddUpToOne(t *testing.T) {
 func TestPianoRollShowsTheMelody(t *testing.T) {
 	o := overviewOf(t, melody(2, 0.3), separate.Options{Rank: 3})
 	const low = 48
-	levels, ramps := o.roll(o.Components, low, 84)
+	pitched, _ := o.strokes()
+	levels, ramps := o.roll(pitched, low, 84, isBlack)
 	for note, key := range []int{57, 64, 72} {
 		column := levels.Cols * (2*note + 1) / 6
 		row := argmax(levels.Col(column))

@@ -10,10 +10,13 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 
 	"separate"
 	"separate/cmd/separate/internal/plot"
+	"separate/internal/describe"
 	"separate/internal/mask"
+	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/sound"
 )
@@ -39,12 +42,21 @@ type Overview struct {
 // A Stem is the overview of one stem.
 type Stem struct {
 	Name        string
+	Instrument  separate.Sound // unless the name says it
 	Color       color.RGBA
 	Share       float64 // of the energy
 	Spectrogram *nmf.Matrix
 	Mask        *nmf.Matrix // its share of the mix in each cell; 0 in silence
 
 	ramp *plot.Ramp
+}
+
+// title returns the stem's name, and what it is.
+func (s Stem) title() string {
+	if s.Instrument == "" {
+		return s.Name
+	}
+	return fmt.Sprintf("%s (%s)", s.Name, s.Instrument)
 }
 
 // A Component is the overview of one component.
@@ -56,13 +68,15 @@ type Component struct {
 	Template   []float32 // the peak in each band, over all lags; at most 1
 	Activation []float32 // the peak in each column; at most 1
 
-	loudness float32 // the peak of its activation before scaling
-	ramp     *plot.Ramp
+	ramp *plot.Ramp
 }
 
 func (c Component) label() string {
 	if c.Pitched {
 		return fmt.Sprintf("%d · %s", c.Number, c.Note)
+	}
+	if c.Sound != c.Sound.Instrument() {
+		return fmt.Sprintf("%d · %s", c.Number, c.Sound)
 	}
 	return fmt.Sprint(c.Number)
 }
@@ -91,7 +105,13 @@ func (o *Overview) addComponents() {
 	activations := peakColumns(m.H, mostColumns).Transposed()
 	mask.Raise(activations.Data, 1/m.Power)
 	dropped := Stem{Name: "dropped", Color: plot.Gray, ramp: plot.Tint(plot.Gray)}
-	for i, description := range m.Describe() {
+	descriptions := m.Describe()
+	for i, name := range m.Names {
+		if sound := describe.InstrumentOf(matrix.Pick(descriptions, m.Components(i))); !strings.EqualFold(name, string(sound)) {
+			o.Stems[i].Instrument = sound
+		}
+	}
+	for i, description := range descriptions {
 		stem := &dropped
 		if description.Stem != separate.Dropped {
 			stem = &o.Stems[description.Stem]
@@ -103,7 +123,6 @@ func (o *Overview) addComponents() {
 		}
 		o.bands.pool(c.Template, m.Template(i), peak)
 		mask.Raise(c.Template, 1/m.Power)
-		c.loudness = peak(c.Activation)
 		normalise(c.Template)
 		normalise(c.Activation)
 		o.Components = append(o.Components, c)

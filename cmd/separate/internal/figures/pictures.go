@@ -56,7 +56,7 @@ func (o *Overview) keys() (keys []plot.Key) {
 		return nil
 	}
 	for _, s := range o.Stems {
-		keys = append(keys, plot.Key{Name: s.Name, Color: s.Color})
+		keys = append(keys, plot.Key{Name: s.title(), Color: s.Color})
 	}
 	if last := o.Components[len(o.Components)-1]; last.Stem < 0 {
 		keys = append(keys, plot.Key{Name: last.StemName, Color: last.Color})

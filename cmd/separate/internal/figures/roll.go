@@ -8,59 +8,99 @@ import (
 	"separate/cmd/separate/internal/plot"
 	"separate/internal/pitch"
 	"separate/nmf"
+	"separate/score"
 )
 
-// rollRange is the depth in dB of the piano roll.
-const rollRange = 30
+// A stroke is a note in the colour of its stem.
+type stroke struct {
+	score.Note
+	ramp *plot.Ramp
+}
 
-// pianoRoll shows the activations of the pitched components at their notes.
+// drumRows are those of the roll of the drums, from the bottom, with their General MIDI keys. The last has all others.
+var drumRows = []struct {
+	name string
+	keys []int
+}{{"kick", []int{35, 36}}, {"snare, toms", []int{37, 38, 39, 40, 41, 43, 45, 47, 48, 50}}, {"cymbals", nil}}
+
+// pianoRoll shows the model's notes, with the drums apart.
 func (o *Overview) pianoRoll() *plot.Figure {
-	pitched := slices.DeleteFunc(slices.Clone(o.Components), func(c Component) bool { return !c.Pitched })
-	if len(pitched) == 0 {
+	pitched, drums := o.strokes()
+	f := &plot.Figure{
+		Title: "Piano roll", Keys: o.keys(), Height: 220,
+		Subtitle: fmt.Sprintf("%s and %s, as in notes.csv. The louder a note, the deeper its colour.", Count(len(pitched), "note"), Count(len(drums), "drum stroke")),
+	}
+	add := func(strokes []stroke, low, high, height int, axis plot.Axis, black func(row int) bool) {
+		levels, ramps := o.roll(strokes, low, high, black)
+		f.Charts = append(f.Charts, []*plot.Chart{{X: o.timeAxis(14), Y: axis, Layers: []plot.Layer{plot.Heat{
+			Data: levels, X: o.Time, Y: plot.Span{Min: float64(low) - 0.5, Max: float64(high) + 0.5}, Levels: plot.Span{Max: 1},
+			RampAt: func(row, col int) *plot.Ramp { return ramps[col*levels.Rows+row] },
+		}}}})
+		f.Heights, f.Height = append(f.Heights, float64(height)), f.Height+height
+	}
+	if len(pitched) > 0 {
+		byPitch := func(a, b stroke) int { return a.Pitch - b.Pitch }
+		low, high := slices.MinFunc(pitched, byPitch).Pitch-2, slices.MaxFunc(pitched, byPitch).Pitch+2
+		add(pitched, low, high, min(max(17*(high-low), 460), 1100), plot.Axis{Label: "Note", Ticks: keyTicks(low, high, pitched)}, isBlack)
+	}
+	if len(drums) > 0 {
+		axis := plot.Axis{Label: "Drum"}
+		for row, drum := range drumRows {
+			axis.Ticks = append(axis.Ticks, plot.Tick{Value: float64(row), Label: drum.name})
+		}
+		add(drums, 0, len(drumRows)-1, 170, axis, func(row int) bool { return row == 1 })
+	}
+	if f.Charts == nil {
 		return nil
 	}
-	low, high := math.MaxInt, math.MinInt
-	for _, c := range pitched {
-		low, high = min(low, c.key()-2), max(high, c.key()+2)
-	}
-	levels, ramps := o.roll(pitched, low, high)
-	keys := plot.Span{Min: float64(low) - 0.5, Max: float64(high) + 0.5}
-	f := plot.Single("Piano roll", &plot.Chart{
-		X: o.timeAxis(14),
-		Y: plot.Axis{Label: "Note", Ticks: keyTicks(low, high, pitched)},
-		Layers: []plot.Layer{plot.Heat{Data: levels, X: o.edges, Y: keys, Decibels: 20, Levels: plot.Span{Min: -rollRange},
-			Ramp: plot.Tint(plot.Gray), Bar: "Level (dB below the stem's loudest note)",
-			RampAt: func(row, col int) *plot.Ramp { return ramps[col*levels.Rows+row] }}},
-	})
-	f.Subtitle = fmt.Sprintf("Pitched components (%d of %d) at the notes of their templates. Where several share a note, the loudest shows.", len(pitched), len(o.Components))
-	f.Keys, f.Height = o.keys(), 220+min(max(17*levels.Rows, 460), 1100)
 	return f
 }
 
-// key returns the nearest MIDI note of a pitched component.
-func (c Component) key() int { return int(math.Round(c.Pitch)) }
-
-// roll returns the level of each key from low to high over time, and the ramp of each cell.
-func (o *Overview) roll(pitched []Component, low, high int) (*nmf.Matrix, []*plot.Ramp) {
-	loudest := map[int]float32{} // by stem
-	for _, c := range pitched {
-		loudest[c.Stem] = max(loudest[c.Stem], c.loudness)
-	}
-	levels := nmf.NewMatrix(high-low+1, len(pitched[0].Activation))
-	ramps := make([]*plot.Ramp, len(levels.Data))
-	white, black := keyRamp(plot.Tint(plot.Gray), 0), keyRamp(plot.Tint(plot.Gray), 1)
-	for i := range ramps {
-		ramps[i] = white
-		if isBlack(low + i%levels.Rows) {
-			ramps[i] = black
+// strokes returns the notes, and the drums with their rows in place of their keys.
+func (o *Overview) strokes() (pitched, drums []stroke) {
+	for _, part := range o.Model.Notes().Parts {
+		ramp := plot.Tint(plot.Gray)
+		if stem, err := o.Model.StemNamed(part.Name); err == nil {
+			ramp = o.Stems[stem].ramp
+		}
+		for _, n := range part.Notes {
+			if !n.Drum {
+				pitched = append(pitched, stroke{n, ramp})
+				continue
+			}
+			row := 0
+			for row < len(drumRows)-1 && !slices.Contains(drumRows[row].keys, n.Pitch) {
+				row++
+			}
+			n.Pitch = row
+			drums = append(drums, stroke{n, ramp})
 		}
 	}
-	for _, c := range pitched {
-		ramp := keyRamp(c.ramp, c.key())
-		for j, h := range c.Activation {
-			cell := j*levels.Rows + c.key() - low
-			if level := h * c.loudness / loudest[c.Stem]; level > levels.Data[cell] {
-				levels.Data[cell], ramps[cell] = level, ramp
+	return pitched, drums
+}
+
+// roll returns the level of each row from low to high over time, and the ramp of each cell.
+// Where notes meet, the louder shows. Black rows are a little darker, as on a keyboard.
+func (o *Overview) roll(strokes []stroke, low, high int, black func(row int) bool) (*nmf.Matrix, []*plot.Ramp) {
+	levels := nmf.NewMatrix(high-low+1, mostColumns)
+	ramps, white, dark := make([]*plot.Ramp, len(levels.Data)), plot.Tint(plot.Gray), new(plot.Ramp)
+	for i := range dark {
+		dark[i] = plot.Blend(white[0], plot.Gray, 0.1)
+	}
+	for i := range ramps {
+		if ramps[i] = white; black(low + i%levels.Rows) {
+			ramps[i] = dark
+		}
+	}
+	column := func(seconds float64) int {
+		return min(max(int(math.Round(seconds/(o.Time.Max-o.Time.Min)*mostColumns)), 0), mostColumns-1)
+	}
+	for _, s := range strokes {
+		from, level := column(s.Start), 0.3+0.6*float32(s.Velocity)/127
+		to := max(column(s.End)-3, from+1) // the gap parts it from the next
+		for cell := from*levels.Rows + s.Pitch - low; cell < to*levels.Rows; cell += levels.Rows {
+			if level > levels.Data[cell] {
+				levels.Data[cell], ramps[cell] = level, s.ramp
 			}
 		}
 	}
@@ -69,23 +109,19 @@ func (o *Overview) roll(pitched []Component, low, high int) (*nmf.Matrix, []*plo
 
 func isBlack(key int) bool { return slices.Contains([]int{1, 3, 6, 8, 10}, key%12) }
 
-// keyRamp returns a ramp that is a little darker on a black key, so that the roll shows a keyboard.
-func keyRamp(r *plot.Ramp, key int) *plot.Ramp {
-	shaded := *r
-	for i := 0; isBlack(key) && i < len(shaded); i++ {
-		shaded[i] = plot.Blend(r[i], plot.Gray, 0.08)
-	}
-	return &shaded
-}
-
 // keyTicks names each C, and then the notes that are played.
-func keyTicks(low, high int, pitched []Component) (ticks []plot.Tick) {
-	add := func(key int) { ticks = append(ticks, plot.Tick{Value: float64(key), Label: pitch.Name(float64(key))}) }
+func keyTicks(low, high int, pitched []stroke) (ticks []plot.Tick) {
+	var keys []int
 	for key := low / 12 * 12; key <= high; key += 12 {
-		add(key)
+		keys = append(keys, key)
 	}
-	for _, c := range pitched {
-		add(c.key())
+	for _, s := range pitched {
+		if !slices.Contains(keys, s.Pitch) {
+			keys = append(keys, s.Pitch)
+		}
+	}
+	for _, key := range keys {
+		ticks = append(ticks, plot.Tick{Value: float64(key), Label: pitch.Name(float64(key))})
 	}
 	return ticks
 }

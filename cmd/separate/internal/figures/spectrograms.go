@@ -43,7 +43,7 @@ func (o *Overview) stems() *plot.Figure {
 	var charts []*plot.Chart
 	for _, s := range o.Stems {
 		charts = append(charts,
-			o.spectrogram(s.Name, s.Spectrogram, s.ramp, levelBar),
+			o.spectrogram(s.title(), s.Spectrogram, s.ramp, levelBar),
 			o.bandChart("Mask of "+s.Name, plot.Heat{Data: s.Mask, Mean: true, Levels: plot.Span{Max: 1}, Ramp: s.ramp, Bar: shareBar}))
 	}
 	for _, c := range charts {

@@ -67,6 +67,7 @@ func (l link) IsImage() bool { return path.Ext(l.Name) != ".pdf" }
 type stem struct {
 	link
 	Color, Share string
+	Instrument   string
 	Cards        []card
 }
 
@@ -109,7 +110,7 @@ func newPage(o *figures.Overview, run Run) *page {
 		p.Palette = strings.TrimSpace(p.Palette + " " + plot.Hex(plot.Color(i)))
 	}
 	for i, s := range o.Stems {
-		p.Stems = append(p.Stems, stem{link: link{s.Name, fileURL(run.StemFiles[i])}, Color: plot.Hex(s.Color), Share: figures.Percent(s.Share)})
+		p.Stems = append(p.Stems, stem{link: link{s.Name, fileURL(run.StemFiles[i])}, Color: plot.Hex(s.Color), Share: figures.Percent(s.Share), Instrument: string(s.Instrument)})
 	}
 	for _, file := range run.Pictures {
 		p.Gallery = append(p.Gallery, link{path.Base(file), fileURL(file)})

@@ -1,0 +1,82 @@
+package separate_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"separate"
+	"separate/nmf"
+	"separate/sound"
+)
+
+func TestSupervisedTemplatesAreThoseOfTheExamples(t *testing.T) {
+	mix, _, load := trio(t)
+	o := separate.Options{Rank: 18, Fit: nmf.Settings{Iterations: 30}}
+	for _, name := range trioNames {
+		o.Examples = append(o.Examples, separate.Example{Name: name, Source: load("examples/" + name), Fixed: true})
+	}
+	m, alone := mustLearn(t, mix, o), mustLearn(t, load("examples/flute"), separate.Options{Rank: 6, Fit: o.Fit})
+	near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 }
+	if m.Recipe != separate.Supervised || m.Rank() != 18 || !slices.EqualFunc(m.W.Slice(0, 6).Data, alone.W.Data, near) {
+		t.Errorf("the recipe %q with %d components has other templates for the flute than the flute alone", m.Recipe, m.Rank())
+	}
+	wantClose(t, "the flute", mustRender(t, m, mix)[0], load("stems/flute"), -4)
+}
+
+func TestAHigherRankAddsFreeTemplatesToFixedOnes(t *testing.T) {
+	tones := threeTones(8000)
+	low, mix := mustLearn(t, tones[0], separate.Options{Rank: 1}), mixOf(tones...)
+	m := mustLearn(t, mix, separate.Options{Rank: 3, Fit: nmf.Settings{W: low.W, FixW: true}})
+	if !slices.Equal(m.W.Col(0), low.W.Col(0)) {
+		t.Error("the fixed template has changed")
+	}
+	stems := mustRender(t, m, mix)
+	wantClose(t, "what the free templates took", mixOf(stems[1:]...), mixOf(tones[1:]...), -10)
+}
+
+func TestCombsStayOnTheirNotes(t *testing.T) {
+	_, _, load := trio(t)
+	components := mustLearn(t, load("melody"), separate.Options{Pitches: []int{60, 62, 64, 65, 67}, Fit: nmf.Settings{Iterations: 30}}).Describe()
+	for c, note := range map[int]string{0: "C4", 2: "E4", 4: "G4"} {
+		if components[c].Note != note || components[c].Share < 10*max(components[1].Share, components[3].Share) {
+			t.Errorf("the components are %+v", components)
+		}
+	}
+}
+
+func TestAnHThatLacksItsLastFrameLoads(t *testing.T) {
+	mix := mixOf(threeTones(8000)...)
+	first := mustLearn(t, mix, separate.Options{Rank: 3})
+	short := first.H.Slice(0, first.Frames()-1)
+	m := mustLearn(t, mix, separate.Options{Fit: nmf.Settings{H: short, FixH: true}})
+	if m.Frames() != first.Frames() {
+		t.Errorf("%d frames, want %d", m.Frames(), first.Frames())
+	}
+	wantClose(t, "the first stem", mustRender(t, m, mix)[0], mustRender(t, first, mix)[0], -20)
+}
+
+func TestSteadyNoiseIsTakenOut(t *testing.T) {
+	_, _, load := trio(t)
+	clean, random := replayed(load("stems/flute"), 6, 0, 1), rand.New(rand.NewPCG(1, 2))
+	rate := clean.Format().Rate
+	for name, sample := range map[string]func(seconds float64) float64{
+		"hiss": func(float64) float64 { return random.NormFloat64() },
+		"hum":  func(s float64) float64 { return math.Sin(2*math.Pi*50*s) + math.Sin(2*math.Pi*150*s) },
+	} {
+		noise := sound.NewBuffer(clean.Format(), nil)
+		for i := range 8 * rate {
+			noise.Samples = append(noise.Samples, float32(0.03*sample(float64(i)/float64(rate))))
+		}
+		mix := mixOf(clean, sound.NewBuffer(clean.Format(), noise.Samples[2*rate:]))
+		for _, gain := range []float64{1, 30} { // an example may have been normalised
+			example := separate.Example{Name: name, Source: sound.Passage(timesGain(noise, gain), 0, int64(2*rate))}
+			m := mustLearn(t, mix, separate.Options{Examples: []separate.Example{example}})
+			if m.Instrument(0) != "noise" || len(m.Components(0)) != 1 {
+				t.Errorf("the %s at %v times its level is called %q, and has %d components", name, gain, m.Instrument(0), len(m.Components(0)))
+			}
+			wantClose(t, "the flute without "+name, mustRender(t, m, mix)[1], clean, errorDB(mix, clean, clean)-8)
+		}
+	}
+}
