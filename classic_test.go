@@ -17,12 +17,12 @@ func TestSupervisedTemplatesAreThoseOfTheExamples(t *testing.T) {
 	for _, name := range trioNames {
 		o.Examples = append(o.Examples, separate.Example{Name: name, Source: load("examples/" + name), Fixed: true})
 	}
-	m, alone := mustLearn(t, mix, o), mustLearn(t, load("examples/flute"), separate.Options{Rank: 6, Fit: o.Fit})
+	m, alone := mustLearn(t, mix, o), mustLearn(t, load("examples/drums"), separate.Options{Rank: 6, Fit: o.Fit})
 	near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 }
 	if m.Recipe != separate.Supervised || m.Rank() != 18 || !slices.EqualFunc(m.W.Slice(0, 6).Data, alone.W.Data, near) {
-		t.Errorf("the recipe %q with %d components has other templates for the flute than the flute alone", m.Recipe, m.Rank())
+		t.Errorf("the recipe %q with %d components has other templates for the drums than the drums alone", m.Recipe, m.Rank())
 	}
-	wantClose(t, "the flute", mustRender(t, m, mix)[0], load("stems/flute"), -4)
+	wantClose(t, "the flute", mustRender(t, m, mix)[1], load("stems/flute"), -4)
 }
 
 func TestAHigherRankAddsFreeTemplatesToFixedOnes(t *testing.T) {

@@ -52,7 +52,7 @@ func (s *studio) arrange(l *library) []take {
 			swap("voice", "played/voice", -2, 3)
 		}
 	}
-	if has("voice") && s.chance(0.08) {
+	if has("voice") && s.chance(0.12) {
 		swap("", "played/voice", -2, 2)
 	}
 	return takes
@@ -64,12 +64,16 @@ var usualGain = map[string]float32{"kick": 0.6, "snare": 0.55, "cymbals": 0.25, 
 // recordSong returns the tracks of the takes that sound, each at its level and in its place.
 func (s *studio) recordSong(takes []take, spreadDB float64) ([]*track, error) {
 	var tracks []*track
-	kit := s.gain(spreadDB)
+	kit, sung := s.gain(spreadDB), false
 	for _, t := range takes {
 		pan, gain := s.between(-1, 1), s.gain(spreadDB)
 		if !s.spaced && (t.role == "voice" || t.role == "bass" || t.role == "drum" && t.kind != "cymbals") && s.chance(0.85) || s.chance(0.15) {
 			pan = 0
 		}
+		if t.role == "voice" && sung { // a backing singer
+			pan, gain = s.between(-1, 1), 0.55*s.gain(3)
+		}
+		sung = sung || t.role == "voice"
 		recorded, err := s.record(t.part, t.cue, pan)
 		if err != nil {
 			return nil, err

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from piece import BASSES, GUITARS, KEYS, PADS, PIANOS, Note, Part, Piece, kit, soloist
+from piece import BASSES, GUITARS, KEYS, PADS, PIANOS, VOICE, Note, Part, Piece, kit, soloist
 
 SCALES = ((0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10), (0, 2, 4, 5, 7, 9, 10), (0, 2, 3, 5, 7, 9, 10))
 SLOW = ((4,), (2, 2), (3, 1), (2, 1, 1), (1, 1, 2), (1.5, 0.5, 2), (1, 1, 1, 1))
@@ -167,3 +167,21 @@ def chamber(rng: random.Random, seconds: float) -> Piece:
         rhythms = rng.choice((SLOW, SLOW + QUICK, SLOW + QUICK + RUNS))
         piece.append(soloist(rng, c.melody(rng.randint(47, 81), rhythms), piece, sung=0.1))
     return piece
+
+
+def backing_voices(rng: random.Random, piece: Piece, seconds: float) -> Piece:
+    """Return, at times, singers who join a piece's own: in parallel with the tune, or on long notes."""
+    tune = next((part.notes for part in piece if part.role == "voice"), [])
+    others = [n for part in piece if part.role in ("chords", "bass") for n in part.notes]
+    if not tune or not others or rng.random() < 0.6:
+        return []
+    scale, length, voices = {n.pitch % 12 for n in tune + others}, rng.uniform(1.2, 4), []
+    for interval in rng.sample((-5, -4, 3, 7), rng.choice((1, 2))):
+        if length < 2.4:
+            notes = [n._replace(pitch=n.pitch + interval + ((n.pitch + interval) % 12 not in scale)) for n in tune]
+        else:
+            starts = [i * length for i in range(int(seconds / length))]
+            chords = [(at, [n.pitch for n in others if n.start < at + length / 2 and n.end > at]) for at in starts]
+            notes = [Note(at, at + 0.9 * length, 57 + rng.choice(c) % 12, 85) for at, c in chords if c]
+        voices.append(Part("voice", VOICE, notes))
+    return voices

@@ -53,8 +53,8 @@ class Band:
     def play(self, rng: random.Random) -> Tracks:
         kit = rng.choice(self.material.kits) if rng.random() < 0.6 else None
         drum_font = rng.choice(KITS) if rng.random() < 0.4 and not self.material.held_out else self.font(rng)
-        tracks = []
-        for part in self.choose(rng):
+        tracks, piece = [], self.choose(rng)
+        for part in piece + compose.backing_voices(rng, piece, SECONDS):
             slack = rng.uniform(0, 0.025 if part.role in ("line", "voice") else 0.008)
             if not (notes := loosen(rng, part.notes, SECONDS, slack)):
                 continue
