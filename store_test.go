@@ -181,6 +181,17 @@ func TestTemplatesOfAStemAreMagnitudesSummedOverLags(t *testing.T) {
 	}
 }
 
+func TestAGivenFactorFollowsItsLabels(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "w.csv")
+	if err := os.WriteFile(path, []byte("hz;component2;component1\n1.000;5;6\n0;1;2\n500,5;3;4\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	f, err := dump.ReadFactor(path)
+	if err != nil || !slices.Equal(f.Hz, []float64{0, 500.5, 1000}) || !slices.Equal(f.Values.Data, []float32{2, 4, 6, 1, 3, 5}) {
+		t.Errorf("got %v at %v Hz, %v", f.Values, f.Hz, err)
+	}
+}
+
 func TestDamageIsNamed(t *testing.T) {
 	for _, c := range []struct{ file, from, to, want string }{
 		{dump.RunFile, `"format": 1`, `"format": 2, "stems": 7`, "use a newer release"},

@@ -57,7 +57,7 @@ func (s *Settings) fingerprint() string {
 	addMatrix(o.Fit.W)
 	addMatrix(o.Fit.H)
 	if o.Score != nil {
-		add(*o.Score)
+		add(strings.ReplaceAll(fmt.Sprintf("%+v", *o.Score), " inSamples:false", "")) // like a later option, it counts only if set
 	}
 	o.Fit.W, o.Fit.H, o.Fit.SkipLoss, o.Score = nil, nil, false, nil
 	o.AllIterations = false // the tolerance says it

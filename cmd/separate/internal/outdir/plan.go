@@ -75,11 +75,12 @@ func (p *planner) vacate(name string) {
 	aside := p.freeName(name, p.next)
 	p.moves = append(p.moves, move{From: name, To: aside})
 	why := "was edited"
-	if p.earlier.Version == 0 {
+	switch {
+	case p.earlier.Version == 0:
 		why = "may be yours, as the folder has no " + ManifestName
-	} else if p.earlier.Files[name] == "" {
+	case p.earlier.Files[name] == "":
 		why = "is not a result of this program"
-	} else if p.untouched[name] {
+	case p.untouched[name]:
 		why = "is read by this run"
 	}
 	p.note("%s %s, so it is kept as %s", p.path(name), why, path.Base(aside))
