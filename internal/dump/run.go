@@ -51,7 +51,8 @@ const maxRunBytes = 8 << 20
 type Run struct {
 	Format     int         `json:"format"`
 	Version    string      `json:"version"`
-	Command    []string    `json:"command"` // repeats the fit
+	Command    []string    `json:"command"`             // repeats the fit
+	Directory  string      `json:"directory,omitempty"` // in which it was given, if it names guides or starts
 	Input      Input       `json:"input"`
 	Fit        Fit         `json:"fit"`
 	Model      Model       `json:"model"`
@@ -137,7 +138,8 @@ type Stem struct {
 	Name       string         `json:"name"`
 	Instrument describe.Sound `json:"instrument"`
 	File       string         `json:"file"`
-	LevelDB    float64        `json:"level_db"` // RMS, with full scale at 0
+	Color      int            `json:"color,omitempty"` // in the palette, from 1; 0: by its place
+	LevelDB    float64        `json:"level_db"`        // RMS, with full scale at 0
 	PeakDB     float64        `json:"peak_db"`
 	Share      float64        `json:"share"` // of the energy of all stems
 	Holds      string         `json:"holds"`

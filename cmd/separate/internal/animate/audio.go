@@ -48,7 +48,7 @@ func (a *Audio) Write(ctx context.Context, w io.Writer, m *separate.Model, start
 	hz := plot.Span{Min: v.band.Min * m.Hz(1), Max: v.band.Max * m.Hz(1)}
 	time := plot.Span{Min: start, Max: start + m.Seconds(m.Frames())}
 	v.rows = plot.Axis{Label: "Frequency (Hz)", Min: hz.Min, Max: hz.Max, Log: true, Ticks: figures.HzTicks()}
-	v.cols = plot.Axis{Label: "Time (s)", Min: time.Min, Max: time.Max}
+	v.cols = figures.TimeAxis(time, 6)
 	v.y = plot.Heat{X: time, Y: hz, LogRows: true, Decibels: 20 / m.Power, Levels: plot.Span{Min: -70}, Bar: "Level (dB)"}
 	if v.peak = slices.Max(y.Data); v.peak == 0 {
 		v.peak = 1

@@ -6,6 +6,7 @@ import (
 
 	"separate/cmd/separate/internal/plot"
 	"separate/internal/pitch"
+	"separate/internal/times"
 )
 
 // HzTicks returns round frequencies, the roundest first.
@@ -29,37 +30,32 @@ func NoteTicks() (ticks []plot.Tick) {
 	return ticks
 }
 
-// longTime is the number of seconds above which times are written as minutes and seconds.
-const longTime = 120
-
-// TimeTicks returns at most n + 1 round times within the recording.
-func (o *Overview) TimeTicks(n int) (ticks []plot.Tick) {
+// TimeTicks returns at most n + 1 round times within a span, as a clock shows them.
+func TimeTicks(span plot.Span, n int) (ticks []plot.Tick) {
 	var step float64
 	for _, step = range []float64{0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21600, 86400} {
-		if step*float64(n) >= o.Time.Max-o.Time.Min {
+		if step*float64(n) >= span.Max-span.Min {
 			break
 		}
 	}
-	for i := math.Ceil(o.Time.Min / step); i*step <= o.Time.Max; i++ {
+	for i := math.Ceil(span.Min / step); i*step <= span.Max; i++ {
 		t := math.Round(100*i*step) / 100
-		label := fmt.Sprint(t)
-		if o.inMinutes() {
-			label = fmt.Sprintf("%d:%02d", int(t)/60, int(t)%60)
-		}
-		ticks = append(ticks, plot.Tick{Value: t, Label: label})
+		ticks = append(ticks, plot.Tick{Value: t, Label: times.Format(t)})
 	}
 	return ticks
 }
 
-func (o *Overview) inMinutes() bool { return o.Time.Max-o.Time.Min > longTime }
-
-// timeAxis has at most about n ticks.
-func (o *Overview) timeAxis(n int) plot.Axis {
-	label := "Time (s)"
-	if o.inMinutes() {
-		label = "Time (min:s)"
+// TimeAxis has at most about n ticks, in plain seconds if it ends within two minutes.
+func TimeAxis(span plot.Span, n int) plot.Axis {
+	const longTime = 120
+	axis := plot.Axis{Label: "Time (min:s)", Min: span.Min, Max: span.Max, Ticks: TimeTicks(span, n)}
+	if span.Max <= longTime {
+		axis.Label = "Time (s)"
+		for i, t := range axis.Ticks {
+			axis.Ticks[i].Label = fmt.Sprint(t.Value)
+		}
 	}
-	return plot.Axis{Label: label, Min: o.Time.Min, Max: o.Time.Max, Ticks: o.TimeTicks(n)}
+	return axis
 }
 
 func (o *Overview) hzAxis() plot.Axis {

@@ -80,7 +80,7 @@ func (o *Overview) stemTicks() (ticks []plot.Tick) {
 // activationChart gives each activation a lane: curves from the top down like
 // a list, stripes from the bottom up so that higher notes lie higher.
 func (o *Overview) activationChart(mostCurves int) *plot.Chart {
-	chart := &plot.Chart{X: o.timeAxis(14), Y: o.laneAxis(Component.label)}
+	chart := &plot.Chart{X: TimeAxis(o.Time, 14), Y: o.laneAxis(Component.label)}
 	if len(o.Components) > mostCurves {
 		rows := nmf.NewMatrix(len(o.Components), len(o.Components[0].Activation))
 		for i, c := range o.Components {

@@ -179,10 +179,11 @@ func TestTimeTicks(t *testing.T) {
 	for span, want := range map[plot.Span][]string{
 		{Min: 0, Max: 2}:       {"0", "0.5", "1", "1.5", "2"},
 		{Min: 30.5, Max: 45}:   {"35", "40", "45"},
-		{Min: 0, Max: 60 * 60}: {"0:00", "20:00", "40:00", "60:00"},
+		{Min: 0, Max: 60 * 60}: {"0:00", "20:00", "40:00", "1:00:00"},
+		{Min: 150, Max: 151}:   {"2:30", "2:30.2", "2:30.4", "2:30.6", "2:30.8", "2:31"},
 	} {
 		var got []string
-		for _, tick := range (&Overview{Time: span}).TimeTicks(5) {
+		for _, tick := range TimeAxis(span, 5).Ticks {
 			got = append(got, tick.Label)
 		}
 		if !slices.Equal(got, want) {

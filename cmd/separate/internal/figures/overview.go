@@ -100,6 +100,18 @@ func NewOverview(ctx context.Context, mix sound.Source, m *separate.Model, start
 	return o, nil
 }
 
+// SetColors gives each stem, and its components, the colour of that number in the palette.
+func (o *Overview) SetColors(numbers []int) {
+	for i, n := range numbers {
+		o.Stems[i].Color, o.Stems[i].ramp = plot.Color(n), plot.Tint(plot.Color(n))
+	}
+	for i := range o.Components {
+		if c := &o.Components[i]; c.Stem != separate.Dropped {
+			c.Color, c.ramp = o.Stems[c.Stem].Color, o.Stems[c.Stem].ramp
+		}
+	}
+}
+
 func (o *Overview) addComponents() {
 	m := o.Model
 	activations := peakColumns(m.H, mostColumns).Transposed()

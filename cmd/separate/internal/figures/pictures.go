@@ -47,7 +47,7 @@ func (o *Overview) spectrogram(title string, m *nmf.Matrix, ramp *plot.Ramp, bar
 // bandChart returns a chart of a matrix of bands × time.
 func (o *Overview) bandChart(title string, heat plot.Heat) *plot.Chart {
 	heat.X, heat.Y, heat.LogRows = o.edges, o.Hz, true
-	return &plot.Chart{Title: title, X: o.timeAxis(14), Y: o.hzAxis(), Layers: []plot.Layer{heat}}
+	return &plot.Chart{Title: title, X: TimeAxis(o.Time, 14), Y: o.hzAxis(), Layers: []plot.Layer{heat}}
 }
 
 // keys returns the legend of the stems' colours, unless they repeat.

@@ -32,7 +32,7 @@ func (o *Overview) pianoRoll() *plot.Figure {
 	}
 	add := func(strokes []stroke, low, high, height int, axis plot.Axis, black func(row int) bool) {
 		levels, ramps := o.roll(strokes, low, high, black)
-		f.Charts = append(f.Charts, []*plot.Chart{{X: o.timeAxis(14), Y: axis, Layers: []plot.Layer{plot.Heat{
+		f.Charts = append(f.Charts, []*plot.Chart{{X: TimeAxis(o.Time, 14), Y: axis, Layers: []plot.Layer{plot.Heat{
 			Data: levels, X: o.Time, Y: plot.Span{Min: float64(low) - 0.5, Max: float64(high) + 0.5}, Levels: plot.Span{Max: 1},
 			RampAt: func(row, col int) *plot.Ramp { return ramps[col*levels.Rows+row] },
 		}}}})

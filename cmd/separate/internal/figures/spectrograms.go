@@ -47,7 +47,7 @@ func (o *Overview) stems() *plot.Figure {
 			o.bandChart("Mask of "+s.Name, plot.Heat{Data: s.Mask, Mean: true, Levels: plot.Span{Max: 1}, Ramp: s.ramp, Bar: shareBar}))
 	}
 	for _, c := range charts {
-		c.X = o.timeAxis(2 + 6/pairs)
+		c.X = TimeAxis(o.Time, 2+6/pairs)
 		if pairs > 1 {
 			c.Y.Label = "Hz"
 		}

@@ -85,6 +85,7 @@ func (r *results) writeAudio(ctx context.Context) error {
 	for i, t := range tracks {
 		names[i] = t.name
 	}
+	r.otherFiles = names[len(r.run.Stems):]
 	values := r.mix.Len() * int64(r.mix.Format().Channels)
 	meters := make([]meter, len(tracks))
 	gain, err := audiofile.WriteAll(r.encoding, r.mix, names, r.folder.Create, func(writers []sound.Writer) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -146,9 +147,14 @@ func (j *Job) newRun() *dump.Run {
 	if strings.HasPrefix(j.path, "-") && j.path != "-" {
 		command = append(command, "--")
 	}
+	var directory string
+	if slices.ContainsFunc(s.Reads, func(path string) bool { return path != "" }) {
+		directory, _ = os.Getwd() // without it, the paths stay as they were given
+	}
 	return &dump.Run{
-		Version: s.Version,
-		Command: append(command, j.path),
+		Directory: directory,
+		Version:   s.Version,
+		Command:   append(command, j.path),
 		Input: dump.Input{
 			Path: j.file.input.Path, SHA256: j.file.input.Hash,
 			Rate: format.Rate, Channels: format.Channels, From: j.from, Samples: j.mix.Len(),

@@ -33,17 +33,18 @@ const (
 
 // results are a model on its way into a folder.
 type results struct {
-	folder   *outdir.Folder
-	name     string // of the recording's file
-	mix      sound.Source
-	model    *separate.Model
-	run      *dump.Run
-	analysis *dump.Analysis // once the model is described; run is then its Run
-	stored   bool           // the run was read from the folder
-	encoding audiofile.Output
-	film     *animate.Audio // nil without an animation
-	notes    []string
-	progress func(separate.Progress)
+	folder     *outdir.Folder
+	name       string // of the recording's file
+	mix        sound.Source
+	model      *separate.Model
+	run        *dump.Run
+	analysis   *dump.Analysis // once the model is described; run is then its Run
+	stored     bool           // the run was read from the folder
+	encoding   audiofile.Output
+	film       *animate.Audio // nil without an animation
+	otherFiles []string       // the audio besides the stems, once it is written
+	notes      []string
+	progress   func(separate.Progress)
 }
 
 // setEncoding takes the audio format from the run, if it can hold the mix.
@@ -84,6 +85,7 @@ func (r *results) describe() {
 	for c, stored := range r.run.Components {
 		r.analysis.Run.Components[c].Share = stored.Share
 	}
+	keepColors(r.analysis.Run.Stems, r.run.Stems)
 	r.run = &r.analysis.Run
 	for stem, file := range r.folder.FileNames(r.model.Names, r.encoding.Ext()) {
 		r.run.Stems[stem].File = file
@@ -108,6 +110,7 @@ func (r *results) writeAnalysis(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	overview.SetColors(colorsOf(r.run.Stems))
 	for i, s := range r.run.Stems {
 		overview.Stems[i].Share = s.Share
 	}
@@ -154,7 +157,8 @@ func writeFiles(ctx context.Context, folder *outdir.Folder, files []dump.File) e
 // page returns what the report tells of the run, but for its pictures.
 func (r *results) page() report.Run {
 	run := r.run
-	page := report.Run{Title: r.name, StemFiles: r.stemFiles(), Command: run.Command, Warnings: slices.Concat(run.Warnings, r.notes)}
+	page := report.Run{Title: r.name, StemFiles: r.stemFiles(), Tracks: r.otherFiles, Warnings: slices.Concat(run.Warnings, r.notes)}
+	page.Command, page.Regroup, page.Folder = anchored(run), regroupFlags(run), outdir.FolderName(r.name)
 	add := func(name, format string, args ...any) {
 		page.Settings = append(page.Settings, report.Setting{Name: name, Value: fmt.Sprintf(format, args...)})
 	}

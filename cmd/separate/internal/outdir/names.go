@@ -54,6 +54,11 @@ func folderNames(in Input) []string {
 	return names
 }
 
+// FolderName returns the name of the folder that a file of the given name gets in an empty root.
+func FolderName(file string) string {
+	return folderNames(Input{Name: file, Hash: strings.Repeat("0", 64)})[0]
+}
+
 // asideName returns the nth name, from 1, under which a file may be set aside.
 func asideName(name string, n int) string {
 	ext := path.Ext(name)

@@ -21,13 +21,18 @@ func TestInChromium(t *testing.T) {
 	check(t, os.Rename(written, dir))
 
 	for name, use := range map[string]func(tab){
-		"play and seek":     playAndSeek,
-		"solo, mute, level": soloMuteAndLevel,
-		"components":        inspectComponents,
-		"names stay text":   readNames,
-		"narrow window":     narrowWindow,
-		"regroup":           func(p tab) { regroup(p, dir) },
-		"unusable groups":   unusableGroups,
+		"play and seek":        playAndSeek,
+		"solo, mute, level":    soloMuteAndLevel,
+		"components":           inspectComponents,
+		"names stay text":      func(p tab) { readNames(p, dir) },
+		"narrow window":        narrowWindow,
+		"regroup":              func(p tab) { regroup(p, dir) },
+		"merge and rename":     mergeAndRename,
+		"work is kept":         func(p tab) { workIsKept(p, dir) },
+		"menus keep the place": menusKeepThePlace,
+		"partials":             readPartials,
+		"other tracks":         playOtherTracks,
+		"unusable groups":      unusableGroups,
 	} {
 		t.Run(name, func(t *testing.T) {
 			use(b.open(t, dir))
@@ -78,13 +83,18 @@ func soloMuteAndLevel(p tab) {
 	p.click("#tracks .track:nth-child(2) .solo")
 	expectVolumes("0.00 1.00")
 	p.expect(`$(".layers img").style.opacity === "0"`)
-	p.press("#tracks .track:nth-child(2) .solo", " ")
+	p.do(chromedp.KeyEvent(" "))
+	p.expect(inStep + ` && stems[0].muted && !stems[1].muted`)
+	p.do(chromedp.KeyEvent(" "))
+	p.expect(`stems[0].paused`)
+	p.press("#tracks .track:nth-child(2) .solo", kb.Enter)
 	p.press("#tracks .track:nth-child(2) .mute", kb.Enter)
 	expectVolumes("1.00 0.00")
 	p.press("#tracks .level", strings.Repeat(kb.ArrowLeft, 6))
 	expectVolumes("0.50 0.00")
 	p.press("#mix .level", strings.Repeat(kb.ArrowLeft, 6))
 	expectVolumes("0.25 0.00")
+	p.expect(`$("#preview").volume.toFixed(2) === "0.50"`)
 	p.click("#reset")
 	expectVolumes("0.50 0.50")
 }
@@ -117,7 +127,7 @@ func inspectComponents(p tab) {
 	p.expect(`$("#preview").paused && ` + inStep)
 }
 
-func readNames(p tab) {
+func readNames(p tab, dir string) {
 	for _, selector := range []string{"h1", ".warning", "dd"} {
 		if got := p.text(selector); got != markupName {
 			p.Errorf("%s holds %q", selector, got)
@@ -125,7 +135,8 @@ func readNames(p tab) {
 	}
 	p.do(chromedp.ScrollIntoView(chromedp.CSS(".gallery img")))
 	p.expect(`$(".gallery img").naturalWidth > 0`)
-	if got := p.words("#repeat-command"); !slices.Equal(got, testRun().Command) {
+	want := slices.Concat([]string{"separate", "-o", dir + "/again"}, testRun().Command[1:], []string{"&&", "separate", "regroup", dir + "/again/mix"}, testRun().Regroup)
+	if got := p.words("#repeat-command"); !slices.Equal(got, want) {
 		p.Errorf("the command that repeats the run is %q", got)
 	}
 }
@@ -133,7 +144,7 @@ func readNames(p tab) {
 func narrowWindow(p tab) {
 	p.do(chromedp.EmulateViewport(320, 640))
 	p.press(cardOf(1)+" select", kb.ArrowDown)
-	p.expect(`!$("#regroup").hidden && innerWidth === 320 && document.documentElement.scrollWidth <= innerWidth`)
+	p.expect(`!$("#regroup").hidden && innerWidth === 320 && document.documentElement.scrollWidth <= innerWidth && $("nav a").offsetWidth > 0`)
 }
 
 func regroup(p tab, dir string) {
@@ -165,9 +176,90 @@ func regroup(p tab, dir string) {
 func unusableGroups(p tab) {
 	p.click("#add-stem")
 	p.do(chromedp.KeyEvent(strings.ToUpper(stemNames[0])))
+	p.press(cardOf(5)+" select", kb.ArrowDown)
 	p.expect(`$("#regroup-command").textContent === "" && $("#regroup-advice").textContent.startsWith("Two stems")`)
 	for number := range noteHz {
 		p.press(cardOf(number+1)+" select", kb.End)
 	}
 	p.expect(`$("#regroup-advice").textContent === "Keep at least one component."`)
+}
+
+func mergeAndRename(p tab) {
+	for number := range 3 {
+		p.press(cardOf(number+1)+" select", kb.ArrowDown)
+	}
+	evaluate[bool](p, `$(".group:nth-child(2) .stem-name").value = ""; true`)
+	p.press(".group:nth-child(2) .stem-name", stemNames[0])
+	if got, want := p.words("#regroup-command")[3:], []string{"--stem", stemNames[0] + "=" + stemNames[1], "--stem", stemNames[0] + "=1-3"}; !slices.Equal(got, want) {
+		p.Errorf("the flags are %q, want %q", got, want)
+	}
+}
+
+func workIsKept(p tab, dir string) {
+	p.click("#tracks .mute")
+	p.press("#mix .level", kb.ArrowLeft)
+	p.click("#add-stem")
+	p.do(chromedp.KeyEvent("new"))
+	p.press(cardOf(2)+" select", kb.End+kb.ArrowUp)
+	p.press("#minus", kb.End)
+	command := p.text("#regroup-command")
+	reload := func() {
+		evaluate[bool](p, `window.old = true`)
+		p.do(chromedp.Reload())
+		p.expect(`!window.old && $("#minus").length > 0`)
+	}
+	reload()
+	p.expect(`stems[0].muted && $("#mix .level").value === "-1" && $(".group:nth-child(3) .card").dataset.number === "2"`)
+	if got := p.text("#regroup-command"); got != command || !strings.Contains(got, "new=2") {
+		p.Errorf("the command was %q, and is %q", command, got)
+	}
+
+	// Once the files have changed, the moves are done with.
+	path := filepath.Join(dir, "report.html")
+	page, err := os.ReadFile(path)
+	check(p.T, err)
+	defer func() { check(p.T, os.WriteFile(path, page, 0o644)) }()
+	check(p.T, os.WriteFile(path, []byte(strings.Replace(string(page), "a b=1-3", "a b=1,3", 1)), 0o644))
+	reload()
+	p.expect(`$("#regroup").hidden`)
+}
+
+func menusKeepThePlace(p tab) {
+	p.do(chromedp.EmulateViewport(400, 640))
+	p.do(chromedp.Focus(chromedp.CSS(cardOf(4) + " select")))
+	top := "$(`" + cardOf(4) + "`).getBoundingClientRect().top"
+	before := evaluate[float64](p, top)
+	p.do(chromedp.KeyEvent(kb.ArrowUp))
+	p.expect(fmt.Sprintf(`$(".arriving").textContent.includes("4") && Math.abs(%s - %v) < 2`, top, before))
+	p.expect(`$("#add-stem").getBoundingClientRect().bottom < innerHeight`)
+	p.do(chromedp.KeyEvent(kb.Escape))
+	p.expect(`document.activeElement === $("#add-stem")`)
+	p.do(chromedp.KeyEvent(kb.Escape))
+	p.expect("document.activeElement === $(`" + cardOf(4) + " select`)")
+}
+
+// readPartials gives a card two partials with ripples between them, which a finger and the keys then find.
+func readPartials(p tab) {
+	if got := p.text(cardOf(1) + " .scale"); got != "Hz1001k10k" {
+		p.Errorf("the template's axis reads %q", got)
+	}
+	p.expect(`[...document.querySelectorAll(".time span")].every((s) => s.textContent.startsWith("0:"))`)
+	x, y := p.pointIn(cardOf(1)+" .template", math.Log(1000/27.5)/math.Log(testRate/2/27.5))
+	evaluate[bool](p, fmt.Sprintf("const e = $(`%s .template`); e.dispatchEvent(new PointerEvent(`pointerdown`, {clientX: %v, clientY: %v})); e.focus(); true", cardOf(1), x, y))
+	p.expect("$(`" + cardOf(1) + " output`).value.includes(`B5`)")
+	source, err := files.ReadFile("page/cards.js")
+	check(p.T, err)
+	got := evaluate[[]int](p, `const recording = {lowHz: 100, highHz: 200};`+string(source)+`; partials([90, 0, 60, 52, 58, 50, 110, 85, 110, 20, 20, 70, 66, 90])`)
+	if !slices.Equal(got, []int{1, 9}) {
+		p.Errorf("the partials are at %v", got)
+	}
+}
+
+func playOtherTracks(p tab) {
+	p.click("#play")
+	p.expect(inStep + ` && $(".other a").textContent === "minus/minus-low #1.wav"`)
+	evaluate[bool](p, `$(".other audio").play(); true`)
+	p.expect(`$(".other audio").currentTime > 0.1 && stems.every((s) => s.paused)`)
+	p.click("#play")
+	p.expect(`$(".other audio").paused`)
 }

@@ -27,8 +27,11 @@ import (
 type Run struct {
 	Title     string   // the input's file name
 	StemFiles []string // one for each stem of the model
+	Tracks    []string // other audio files
 	Pictures  []string
-	Command   []string // the words that repeat the run, unquoted
+	Command   []string // the words that repeat the run from any directory, unquoted and without -o
+	Regroup   []string // the flags with which separate regroup then gives the same stems, or nil
+	Folder    string   // the name that the run gives its folder
 	Settings  []Setting
 	Warnings  []string
 }
@@ -40,7 +43,7 @@ type Setting struct{ Name, Value string }
 var files embed.FS
 
 // Each script is JavaScript to an editor and to the linters. main.js, which uses the others, comes last.
-var scripts = []string{"common.js", "player.js", "cards.js", "command.js", "regroup.js", "main.js"}
+var scripts = []string{"common.js", "player.js", "cards.js", "command.js", "regroup.js", "groups.js", "main.js"}
 
 var pageTemplate = template.Must(template.ParseFS(files, "page/report.html"))
 
@@ -56,7 +59,8 @@ type page struct {
 	Layers                        []template.URL
 	Stems                         []stem
 	Dropped                       []card
-	Gallery                       []link
+	CardTicks                     []tick
+	Gallery, Others               []link
 }
 
 type link struct{ Name, File string }
@@ -77,6 +81,7 @@ type card struct {
 	Note, Share          string
 	Template, Activation curve
 	Preview              template.HTMLAttr
+	Ticks                []tick // of the template
 }
 
 // Write writes the report.
@@ -104,7 +109,11 @@ func newPage(o *figures.Overview, run Run) *page {
 		Summary: summary(o),
 		HzRange: fmt.Sprintf("%.0f to %.0f Hz", o.Hz.Min, o.Hz.Max),
 		HzTicks: placed(figures.HzTicks(), o.Hz, true), NoteTicks: placed(figures.NoteTicks(), o.Hz, true),
-		TimeTicks: placed(o.TimeTicks(12), o.Time, false),
+		TimeTicks: placed(figures.TimeTicks(o.Time, 12), o.Time, false),
+	}
+	p.CardTicks = placed(figures.HzTicks()[:3], o.Hz, true)
+	for _, file := range run.Tracks {
+		p.Others = append(p.Others, link{file, fileURL(file)})
 	}
 	for i := range plot.Colors {
 		p.Palette = strings.TrimSpace(p.Palette + " " + plot.Hex(plot.Color(i)))
@@ -151,7 +160,7 @@ func (p *page) addCards(ctx context.Context, o *figures.Overview) error {
 	err := parallel.For(len(cards), func(i int) error {
 		c := o.Components[i]
 		sound, err := preview(ctx, o.Mix, o.Model, c.Number-1)
-		cards[c.Number-1] = card{c.Number, c.Note, figures.Percent(c.Share), templateCurve(c), activationCurve(c), sound}
+		cards[c.Number-1] = card{c.Number, c.Note, figures.Percent(c.Share), templateCurve(c), activationCurve(c), sound, p.CardTicks}
 		return err
 	})
 	for c, stem := range o.Model.Stem {

@@ -61,6 +61,9 @@ func testRun() Run {
 	return Run{
 		Title:     markupName,
 		StemFiles: []string{stemNames[0] + ".wav", stemNames[1] + ".wav"},
+		Tracks:    []string{"minus/minus-low #1.wav"},
+		Folder:    "mix",
+		Regroup:   []string{"--stem", "a b=1-3"},
 		Pictures:  []string{"analysis/loss.svg"},
 		Command:   []string{"separate", "--rank", "5", markupName, ""},
 		Settings:  []Setting{{"input", markupName}},
@@ -90,6 +93,7 @@ func writeFolder(t *testing.T, dir string) {
 		check(t, err)
 		check(t, o.Model.RenderTracks(t.Context(), o.Mix, []separate.Track{{Components: o.Model.Components(stem), Writer: w}}))
 		save(name, file.Bytes())
+		save(run.Tracks[0], file.Bytes())
 	}
 	var picture bytes.Buffer
 	check(t, plot.Single("Loss", &plot.Chart{}).Write(&picture, plot.SVG))

@@ -35,7 +35,7 @@ func startBrowser(t *testing.T) *browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-smooth-scrolling", true))
 	b := new(browser)
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 9*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
@@ -86,6 +86,8 @@ func (b *browser) open(t *testing.T, dir string) tab {
 	page := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/") + "/report.html"}
 	p := tab{t, b.ctx}
 	p.do(chromedp.EmulateViewport(1200, 1500), chromedp.Navigate(page.String()))
+	evaluate[bool](p, `sessionStorage.clear(); true`)
+	p.do(chromedp.Navigate(page.String()))
 	return p
 }
 
@@ -144,7 +146,7 @@ func (p tab) words(selector string) []string {
 	if os.PathSeparator != '/' {
 		p.Skip("the command is not for a POSIX shell here")
 	}
-	out, err := exec.CommandContext(p.ctx, "sh", "-c", `printf '%s\0' `+p.text(selector)).Output()
+	out, err := exec.CommandContext(p.ctx, "sh", "-c", `printf '%s\0' `+strings.ReplaceAll(p.text(selector), " && ", " '&&' ")).Output()
 	check(p.T, err)
 	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
 }

@@ -3,6 +3,9 @@
 
 /** The height of a template's drawing counts steps of this many dB. */
 const DECIBEL_STEP = 0.5;
+/** In dB: how far a partial stands out, and how far below its neighbours it may lie. */
+const PROMINENCE = 9;
+const MASKING = 25;
 const NOTE_NAMES = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
 
 /** @param {number} hz @returns {string} */
@@ -39,6 +42,27 @@ function moveCursor(svg, x) {
 }
 
 /**
+ * Returns the peaks that are no ripples: from each, the curve falls by PROMINENCE
+ * on both sides before it gets any higher, and it is not far below a peak within an octave.
+ * @param {number[]} depth
+ * @returns {number[]}
+ */
+function partials(depth) {
+  const octave = Math.round(depth.length / Math.log2(recording.highHz / recording.lowHz));
+  /** @param {number} x @param {number} step */
+  const falls = (x, step) => {
+    for (let i = x + step; i >= 0 && i < depth.length; i += step) {
+      if (depth[i] < depth[x] || (depth[i] === depth[x] && step < 0)) return false;
+      if ((depth[i] - depth[x]) * DECIBEL_STEP >= PROMINENCE) return true;
+    }
+    return depth[x] === 0;
+  };
+  /** @param {number} x */
+  const masked = (x) => (depth[x] - Math.min(...depth.slice(Math.max(x - octave, 0), x + octave))) * DECIBEL_STEP > MASKING;
+  return [...depth.keys()].filter((x) => falls(x, -1) && falls(x, 1) && !masked(x));
+}
+
+/**
  * Makes a template tell the frequency, note and level under the pointer, or at
  * the peak that the arrow keys have reached.
  * @param {SVGSVGElement} svg
@@ -46,7 +70,7 @@ function moveCursor(svg, x) {
  */
 function connectTemplate(svg, readout) {
   const depth = depths(svg);
-  const peaks = [...depth.keys()].filter((x) => !(depth[x - 1] <= depth[x]) && !(depth[x + 1] < depth[x]));
+  const peaks = partials(depth);
   let cursor = depth.indexOf(Math.min(...depth));
 
   /** @param {number} x */
@@ -58,7 +82,7 @@ function connectTemplate(svg, readout) {
     cursor = x;
     moveCursor(svg, x);
   };
-  svg.addEventListener("pointermove", (event) => show(pointedAt(svg, event)));
+  svg.onpointerdown = svg.onpointermove = (event) => show(pointedAt(svg, event));
   svg.addEventListener("focus", () => show(cursor));
   svg.addEventListener("keydown", (event) => {
     if (event.key === "ArrowRight") show(peaks.find((x) => x > cursor) ?? cursor);
@@ -75,10 +99,10 @@ function connectTemplate(svg, readout) {
 function connectActivation(svg, readout, player) {
   /** @param {MouseEvent} event */
   const seconds = (event) => (pointedAt(svg, event) / svg.viewBox.baseVal.width) * (recording.end - recording.start);
-  svg.addEventListener("pointermove", (event) => {
+  svg.onpointerdown = svg.onpointermove = (event) => {
     readout.value = clock(recording.start + seconds(event));
     moveCursor(svg, pointedAt(svg, event));
-  });
+  };
   svg.addEventListener("click", (event) => player.seek(seconds(event)));
 }
 
@@ -93,14 +117,10 @@ function connectPreviews(player) {
   const buttons = elements(document, ".preview");
   /** @param {HTMLElement} [pressed] */
   const mark = (pressed) => buttons.forEach((b) => b.setAttribute("aria-pressed", String(b === pressed)));
-  audio.addEventListener("ended", () => mark());
-  player.addEventListener("play", () => {
-    audio.pause();
-    mark();
-  });
+  audio.addEventListener("pause", () => audio.paused && mark());
+  player.accompany(audio);
   for (const button of buttons) {
     button.addEventListener("click", () => {
-      player.setPlaying(false);
       audio.pause();
       if (button.getAttribute("aria-pressed") === "true") return mark();
       mark(button);

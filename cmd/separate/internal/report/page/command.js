@@ -1,6 +1,8 @@
 /* global element, elements */
 /* exported commandLine, reportFolder, connectCommands */
 
+const POWERSHELL = navigator.userAgent.includes("Windows");
+
 /**
  * Returns words as a command that a shell splits into the same words: a POSIX
  * shell, or PowerShell, which also takes curly quotes for quotes and commas for lists.
@@ -8,7 +10,7 @@
  * @param {boolean} [powerShell]
  * @returns {string}
  */
-function commandLine(words, powerShell = navigator.userAgent.includes("Windows")) {
+function commandLine(words, powerShell = POWERSHELL) {
   const plain = powerShell ? /^[\w.:/\\-]+$/ : /^[\w.:/,+-][\w.:/,+=-]*$/;
   /** @param {string} word */
   const escaped = (word) => (powerShell ? word.replace(/['‘-‛]/g, "$&$&") : word.replaceAll("'", "'\\''"));
@@ -28,7 +30,10 @@ function reportFolder() {
 /** Quotes the command that repeats the run, and makes the copy buttons work. */
 function connectCommands() {
   const repeat = element(document, "#repeat-command", HTMLElement);
-  repeat.textContent = commandLine(elements(repeat, "span").map((word) => word.textContent ?? ""));
+  const [[program, ...words], flags] = ["span", "i"].map((tag) => elements(repeat, tag).map((word) => word.textContent ?? ""));
+  const root = `${reportFolder()}/again`;
+  const commands = [[program, "-o", root, ...words], [program, "regroup", `${root}/${repeat.dataset.folder}`, ...flags]];
+  repeat.textContent = commands.slice(0, flags.length > 0 ? 2 : 1).map((command) => commandLine(command)).join(POWERSHELL ? "; " : " && ");
   for (const box of elements(document, ".command")) {
     const code = element(box, "code", HTMLElement);
     const button = element(box, ".copy", HTMLButtonElement);

@@ -1,4 +1,4 @@
-/* global element, elements, recording, clock */
+/* global element, elements, recording, clock, remember, recall */
 /* exported Player */
 
 /** Stems further apart than this many seconds are started afresh. On a busy machine one may miss an audio buffer. */
@@ -28,9 +28,9 @@ function showLevel(row) {
 /**
  * Plays the stems together. A page opened from disk may stream files through
  * audio elements but may not read their samples, so each stem has a clock of
- * its own, and the player keeps them in step. It sends "play" when it starts.
+ * its own, and the player keeps them in step.
  */
-class Player extends EventTarget {
+class Player {
   button = element(document, "#play", HTMLButtonElement);
   slider = element(document, "#seek", HTMLInputElement);
   mix = element(document, "#mix", HTMLElement);
@@ -41,18 +41,25 @@ class Player extends EventTarget {
     solo: element(row, ".solo", HTMLButtonElement),
     mute: element(row, ".mute", HTMLButtonElement),
   }));
+  /** @type {HTMLAudioElement[]} the sounds that play alone */
+  others = [];
   playing = false;
+  byPointer = false;
   tolerance = MAX_DRIFT;
   readingsApart = 0;
 
   constructor() {
-    super();
     this.button.addEventListener("click", () => this.toggle());
     this.slider.addEventListener("input", () => this.seek(this.slider.valueAsNumber));
     this.mix.addEventListener("input", () => this.setVolumes());
     element(this.mix, "#reset", HTMLButtonElement).addEventListener("click", () => this.hearAll());
     document.addEventListener("keydown", (event) => this.onKey(event));
     this.tracks.forEach((track) => this.connect(track));
+    document.addEventListener("pointerdown", () => (this.byPointer = true));
+    // Firefox presses a button when Space comes up.
+    document.addEventListener("keyup", (event) => this.playsOn(event) && event.preventDefault());
+    this.restore();
+    for (const audio of document.querySelectorAll(".other audio")) this.accompany(/** @type {HTMLAudioElement} */ (audio));
     setInterval(() => this.checkDrift(), DRIFT_INTERVAL);
     this.setVolumes();
     this.showPosition(0);
@@ -83,6 +90,35 @@ class Player extends EventTarget {
     return this.tracks.map((track) => track.audio).filter((audio) => !audio.error);
   }
 
+  get levels() {
+    return elements(document, ".level").filter((level) => level instanceof HTMLInputElement);
+  }
+
+  get switches() {
+    return this.tracks.flatMap((track) => [track.solo, track.mute]);
+  }
+
+  restore() {
+    const [levels, pressed] = recall("mixer") ?? [];
+    if (!levels) return;
+    this.levels.forEach((level, i) => (level.value = levels[i]));
+    this.switches.forEach((button, i) => button.setAttribute("aria-pressed", String(pressed[i])));
+  }
+
+  /**
+   * Makes another sound follow the level of the mix, and play only alone.
+   * @param {HTMLAudioElement} audio
+   */
+  accompany(audio) {
+    this.others.push(audio);
+    audio.addEventListener("play", () => {
+      if (audio.paused) return;
+      this.setPlaying(false);
+      for (const other of this.others) if (other !== audio) other.pause();
+    });
+    this.setVolumes();
+  }
+
   reportTrouble() {
     const names = this.tracks.filter((t) => t.audio.error).map((t) => element(t.row, "a", HTMLElement).textContent);
     element(document, "#trouble", HTMLElement).textContent =
@@ -91,12 +127,22 @@ class Player extends EventTarget {
     this.startIfReady();
   }
 
+  /**
+   * Space plays and pauses wherever the focus is, but for text, another player,
+   * and a menu that was reached by keyboard. Enter presses a button.
+   * @param {KeyboardEvent} event
+   */
+  playsOn(event) {
+    const owners = this.byPointer ? ".stem-name, audio" : ".stem-name, audio, select";
+    return event.key === " " && !(event.target instanceof Element && event.target.matches(owners));
+  }
+
   /** @param {KeyboardEvent} event */
   onKey(event) {
-    const usesSpace = event.target instanceof Element && event.target.matches("button, select, .stem-name");
-    if (event.key !== " " || usesSpace) return;
+    if (event.key === "Tab") this.byPointer = false;
+    if (!this.playsOn(event)) return;
     event.preventDefault();
-    this.toggle();
+    if (!event.repeat) this.toggle();
   }
 
   toggle() {
@@ -108,7 +154,7 @@ class Player extends EventTarget {
     this.playing = playing;
     this.button.textContent = playing ? "Pause" : "Play";
     this.seek(this.slider.valueAsNumber);
-    if (playing) this.dispatchEvent(new Event("play"));
+    if (playing) this.others.forEach((audio) => audio.pause());
   }
 
   /**
@@ -172,8 +218,11 @@ class Player extends EventTarget {
       const gain = showLevel(row);
       const audible = anySolo ? isPressed(solo) : !isPressed(mute);
       audio.volume = audible ? master * gain : 0;
+      audio.muted = !audible; // Safari on iPhone and iPad ignores the volume
       row.classList.toggle("silent", !audible);
       if (this.layers.length === this.tracks.length) this.layers[i].style.opacity = String(audible ? gain ** 0.3 : 0);
     });
+    for (const audio of this.others) audio.volume = master;
+    remember("mixer", [this.levels.map((level) => level.value), this.switches.map(isPressed)]);
   }
 }

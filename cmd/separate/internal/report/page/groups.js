@@ -1,0 +1,190 @@
+/* global element, elements, commandLine, reportFolder, remember, recall, numberList, nameFault, regroupFlags */
+/* exported Regrouping */
+
+/** @param {HTMLElement} card @returns {number} */
+function numberOf(card) {
+  return Number(card.dataset.number);
+}
+
+/** @param {HTMLElement} group @returns {HTMLInputElement} */
+function nameField(group) {
+  return element(group, ".stem-name", HTMLInputElement);
+}
+
+/** @param {HTMLElement} group @returns {string} */
+function colorOf(group) {
+  return group.style.getPropertyValue("--color").trim();
+}
+
+/**
+ * Lets the reader move components between stems, and shows the command that does the same to the files.
+ * A card's menu changes its stem and leaves it where it lies, so that the reader keeps their place.
+ */
+class Regrouping {
+  dropped = element(document, "#dropped", HTMLElement);
+  minus = element(document, "#minus", HTMLSelectElement);
+  adder = element(document, "#add-stem", HTMLButtonElement);
+  /** Each card's group, and each group's name, as the files have them. */
+  original = new Map(this.groups.flatMap((g) => elements(g, ".card").map((card) => [card, g])));
+  oldNames = new Map(this.groups.map((group) => [group, this.nameOf(group)]));
+  /** Each card's group as the reader wants it. */
+  wanted = new Map(this.original);
+  /** @type {HTMLElement | undefined} */
+  dragged;
+  /** @type {HTMLElement | undefined} the part of a card that last had the focus */
+  place;
+
+  constructor() {
+    // One component a stem: stems stand side by side instead of each having a row.
+    element(document, "#groups", HTMLElement).classList.toggle("few", this.original.size <= this.stems.length);
+    this.groups.forEach((group) => this.connectGroup(group));
+    for (const card of this.original.keys()) this.connectCard(card);
+    this.adder.addEventListener("click", () => {
+      const field = nameField(this.addStem());
+      this.showNames();
+      field.focus();
+      field.select();
+    });
+    this.minus.addEventListener("change", () => this.showCommand());
+    element(document, "#components", HTMLElement).addEventListener("keydown", (event) => {
+      if (event.key === "Escape") (document.activeElement?.closest(".card") ? this.adder : this.place)?.focus();
+    });
+    this.restore();
+  }
+
+  /** The stems, and last the dropped components. */
+  get groups() {
+    return elements(document, ".group");
+  }
+
+  get stems() {
+    return this.groups.slice(0, -1);
+  }
+
+  /** @param {HTMLElement} group @returns {string | null} */
+  nameOf(group) {
+    return group === this.dropped ? null : nameField(group).value.trim();
+  }
+
+  /** @param {HTMLElement} group */
+  connectGroup(group) {
+    element(group, "h3", HTMLElement).addEventListener("input", () => this.showNames());
+    group.addEventListener("dragover", (event) => {
+      if (!this.dragged) return;
+      event.preventDefault();
+      group.classList.add("target");
+    });
+    group.addEventListener("dragleave", () => group.classList.remove("target"));
+    group.addEventListener("drop", (event) => {
+      if (!this.dragged) return;
+      event.preventDefault();
+      group.classList.remove("target");
+      this.move(this.dragged, group);
+      this.showGroups();
+    });
+  }
+
+  /** @param {HTMLElement} card */
+  connectCard(card) {
+    const menu = element(card, "select", HTMLSelectElement);
+    menu.addEventListener("change", () => {
+      const top = card.getBoundingClientRect().top;
+      this.wanted.set(card, this.groups[menu.selectedIndex]);
+      this.showGroups();
+      scrollBy(0, card.getBoundingClientRect().top - top);
+    });
+    card.addEventListener("focusin", (event) => (this.place = /** @type {HTMLElement} */ (event.target)));
+    card.addEventListener("dragstart", () => (this.dragged = card));
+    card.addEventListener("dragend", () => (this.dragged = undefined));
+  }
+
+  /** @param {HTMLElement} card @param {HTMLElement} group */
+  move(card, group) {
+    const next = elements(group, ".card").find((other) => numberOf(other) > numberOf(card));
+    element(group, ".cards", HTMLElement).insertBefore(card, next ?? null);
+    this.wanted.set(card, group);
+  }
+
+  /** @returns {HTMLElement} a new, empty stem */
+  addStem() {
+    const [names, colors] = [this.stems.map((stem) => this.nameOf(stem)), this.stems.map(colorOf)];
+    let number = names.length + 1;
+    while (names.includes(`stem${number}`)) number++;
+    const palette = (document.body.dataset.palette ?? "").split(" ");
+    const group = /** @type {HTMLElement} */ (this.stems[0].cloneNode(true));
+    element(group, ".cards", HTMLElement).replaceChildren();
+    group.style.setProperty("--color", palette.find((color) => !colors.includes(color)) ?? palette[names.length % palette.length]);
+    nameField(group).value = `stem${number}`;
+    this.dropped.before(group);
+    this.connectGroup(group);
+    return group;
+  }
+
+  /** Takes up what the reader did before leaving the page. */
+  restore() {
+    /** @type {{names: string[], places: number[], minus: number}} */
+    const { names, places, minus } = recall("groups") ?? { names: [], places: [], minus: 0 };
+    names.forEach((name, i) => (nameField(this.stems[i] ?? this.addStem()).value = name));
+    const [cards, groups] = [[...this.original.keys()], this.groups];
+    places.forEach((place, i) => groups[place] !== this.original.get(cards[i]) && this.move(cards[i], groups[place]));
+    this.showNames(minus);
+  }
+
+  /** Brings the page up to date with the stems' names. */
+  showNames(minus = Math.max(this.minus.selectedIndex, 0)) {
+    const names = this.stems.map((stem) => this.nameOf(stem) ?? "");
+    for (const card of this.original.keys()) {
+      element(card, "select", HTMLSelectElement).replaceChildren(...[...names, "(dropped)"].map((name) => new Option(name)));
+    }
+    this.minus.replaceChildren(...["(no stem)", ...names].map((name) => new Option(name)));
+    this.minus.selectedIndex = minus;
+    this.showGroups();
+  }
+
+  /**
+   * @param {Map<HTMLElement, HTMLElement>} places of the cards
+   * @param {HTMLElement} group
+   * @returns {HTMLElement[]} the group's cards, by number
+   */
+  cardsOf(places, group) {
+    return [...places.keys()].filter((card) => places.get(card) === group).sort((a, b) => numberOf(a) - numberOf(b));
+  }
+
+  /** Brings the page up to date with each card's stem. */
+  showGroups() {
+    this.groups.forEach((group, i) => {
+      const cards = this.cardsOf(this.wanted, group);
+      for (const card of cards) {
+        element(card, "select", HTMLSelectElement).selectedIndex = i;
+        card.style.setProperty("--color", colorOf(group) || "var(--gray)");
+        card.classList.toggle("leaving", !group.contains(card));
+      }
+      const arriving = numberList(cards.filter((card) => !group.contains(card)).map(numberOf));
+      element(group, ".arriving", HTMLElement).textContent = arriving && `Also ${arriving}, shown elsewhere.`;
+    });
+    this.showCommand();
+  }
+
+  showCommand() {
+    const all = this.groups;
+    const groups = all.map((group) => ({
+      name: this.nameOf(group),
+      numbers: this.cardsOf(this.wanted, group).map(numberOf),
+      oldName: this.oldNames.get(group),
+      oldNumbers: this.cardsOf(this.original, group).map(numberOf),
+    }));
+    const stems = groups.slice(0, -1);
+    const without = stems[this.minus.selectedIndex - 1];
+    const faults = stems.map((stem) => nameFault(stem, stems));
+    faults.forEach((fault, i) => nameField(all[i]).setCustomValidity(fault));
+    if (without?.numbers.length === 0) faults.unshift(`${without.name} is empty, so there is no mix without it.`);
+    if (stems.every((stem) => stem.numbers.length === 0)) faults.unshift("Keep at least one component.");
+    const fault = faults.find(Boolean);
+    const flags = [...groups.flatMap(regroupFlags), ...(without ? ["--minus", without.name ?? ""] : [])];
+    element(document, "#regroup", HTMLElement).hidden = flags.length === 0;
+    element(document, "#regroup-advice", HTMLElement).textContent = fault ?? "Run this to rewrite the stems, then reload the page to hear them.";
+    element(document, "#regroup-command", HTMLElement).textContent = fault ? "" : commandLine(["separate", "regroup", reportFolder(), ...flags]);
+    const places = [...this.wanted.values()].map((group) => all.indexOf(group));
+    remember("groups", { names: stems.map((stem) => stem.name), places, minus: this.minus.selectedIndex });
+  }
+}
