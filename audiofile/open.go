@@ -129,7 +129,7 @@ func (f *File) spool(ctx context.Context, pipe io.Reader) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	case err := <-done:
-		f.input, f.size = temp.file, temp.size
+		f.input, f.size = temp.file.File, temp.size
 		return err
 	}
 }

@@ -4,24 +4,24 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"separate/internal/tempfile"
 )
 
-// A tempFile has no name where the system allows that, so that it disappears
-// however the process ends. Elsewhere Close removes it.
+// A tempFile is written from its start to its end.
 type tempFile struct {
-	file  *os.File
-	size  int64
-	named bool
-	err   error // why the last write failed
+	file *tempfile.File
+	size int64
+	err  error // why the last write failed
 }
 
 // newTemp returns a temporary file that is closed with f.
 func (f *File) newTemp() (*tempFile, error) {
-	file, err := os.CreateTemp("", "separate-*")
+	file, err := tempfile.New()
 	if err != nil {
 		return nil, noTemp(err)
 	}
-	t := &tempFile{file: file, named: os.Remove(file.Name()) != nil}
+	t := &tempFile{file: file}
 	f.closers = append(f.closers, t)
 	return t, nil
 }
@@ -43,12 +43,7 @@ func (t *tempFile) empty() error {
 	return t.file.Truncate(0)
 }
 
-func (t *tempFile) Close() error {
-	if err := t.file.Close(); err != nil || !t.named {
-		return err
-	}
-	return os.Remove(t.file.Name())
-}
+func (t *tempFile) Close() error { return t.file.Close() }
 
 func noTemp(err error) error {
 	return fmt.Errorf("cannot write a temporary file in %s: %w; set TMPDIR (TMP on Windows) to a folder with room",

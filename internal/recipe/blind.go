@@ -23,6 +23,7 @@ func (s Settings) sortAndFit(ctx context.Context, mix *stft.Spectrogram, example
 	if err != nil {
 		return nil, err
 	}
+	defer d.close()
 	sorted := newSorting(s, d, mix)
 	if err := sorted.readExamples(ctx, examples); err != nil {
 		return nil, err

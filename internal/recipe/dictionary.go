@@ -130,8 +130,8 @@ func (d *dictionary) fit(ctx context.Context, y *matrix.Matrix, s nmf.Settings) 
 func (f *Factors) maskFrom(first int) frameMask {
 	w, h, theirs := f.W, f.H, f.W.Clone()
 	clear(theirs.Slice(0, first).Data)
-	return func(frames []int) *matrix.Matrix {
+	return func(frames []int) (*matrix.Matrix, error) {
 		h := h.PickCols(frames)
-		return quotient(matrix.Product(theirs, h), matrix.Product(w, h))
+		return quotient(matrix.Product(theirs, h), matrix.Product(w, h)), nil
 	}
 }

@@ -30,7 +30,10 @@ func (s *sorting) sortInWindows(ctx context.Context) error {
 		return err
 	}
 	sets := []*notes.NoteSet{digest}
-	shares := s.settle([]*workingFit{fit}, sets)
+	shares, err := s.settle([]*workingFit{fit}, sets)
+	if err != nil {
+		return err
+	}
 	masks, err := s.masksOf(ctx, fit, sets, shares)
 	if err != nil {
 		return err
@@ -48,11 +51,11 @@ func (s *sorting) sortInWindows(ctx context.Context) error {
 		}
 		defer set.Free()
 		masks, err := s.masksOf(ctx, fit, []*notes.NoteSet{set}, []*matrix.Matrix{sorter.ShareOut(s.stems, set, known)})
-		if err == nil {
-			refine(profile, set.Excerpts[0], masks)
-			s.set(windows[i], masks, set.Excerpts[0].Classes, wide.From)
+		if err != nil {
+			return err
 		}
-		return err
+		refine(profile, set.Excerpts[0], masks)
+		return s.set(windows[i], masks, set.Excerpts[0].Classes, wide.From)
 	})
 }
 

@@ -23,16 +23,17 @@ type division struct {
 	sounds []describe.Sound // of each stem
 	// shares are in 255ths, by frame, layer and row, and all zero where nothing was decided.
 	// The layers are the stems, and then the drums of the kit, whichever stems they are in.
-	shares []uint8
+	shares spill
 }
 
+// newDivision returns a division that is yet to begin. The caller must close it.
 func newDivision(ctx context.Context, mix *stft.Spectrogram) (*division, error) {
 	spec, err := stft.New(mix.Source(), stft.Settings{})
 	if err != nil {
 		return nil, err
 	}
 	sounding, err := soundingSpans(ctx, spec, silence)
-	return &division{spec: spec, sounding: sounding}, err
+	return &division{spec: spec, sounding: sounding, shares: inMemory{}}, err
 }
 
 // soundingSpans leaves out what has less than the given share of the loudest energy, if it
@@ -65,29 +66,38 @@ func split(spec *stft.Spectrogram, spans []cells.Span, seconds float64) (parts [
 }
 
 // begin makes room for the shares of so many stems.
-func (d *division) begin(stems int) {
+func (d *division) begin(stems int) error {
 	d.stems, d.sounds = stems, make([]describe.Sound, stems)
-	d.shares = make([]uint8, cells.Whole(d.spec).To*(stems+len(kit))*cells.Rows)
+	shares, err := newSpill(d.offset(cells.Whole(d.spec).To), mostInMemory)
+	if err == nil {
+		d.shares = shares
+	}
+	return err
 }
 
-func (d *division) row(frame, layer int) []uint8 {
-	return d.shares[(frame*(d.stems+len(kit))+layer)*cells.Rows:][:cells.Rows]
+func (d *division) close() { _ = d.shares.Close() } // nothing in it is wanted any more
+
+// offset returns where a frame's shares begin.
+func (d *division) offset(frame int) int64 {
+	return int64(frame) * int64(d.stems+len(kit)) * cells.Rows
 }
 
 // set records a span, from the stems' masks and the classes' shares, which begin at the given frame.
-func (d *division) set(span cells.Span, masks, classes []*matrix.Matrix, first int) {
+func (d *division) set(span cells.Span, masks, classes []*matrix.Matrix, first int) error {
 	layers := slices.Clone(masks)
 	for _, drum := range kit {
 		layers = append(layers, classes[drum.class])
 	}
+	shares := make([]uint8, 0, d.offset(span.Len()))
 	for t := span.From; t < span.To; t++ {
-		for layer, m := range layers {
-			row := d.row(t, layer)
-			for i, share := range m.Col(t - first)[:len(row)] {
-				row[i] = uint8(255*share + 0.5)
+		for _, m := range layers {
+			for _, share := range m.Col(t - first) {
+				shares = append(shares, uint8(255*share+0.5))
 			}
 		}
 	}
+	_, err := d.shares.WriteAt(shares, d.offset(span.From))
+	return err
 }
 
 // frameOf returns the division's frame that is nearest to one of another spectrogram of the mix.
@@ -96,22 +106,25 @@ func (d *division) frameOf(mix *stft.Spectrogram, frame int) int {
 }
 
 // masks returns each stem's mask, and each drum's share, of the given rows at frames of another spectrogram of the mix.
-func (d *division) masks(mix *stft.Spectrogram, rows, frames []int) (masks, drums []*matrix.Matrix) {
+func (d *division) masks(mix *stft.Spectrogram, rows, frames []int) (masks, drums []*matrix.Matrix, _ error) {
 	layers := make([]*matrix.Matrix, d.stems+len(kit))
 	for layer := range layers {
 		layers[layer] = matrix.New(len(rows), len(frames))
 	}
+	all := make([]uint8, d.offset(1))
 	for t, frame := range frames {
-		frame = d.frameOf(mix, frame)
+		if _, err := d.shares.ReadAt(all, d.offset(d.frameOf(mix, frame))); err != nil {
+			return nil, nil, err
+		}
 		for layer, m := range layers {
-			shares, column := d.row(frame, layer), m.Col(t)
+			shares, column := all[layer*cells.Rows:], m.Col(t)
 			for i, row := range rows {
-				column[i] = (float32(shares[row]) + 0.1) / 255
+				column[i] = (float32(shares[row]) + 0.1) * (1. / 255)
 			}
 		}
 	}
 	mask.Share(values(layers[:d.stems]), knob("sharp", 1))
-	return layers[:d.stems], layers[d.stems:]
+	return layers[:d.stems], layers[d.stems:], nil
 }
 
 // sample returns the frames of a spectrogram of the mix to learn templates from: all that

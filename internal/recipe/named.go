@@ -43,8 +43,12 @@ func ByName(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, e
 	case s.Stems > len(s.Names)+1:
 		then = Blind
 	}
-	d, err := s.name(ctx, mix)
+	d, err := newDivision(ctx, mix)
 	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	if err := s.name(ctx, d); err != nil {
 		return nil, err
 	}
 	named := s
@@ -69,18 +73,16 @@ func ByName(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, e
 }
 
 // name divides the mix among the named stems and the rest, window by window.
-func (s Settings) name(ctx context.Context, mix *stft.Spectrogram) (*division, error) {
-	d, err := newDivision(ctx, mix)
-	if err != nil {
-		return nil, err
+func (s Settings) name(ctx context.Context, d *division) error {
+	if err := d.begin(len(s.Names) + 1); err != nil {
+		return err
 	}
-	d.begin(len(s.Names) + 1)
 	for stem, name := range s.Names {
 		d.sounds[stem] = describe.Sound(name)
 	}
 	whole := cells.Whole(d.spec)
 	windows := whole.Split(framesIn(d.spec, windowSeconds))
-	return d, s.eachBlock(ctx, "names", len(windows), func(i int) error {
+	return s.eachBlock(ctx, "names", len(windows), func(i int) error {
 		e, err := namer.Read(d.spec, windows[i].Widened(namer.Margin, whole))
 		if err != nil {
 			return err
@@ -97,8 +99,7 @@ func (s Settings) name(ctx context.Context, mix *stft.Spectrogram) (*division, e
 			}
 			kernel.Add(masks[stem].Data, masks[stem].Data, share.Data)
 		}
-		d.set(windows[i], masks, e.Classes, e.From)
-		return nil
+		return d.set(windows[i], masks, e.Classes, e.From)
 	})
 }
 
@@ -108,9 +109,12 @@ func (d *division) maskOfLast(mix *stft.Spectrogram) frameMask {
 	for bin := range rows {
 		rows[bin] = cells.RowOf(mix.Hz(bin) / d.spec.Hz(1))
 	}
-	return func(frames []int) *matrix.Matrix {
-		masks, _ := d.masks(mix, rows, frames)
-		return masks[d.stems-1]
+	return func(frames []int) (*matrix.Matrix, error) {
+		masks, _, err := d.masks(mix, rows, frames)
+		if err != nil {
+			return nil, err
+		}
+		return masks[d.stems-1], nil
 	}
 }
 

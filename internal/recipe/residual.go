@@ -13,7 +13,7 @@ import (
 )
 
 // A frameMask returns a mask of the mix at some frames, bins × frames.
-type frameMask func(frames []int) *matrix.Matrix
+type frameMask func(frames []int) (*matrix.Matrix, error)
 
 // splitLast replaces the last stem by what another recipe makes of its sound, the mix under a mask.
 func (f *Factors) splitLast(ctx context.Context, mix *stft.Spectrogram, s Settings, then Recipe, mask frameMask) error {
@@ -75,7 +75,10 @@ func (r *residual) ReadAt(dst []float32, at int64) error {
 	}
 	defer r.workers.Put(w)
 	for frames := range slices.Chunk(matrix.Range(w.Start(at, at+int64(len(dst)/r.mix.Channels()))), 32) {
-		mask := r.mask(frames)
+		mask, err := r.mask(frames)
+		if err != nil {
+			return err
+		}
 		for t, frame := range frames {
 			x, err := w.Frame(frame)
 			if err != nil {

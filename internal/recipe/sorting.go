@@ -91,7 +91,11 @@ func (s *sorting) sortAtOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	masks, err := s.masksOf(ctx, fits[0], sets, s.settle(fits, sets))
+	shares, err := s.settle(fits, sets)
+	if err != nil {
+		return err
+	}
+	masks, err := s.masksOf(ctx, fits[0], sets, shares)
 	if err != nil {
 		return err
 	}
@@ -102,7 +106,9 @@ func (s *sorting) sortAtOnce(ctx context.Context) error {
 			own[stem] = m.Slice(at, at+e.Len())
 		}
 		refine(profile, e, own)
-		s.set(e.Span, own, e.Classes, e.From)
+		if err := s.set(e.Span, own, e.Classes, e.From); err != nil {
+			return err
+		}
 		at += e.Len()
 	}
 	return ctx.Err()
@@ -150,7 +156,7 @@ func (s *sorting) record(step nmf.Step) {
 
 // settle decides on the number of stems, and returns each set's shares of its notes.
 // Stems that would only be copies of each other are not made.
-func (s *sorting) settle(fits []*workingFit, sets []*notes.NoteSet) []*matrix.Matrix {
+func (s *sorting) settle(fits []*workingFit, sets []*notes.NoteSet) ([]*matrix.Matrix, error) {
 	stems, shares := s.Stems, make([]*matrix.Matrix, len(sets))
 	if stems == 0 {
 		stems = sorter.Count(sets...)
@@ -162,8 +168,7 @@ func (s *sorting) settle(fits []*workingFit, sets []*notes.NoteSet) []*matrix.Ma
 			distinct[i] = sorter.Distinct(sets[i], shares[i])
 		})
 		if len(s.examples) > 0 || slices.Max(distinct) == stems {
-			s.begin(stems)
-			return shares
+			return shares, s.begin(stems)
 		}
 		stems = slices.Max(distinct)
 	}

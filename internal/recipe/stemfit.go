@@ -24,7 +24,10 @@ func (s Settings) fitStems(ctx context.Context, mix *stft.Spectrogram, d *divisi
 	if err != nil {
 		return nil, err
 	}
-	masks, drums := d.masks(mix, rows, frames)
+	masks, drums, err := d.masks(mix, rows, frames)
+	if err != nil {
+		return nil, err
+	}
 	parts := d.partsOf(sample.Y, masks, drums)
 	if len(parts) > cmp.Or(s.Rank, MaxRank) {
 		parts = d.wholeStems()
@@ -60,7 +63,10 @@ func (s Settings) fitStems(ctx context.Context, mix *stft.Spectrogram, d *divisi
 		if err != nil {
 			return nil, err
 		}
-		masks, drums := d.masks(mix, rows, frames)
+		masks, drums, err := d.masks(mix, rows, frames)
+		if err != nil {
+			return nil, err
+		}
 		activations := make([]*matrix.Matrix, len(parts))
 		for i, share := range s.sharesOf(p, bands, masksOfParts(parts, masks, drums)) {
 			if activations[i], err = s.activationsIn(ctx, templates[i], share); err != nil {
