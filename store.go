@@ -115,13 +115,14 @@ func ModelOf(a *Analysis) (*Model, error) {
 // Analysis returns the model's stored form. What a model does not know, such as
 // the input's name, is taken from r; the stems' files and levels are left empty.
 func (m *Model) Analysis(r dump.Run) *Analysis {
-	r.Format, r.Input.Rate = dump.Format, m.Rate
+	r.Input.Rate = m.Rate
 	r.Model = dump.Model{
 		Recipe: string(m.Recipe), Estimated: m.Estimated, Regrouped: m.Origin != nil, Renamed: r.Model.Renamed, Rank: m.Rank(),
 		FFT: m.STFT.Size, Hop: m.STFT.Hop, Window: cmp.Or(m.STFT.Window, stft.Hann),
 		Gain: m.Gain, Offset: m.Offset, Power: m.Power, MaskPower: m.MaskPower, Lags: m.Lags,
 		Tensor: m.Gains != nil, Stereo: m.Stereo != nil, Scored: m.Score != nil,
 	}
+	r.Format = dump.FormatOf(r.Model)
 	r.Warnings, r.Fit.Stages, r.Stems, r.Components = m.Warnings, nil, nil, nil
 	for _, s := range m.Loss {
 		if last := len(s.Loss) - 1; last >= 0 {
@@ -135,10 +136,14 @@ func (m *Model) Analysis(r dump.Run) *Analysis {
 			Number: c + 1, LearnedIn: m.origins()[c] + 1, Share: dump.Round(d.Share, 1e6), Note: d.Note, Sound: d.Sound, Centroid: dump.Round(d.Centroid, 10),
 		})
 	}
+	var everyNote []score.Note // after a regrouping, a score's parts need not be the stems
+	for _, p := range notes.Parts {
+		everyNote = append(everyNote, p.Notes...)
+	}
 	for stem, name := range m.Names {
-		own, played := matrix.Pick(components, m.Components(stem)), []score.Note(nil)
-		if part := notes.Index(name); part >= 0 {
-			played = notes.Parts[part].Notes
+		own, played := matrix.Pick(components, m.Components(stem)), everyNote
+		if m.Score == nil {
+			played = notes.Parts[stem].Notes
 		}
 		s := dump.Stem{Name: name, Instrument: describe.InstrumentOf(own), Components: []int{}, Holds: describe.Holds(own, played)}
 		for _, c := range m.Components(stem) {

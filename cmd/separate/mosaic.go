@@ -81,6 +81,7 @@ func (f *mosaicFlags) run(cmd *cobra.Command, args []string) (err error) {
 	for _, note := range made.Notes {
 		c.warn(args[0], note)
 	}
-	say(cmd.OutOrStdout(), "The mosaic: %s\nIts activations: %s", filepath.Join(made.Folder, made.Audio), filepath.Join(made.Folder, made.Picture))
+	say(cmd.OutOrStdout(), "The mosaic: %s", filepath.Join(made.Folder, made.Audio))
+	say(cmd.OutOrStdout(), "Its activations: %s", filepath.Join(made.Folder, made.Picture))
 	return nil
 }

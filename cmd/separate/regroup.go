@@ -14,6 +14,7 @@ import (
 )
 
 type regroupFlags struct {
+	verbose bool
 	job.Regrouping
 	json bool
 }
@@ -45,6 +46,7 @@ Components that no list names stay where they are. An empty stem disappears.`,
 		defineResynthesis(set, &f.Resynthesis)
 		set.Var(once(&f.Mix), "mix", "`FILE`: the recording, if it has moved")
 		defineJSON(set, &f.json)
+		set.BoolVarP(&f.verbose, "verbose", "v", false, "list every component")
 	})
 	return cmd
 }
@@ -60,7 +62,7 @@ func parseAssignment(text string) (job.Assignment, error) {
 }
 
 func (f *regroupFlags) run(cmd *cobra.Command, args []string) error {
-	dir, c := args[0], newConsole(cmd, false)
+	dir, c := args[0], newConsole(cmd, f.verbose)
 	defer c.clear()
 	f.Version, f.Progress = version(), func(p separate.Progress) { c.progress(dir, p) }
 	result, err := job.Regroup(cmd.Context(), dir, f.Regrouping)

@@ -22,7 +22,8 @@ func newRootCommand() *cobra.Command {
 		Short: "Split recordings into stems by non-negative matrix factorisation",
 		Long: `Split recordings into stems by non-negative matrix factorisation.
 FILE is a recording, a folder of recordings, or - for standard input.`,
-		Example: `  separate -k 3 mix.wav                 three instruments, into separated/mix/
+		Example: `  separate --stems voice song.mp3       voice.wav, and rest.wav to sing along
+  separate -k 3 mix.wav                 three instruments, into separated/mix/
   separate --rank 3 mix.wav             the textbook recipe: one component each
   separate --score piece.mid mix.wav    a stem for each part of the score
   separate --example violin=violin.wav --example piano=@0:12-0:20 mix.wav`,

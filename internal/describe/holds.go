@@ -11,10 +11,11 @@ import (
 	"separate/score"
 )
 
-// The shares of a stem's energy from which Holds mentions a note, and its
+// The shares of a stem's energy from which Holds mentions a note, a drum, and its
 // unpitched sound.
 const (
 	noteShare      = 0.005
+	drumShare      = 0.0005 // cymbals are heard at far less energy
 	unpitchedShare = 0.2
 )
 
@@ -44,7 +45,7 @@ func Holds(components []Component, played []score.Note) string {
 	}
 	var kit []string
 	for _, drum := range []Sound{Kick, Snare, Cymbals} {
-		if drums[drum] > noteShare*total {
+		if drums[drum] > drumShare*total {
 			kit = append(kit, string(drum))
 		}
 	}

@@ -23,7 +23,15 @@ import (
 
 // Format is the version of the stored files. It rises with any change after
 // which an earlier release would make other stems of them.
-const Format = 1
+const Format = 2
+
+// FormatOf returns the earliest format that can hold a model, so that as many releases as possible open it.
+func FormatOf(m Model) int {
+	if m.Offset != nil {
+		return 2
+	}
+	return 1
+}
 
 // The files of an analysis folder.
 const (

@@ -18,7 +18,7 @@ var weights []byte
 
 var trained = sync.OnceValue(func() *nn.UNet { return nn.ReadUNet(weights, cells.Rows) })
 
-// Margin is the number of frames past either end of a window that the networks must hear, for no seam to show.
+// Margin is the number of frames past either end of a window that the namer must hear, for no seam to show.
 const Margin = 48
 
 // An Excerpt is a span of a recording as the namer has heard it.
@@ -28,26 +28,47 @@ type Excerpt struct {
 	Classes  []*matrix.Matrix // cells.Rows × frames: each class's share of each cell
 }
 
-// Read names the cells of a span of a spectrogram with the default settings.
-func Read(spec *stft.Spectrogram, span cells.Span) (*Excerpt, error) {
-	x, err := cells.Read(spec, span)
+// Read names the cells of a span of a spectrogram with the default settings. It hears a margin
+// of frames to either side too, which it does not return.
+func Read(spec *stft.Spectrogram, span cells.Span, margin int) (*Excerpt, error) {
+	wide := span.Widened(margin, cells.Whole(spec))
+	x, err := cells.Read(spec, wide)
 	if err != nil {
 		return nil, err
 	}
-	return &Excerpt{span, x, classesOf(x)}, nil
+	from, to := span.From-wide.From, span.To-wide.From
+	classes := classesOf(x, from, to)
+	x.Trim(from, to)
+	return &Excerpt{span, x, classes}, nil
+}
+
+// Makeup returns each class's share of the excerpt's energy.
+func (e *Excerpt) Makeup() []float32 {
+	makeup, energy := make([]float32, Classes), make([]float32, cells.Rows)
+	for t := range e.Len() {
+		for row := range energy {
+			energy[row] = cells.Weight(e.Features.Frame(t)[row*cells.Features:], row)
+		}
+		kernel.Mul(energy, energy, energy)
+		for c, share := range e.Classes {
+			makeup[c] += kernel.Dot(energy, share.Col(t))
+		}
+	}
+	matrix.SumToOne(makeup)
+	return makeup
 }
 
 // Free offers the excerpt's memory to the next one. It may not be used again.
 func (e *Excerpt) Free() { e.Features.Free() }
 
-func classesOf(features *nn.Tensor) []*matrix.Matrix {
+func classesOf(features *nn.Tensor, from, to int) []*matrix.Matrix {
 	const highest = 60 // a logit whose exponential cannot overflow a sum
 	classes, odds := make([]*matrix.Matrix, Classes), matrix.New(features.Rows, Classes)
 	for c := range classes {
-		classes[c] = matrix.New(features.Rows, features.Frames)
+		classes[c] = matrix.New(features.Rows, to-from)
 	}
 	total := make([]float32, features.Rows)
-	trained().Run(features, func(t int, logits []float32) {
+	trained().Run(features, from, to, func(t int, logits []float32) {
 		kernel.Copy(kernel.Columns(odds.Data, odds.Rows), kernel.Columns(logits, nn.Lanes).T(), odds.Rows, Classes)
 		kernel.MinConst(odds.Data, odds.Data, highest)
 		kernel.MaxConst(odds.Data, odds.Data, -highest)
@@ -57,7 +78,7 @@ func classesOf(features *nn.Tensor) []*matrix.Matrix {
 			kernel.Add(total, total, odds.Col(c))
 		}
 		for c, share := range classes {
-			kernel.Div(share.Col(t), odds.Col(c), total)
+			kernel.Div(share.Col(t-from), odds.Col(c), total)
 		}
 	})
 	return classes

@@ -12,7 +12,8 @@ import (
 )
 
 func TestAgreesWithPyTorch(t *testing.T) {
-	voice := nntest.Kept(classesOf(nntest.Cells())[Voice])
+	x := nntest.Cells()
+	voice := nntest.Kept(classesOf(x, 0, x.Frames)[Voice])
 	kernel.Log(voice, voice)
 	nntest.Check(t, "voice", voice)
 }
@@ -29,15 +30,15 @@ func TestWindowsMeetWithoutASeam(t *testing.T) {
 		t.Fatal(err)
 	}
 	const seam = 200
-	before, errBefore := Read(spec, cells.Span{To: seam + Margin})
-	after, errAfter := Read(spec, cells.Span{From: seam - Margin, To: 2 * seam})
+	before, errBefore := Read(spec, cells.Span{To: seam + cells.Step}, Margin-cells.Step)
+	after, errAfter := Read(spec, cells.Span{From: seam, To: 2 * seam}, Margin)
 	if errBefore != nil || errAfter != nil {
 		t.Fatal(errBefore, errAfter)
 	}
 	var across, along float64 // how far the shares move at the seam, and from one frame to the next
 	for c := range Classes {
 		for row, share := range before.Classes[c].Col(seam) {
-			across += math.Abs(float64(share - after.Classes[c].Col(Margin)[row]))
+			across += math.Abs(float64(share - after.Classes[c].Col(0)[row]))
 			along += math.Abs(float64(share - before.Classes[c].Col(seam - 1)[row]))
 		}
 	}

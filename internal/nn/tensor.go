@@ -9,7 +9,8 @@ import (
 type Tensor struct {
 	Frames, Rows, Channels int
 	// Each frame has a row of zeros at either end, where a convolution reaches past it.
-	data []float32
+	data  []float32
+	first int // where frame 0 begins
 }
 
 // spares are freed tensors, by the logarithm of their size.
@@ -20,9 +21,9 @@ func NewTensor(frames, rows, channels int) *Tensor {
 	size := frames * (rows + 2) * channels
 	x, ok := spares[bits.Len(uint(size))].Get().(*Tensor)
 	if !ok || cap(x.data) < size {
-		return &Tensor{frames, rows, channels, make([]float32, size)}
+		return &Tensor{frames, rows, channels, make([]float32, size), 0}
 	}
-	*x = Tensor{frames, rows, channels, x.data[:size]}
+	*x = Tensor{frames, rows, channels, x.data[:size], 0}
 	clear(x.data)
 	return x
 }
@@ -30,11 +31,17 @@ func NewTensor(frames, rows, channels int) *Tensor {
 // Free offers the tensor's memory to the next one. It may not be used again.
 func (x *Tensor) Free() { spares[bits.Len(uint(len(x.data)))].Put(x) }
 
+// Trim drops the frames outside of from up to to.
+func (x *Tensor) Trim(from, to int) {
+	size := (x.Rows + 2) * x.Channels
+	x.Frames, x.first = to-from, x.first+from*size
+}
+
 // Frame returns frame t, row after row.
 func (x *Tensor) Frame(t int) []float32 { return x.padded(t)[x.Channels:][:x.Rows*x.Channels] }
 
 // padded returns frame t with its two rows of zeros.
 func (x *Tensor) padded(t int) []float32 {
 	size := (x.Rows + 2) * x.Channels
-	return x.data[t*size:][:size]
+	return x.data[x.first+t*size:][:size]
 }

@@ -36,9 +36,9 @@ func ReadUNet(weights []byte, rows int) *UNet {
 	return n
 }
 
-// Run calls use with the outputs of each frame of x in turn: Lanes values a row, which use
+// Run calls use with the outputs of each frame of x from up to to: Lanes values a row, which use
 // may change. The frames of x must be a multiple of 4.
-func (n *UNet) Run(x *Tensor, use func(t int, outputs []float32)) {
+func (n *UNet) Run(x *Tensor, from, to int, use func(t int, outputs []float32)) {
 	x1 := n.down1.rectified(x)
 	x2 := n.left2.apply(n.down2.rectified(x1))
 	x3 := n.left3.apply(n.down3.rectified(x2))
@@ -49,7 +49,7 @@ func (n *UNet) Run(x *Tensor, use func(t int, outputs []float32)) {
 
 	size := max(len(n.right1.bias), len(n.out.bias))
 	a, b := make([]float32, size), make([]float32, size)
-	for t := range x.Frames {
+	for t := from; t < to; t++ {
 		Rectify(n.right1.frame(a, x1, t))
 		hidden := n.up1.of(b, a)
 		kernel.Add(hidden, hidden, n.fine.bias)

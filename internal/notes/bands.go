@@ -48,16 +48,19 @@ func (b *Bands) above(hz float64) int { return sort.SearchFloat64s(b.Hz, hz) }
 func (b *Bands) Merge(bins *matrix.Matrix) *matrix.Matrix {
 	bands := matrix.New(len(b.Hz), bins.Cols)
 	for t := range bins.Cols {
-		from, to := bins.Col(t), bands.Col(t)
-		for i := range to {
-			var total float32
-			for _, v := range from[min(b.edges[i], len(from)):min(b.edges[i+1], len(from))] {
-				total += v
-			}
-			to[i] = total
-		}
+		b.merge(bands.Col(t), bins.Col(t))
 	}
 	return bands
+}
+
+func (b *Bands) merge(bands, bins []float32) {
+	for i := range bands {
+		var total float32
+		for _, v := range bins[min(b.edges[i], len(bins)):min(b.edges[i+1], len(bins))] {
+			total += v
+		}
+		bands[i] = total
+	}
 }
 
 // Spread shares each band equally among its bins, in every column.

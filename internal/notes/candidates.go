@@ -42,8 +42,8 @@ func Candidates(ctx context.Context, bands *Bands, y *matrix.Matrix, pitched boo
 // discountGhosts takes from each comb's activation what need not be a note of its own: an overtone
 // of a lower note, the common fundamental of a chord, or a share of noise that its neighbours have too.
 func discountGhosts(h *matrix.Matrix) {
-	const neighbours = 6 // to either side
-	shadow, chord, noise := float32(knob("shadow", 1)), float32(knob("chord", 1)), float32(knob("noise", 3))
+	const neighbours = 6        // to either side
+	const chord, noise = 0.5, 3 // times the second strongest overtone, and the mean of the neighbours
 	for t := range h.Cols {
 		column := slices.Clone(h.Col(t)[:combs])
 		for c, own := range column {
@@ -57,7 +57,7 @@ func discountGhosts(h *matrix.Matrix) {
 				}
 			}
 			around := column[max(c-neighbours, 0):min(c+neighbours+1, combs)]
-			h.Col(t)[c] = max(0, own-max(shadow*below, chord*second, noise*(sum(around)-own)/float32(len(around)-1)))
+			h.Col(t)[c] = max(0, own-max(below, chord*second, noise*(sum(around)-own)/float32(len(around)-1)))
 		}
 	}
 }

@@ -105,7 +105,7 @@ func inBins(step nmf.Step, bands *Bands, p *Passage) nmf.Step {
 
 // Activations fits H to frames that the templates were not learned from.
 func (t *Templates) Activations(ctx context.Context, y *matrix.Matrix) (*matrix.Matrix, error) {
-	fit, err := nmf.Fit(ctx, y, nmf.Settings{W: t.W, H: matrix.Filled(Rank, y.Cols, 1), FixW: true, Iterations: 20, SkipLoss: true})
+	fit, err := nmf.Fit(ctx, y, nmf.Settings{W: t.W, H: matrix.Filled(Rank, y.Cols, 1), FixW: true, Iterations: 16, SkipLoss: true})
 	if err != nil {
 		return nil, err
 	}

@@ -56,7 +56,7 @@ func notesOf(t *testing.T, mix sound.Source, budget int) *NoteSet {
 		t.Fatal(err)
 	}
 	bands := NewBands(spec.Bins(), spec.Hz(1))
-	excerpt, err := namer.Read(spec, cells.Whole(spec))
+	excerpt, err := namer.Read(spec, cells.Whole(spec), 0)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"separate/internal/kernel"
 	"separate/internal/matrix"
 	"separate/internal/namer"
+	"separate/internal/parallel"
 	"separate/stft"
 )
 
@@ -33,11 +34,28 @@ func read(spec *stft.Spectrogram, bands *Bands, frames []int, stereo bool) (*Pas
 	if stereo && spec.Channels() == 2 {
 		p.place = matrix.New(3*p.Y.Rows, len(frames))
 	}
-	const block = 32 // frames whose bins are held at once
-	for from := 0; from < len(frames); from += block {
-		if err := p.read(spec, bands, frames[from:min(from+block, len(frames))], from); err != nil {
-			return nil, err
+	const run = 128 // frames for one worker at a time
+	err := parallel.For((len(frames)+run-1)/run, func(i int) error {
+		reader, magnitude := spec.NewReader(), make([]float32, 2*spec.Bins())
+		for t := i * run; t < min((i+1)*run, len(frames)); t++ {
+			x, err := reader.Frame(frames[t])
+			if err != nil {
+				return err
+			}
+			mean, one := magnitude[:spec.Bins()], magnitude[spec.Bins():]
+			clear(mean)
+			for _, channel := range x {
+				kernel.Magnitude(one, channel)
+				kernel.Axpy(1/float32(len(x)), one, mean)
+			}
+			if bands.merge(p.Y.Col(t), mean); p.place != nil {
+				p.locate(t, bands, x[0], x[1])
+			}
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	p.evenOut()
 	return p, nil
@@ -73,36 +91,19 @@ func (p *Passage) Free() {
 	p.Excerpts = nil
 }
 
-// read fills the columns from at on.
-func (p *Passage) read(spec *stft.Spectrogram, bands *Bands, frames []int, at int) error {
-	if p.place == nil {
-		y, err := spec.Magnitude(frames)
-		if err == nil {
-			copy(p.Y.Data[at*p.Y.Rows:], bands.Merge(y).Data)
+// locate notes where each band of frame t sits.
+func (p *Passage) locate(t int, bands *Bands, left, right []complex64) {
+	place, n := p.place.Col(t), p.Y.Rows
+	for b, size := range p.Y.Col(t) {
+		var ll, rr, re, im float32
+		for bin := bands.edges[b]; bin < bands.edges[b+1]; bin++ {
+			l, r := left[bin], right[bin]
+			ll, rr = ll+real(l)*real(l)+imag(l)*imag(l), rr+real(r)*real(r)+imag(r)*imag(r)
+			re, im = re+real(l)*real(r)+imag(l)*imag(r), im+imag(l)*real(r)-real(l)*imag(r)
 		}
-		return err
+		by := size / max(ll+rr, 1e-36)
+		place[b], place[n+b], place[2*n+b] = by*(ll-rr), 2*by*re, 2*by*im
 	}
-	x, err := spec.Spectra(frames)
-	if err != nil {
-		return err
-	}
-	n := p.Y.Rows
-	for t := range frames {
-		left, right := x[0][t*spec.Bins():], x[1][t*spec.Bins():]
-		y, place := p.Y.Col(at+t), p.place.Col(at+t)
-		for b := range n {
-			var size, ll, rr, re, im float64
-			for bin := bands.edges[b]; bin < bands.edges[b+1]; bin++ {
-				l, r := complex128(left[bin]), complex128(right[bin])
-				l2, r2 := real(l)*real(l)+imag(l)*imag(l), real(r)*real(r)+imag(r)*imag(r)
-				size, ll, rr = size+(math.Sqrt(l2)+math.Sqrt(r2))/2, ll+l2, rr+r2
-				re, im = re+real(l)*real(r)+imag(l)*imag(r), im+imag(l)*real(r)-real(l)*imag(r)
-			}
-			by := size / (ll + rr + 1e-100)
-			y[b], place[b], place[n+b], place[2*n+b] = float32(size), float32(by*(ll-rr)), float32(2*by*re), float32(2*by*im)
-		}
-	}
-	return nil
 }
 
 // frames returns the whole number of frames nearest to a time.

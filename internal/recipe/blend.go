@@ -17,7 +17,7 @@ import (
 // belongs to stems with examples changes hands.
 func (s *sorting) blendExampleFit(ctx context.Context, fit *workingFit, y *matrix.Matrix, owned, estimates []*matrix.Matrix) error {
 	stems, templates := s.templatesByStem()
-	if len(stems) < 2 || knob("blend", 1) == 0 {
+	if len(stems) < 2 {
 		return nil
 	}
 	mask.Share(values(estimates), 1)

@@ -31,6 +31,9 @@ func (s Settings) sortAndFit(ctx context.Context, mix *stft.Spectrogram, example
 	if err := sorted.run(ctx); err != nil {
 		return nil, err
 	}
+	if d.sounds, err = soundsOf(d.spec, d.stems, d.inBins(d.spec)); err != nil {
+		return nil, err
+	}
 	silent := max(s.Stems-d.stems, 0)
 	if s.Rank > 0 {
 		s.Rank -= silent

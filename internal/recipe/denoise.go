@@ -40,9 +40,9 @@ func withoutNoise(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Fact
 		s.Stems, s.Rank = s.Stems-1, max(s.Rank-1, 0)
 		switch {
 		case s.Stems > 1 && len(s.Examples) > 0:
-			return f, f.splitLast(ctx, mix, s, ByExample, f.maskFrom(1))
+			return f, f.splitLast(ctx, mix, s, ByExample, f.masks())
 		case s.Stems > 1:
-			return f, f.splitLast(ctx, mix, s, Blind, f.maskFrom(1))
+			return f, f.splitLast(ctx, mix, s, Blind, f.masks())
 		case len(s.Examples) > 0:
 			f.Names = append(f.Names, s.Examples[0].Name)
 		default:
@@ -105,7 +105,7 @@ func (s Settings) denoise(ctx context.Context, mix *stft.Spectrogram, floor []fl
 	above := func(frames []int) (*matrix.Matrix, error) {
 		y, err := mix.Magnitude(frames)
 		if err == nil {
-			takeOff(y, floor)
+			takeOff(y, floor, framesIn(mix, noiseSeconds))
 			mask.Raise(y.Data, s.Power)
 		}
 		return y, err
@@ -116,12 +116,12 @@ func (s Settings) denoise(ctx context.Context, mix *stft.Spectrogram, floor []fl
 		return nil, err
 	}
 	bands := notes.NewBands(mix.Bins(), mix.Hz(1))
-	s.Rank = cmp.Or(s.Rank, int(knob("nrank", cleanComponents))+1) - 1
+	s.Rank = cmp.Or(s.Rank, cleanComponents+1) - 1
 	starts, err := s.startsOf(ctx, bands, []*matrix.Matrix{bands.Merge(y)}, []part{{drum: -1}})
 	if err != nil {
 		return nil, err
 	}
-	settings := s.from(bands.Spread(starts[0]), y, int(knob("nit", cleanIterations)))
+	settings := s.from(bands.Spread(starts[0]), y, cleanIterations)
 	settings.Progress = s.watch("fit", settings.Iterations)
 	fit, err := nmf.Fit(ctx, y, settings)
 	if err != nil {
@@ -141,23 +141,21 @@ func (s Settings) denoise(ctx context.Context, mix *stft.Spectrogram, floor []fl
 		}
 	}
 	noise := &matrix.Matrix{Rows: len(floor), Cols: 1, Data: slices.Clone(floor)}
-	kernel.Scale(noise.Data, noise.Data, float32(knob("nscale", 0.8)))
 	mask.Raise(noise.Data, s.Power)
 	return &Factors{
 		Factors:   nmf.Factors{W: matrix.Beside(noise, fit.W), H: matrix.Below(matrix.Filled(1, h.Cols, 1), h)},
 		Stem:      append([]int{0}, slices.Repeat([]int{1}, s.Rank)...),
 		Sounds:    append([]describe.Sound{describe.Noise}, make([]describe.Sound, s.Rank)...),
-		MaskPower: knob("nmp", noiseMaskPower) / s.Power, Loss: []Stage{{Name: "fit", Loss: fit.Loss}},
+		MaskPower: noiseMaskPower / s.Power, Loss: []Stage{{Name: "fit", Loss: fit.Loss}},
 	}, nil
 }
 
-// takeOff takes the power of a floor off magnitudes, in place. What stands above it is judged
-// over a few frames, in which the noise flickers less than in one.
-func takeOff(y *matrix.Matrix, floor []float32) {
+// takeOff multiplies magnitudes by the Wiener gain against a floor, in place. What stands above it is judged
+// over reach frames to either side, in which the noise flickers less than in one.
+func takeOff(y *matrix.Matrix, floor []float32, reach int) {
 	power, kept, noise := y.Clone(), make([]float32, y.Rows), make([]float32, y.Rows)
 	kernel.Mul(power.Data, y.Data, y.Data)
 	kernel.Mul(noise, floor, floor)
-	reach := int(knob("reach", 3))
 	for t := range y.Cols {
 		kernel.Fill(kept, 1e-30)
 		var weights float32
@@ -167,10 +165,9 @@ func takeOff(y *matrix.Matrix, floor []float32) {
 			weights += weight
 		}
 		kernel.Div(kept, noise, kept)
-		kernel.Scale(kept, kept, -float32(knob("alpha", overSubtraction))*weights)
+		kernel.Scale(kept, kept, -overSubtraction*weights)
 		kernel.AddConst(kept, kept, 1)
 		kernel.MaxConst(kept, kept, 0)
-		kernel.Pow(kept, kept, float32(knob("gp", 1)))
 		kernel.Mul(y.Col(t), y.Col(t), kept)
 	}
 }

@@ -26,7 +26,7 @@ func byTemplates(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Facto
 	f, err := d.fitMix(ctx, mix, s)
 	if named := len(ExampleNames(s.Examples)); err == nil && s.Stems > named+1 {
 		s.Stems -= named
-		err = f.splitLast(ctx, mix, s, Blind, f.maskFrom(d.known))
+		err = f.splitLast(ctx, mix, s, Blind, f.masks())
 	}
 	return f, err
 }
@@ -124,14 +124,4 @@ func (d *dictionary) fit(ctx context.Context, y *matrix.Matrix, s nmf.Settings) 
 		second.Loss = slices.Concat(first.Loss, second.Loss[1:])
 	}
 	return second, err
-}
-
-// maskFrom returns the mask of the components from first on.
-func (f *Factors) maskFrom(first int) frameMask {
-	w, h, theirs := f.W, f.H, f.W.Clone()
-	clear(theirs.Slice(0, first).Data)
-	return func(frames []int) (*matrix.Matrix, error) {
-		h := h.PickCols(frames)
-		return quotient(matrix.Product(theirs, h), matrix.Product(w, h)), nil
-	}
 }

@@ -10,6 +10,8 @@ import (
 	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/notes"
+	"separate/internal/parallel"
+	"separate/internal/refiner"
 	"separate/internal/sorter"
 )
 
@@ -21,55 +23,66 @@ func (s *sorting) sortInWindows(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fit, h, err := s.newWorkingFit(ctx, 0, sample)
+	fits, activations, err := s.workingFits(ctx, sample)
 	if err != nil {
 		return err
 	}
-	digest, err := s.notesOf(ctx, fit, s.digestOf(frames, h))
+	digest, err := s.notesOf(ctx, fits, s.digestOf(frames, activations[0]), 0)
 	if err != nil {
 		return err
 	}
-	sets := []*notes.NoteSet{digest}
-	shares, err := s.settle([]*workingFit{fit}, sets)
+	shares, err := s.settle(fits, digest)
 	if err != nil {
 		return err
 	}
-	masks, err := s.masksOf(ctx, fit, sets, shares)
+	masks, err := s.masksOf(ctx, fits[0], digest, shares)
 	if err != nil {
 		return err
 	}
-	digest.Settle(shares[0])
-	profile, known := s.profileOf(digest.Passage, masks), []*notes.NoteSet{digest.Foremost(int(knob("dnotes", digestNotes)))}
-	digest.Free()
+	profile, known := refiner.NewProfile(digest[0].Excerpts, masks), make([][]*notes.NoteSet, len(fits))
+	for i, set := range digest {
+		kernel.Pow(shares[i].Data, shares[i].Data, settledPower)
+		shares[i].Normalise()
+		set.Settle(shares[i])
+		known[i] = []*notes.NoteSet{set.Foremost(digestNotes)}
+	}
+	digest[0].Free()
 
-	windows := split(s.spec, s.sounding, knob("window", windowSeconds))
+	windows := split(s.spec, s.sounding, windowSeconds)
 	return s.eachBlock(ctx, "notes", len(windows), func(i int) error {
-		wide := windows[i].Widened(namer.Margin, cells.Whole(s.spec))
-		set, err := s.notesOf(ctx, fit, []cells.Span{wide})
+		wide := windows[i].Widened(refiner.Margin, cells.Whole(s.spec))
+		sets, err := s.notesOf(ctx, fits, []cells.Span{wide}, namer.Margin-refiner.Margin)
 		if err != nil {
 			return err
 		}
-		defer set.Free()
-		masks, err := s.masksOf(ctx, fit, []*notes.NoteSet{set}, []*matrix.Matrix{sorter.ShareOut(s.stems, set, known)})
+		defer sets[0].Free()
+		shares := make([]*matrix.Matrix, len(sets))
+		for i, set := range sets {
+			shares[i] = sorter.ShareOut(s.stems, set, known[i])
+		}
+		masks, err := s.masksOf(ctx, fits[0], sets, shares)
 		if err != nil {
 			return err
 		}
-		refine(profile, set.Excerpts[0], masks)
-		return s.set(windows[i], masks, set.Excerpts[0].Classes, wide.From)
+		profile.Refine(sets[0].Excerpts[0], masks)
+		return s.set(windows[i], masks, sets[0].Excerpts[0].Classes, wide.From)
 	})
 }
 
-// notesOf returns the notes of spans of the mix under a fit's templates.
-func (s *sorting) notesOf(ctx context.Context, fit *workingFit, spans []cells.Span) (*notes.NoteSet, error) {
-	p, err := s.listen(s.spec, spans)
+// notesOf returns the notes of spans of the mix under each fit's templates.
+func (s *sorting) notesOf(ctx context.Context, fits []*workingFit, spans []cells.Span, margin int) ([]*notes.NoteSet, error) {
+	p, err := s.listen(s.spec, spans, margin)
 	if err != nil {
 		return nil, err
 	}
-	h, err := fit.Activations(ctx, p.Y)
-	if err != nil {
-		return nil, err
-	}
-	return fit.Cut(p, h, notes.Budget(p.Seconds())), nil
+	sets := make([]*notes.NoteSet, len(fits))
+	return sets, parallel.For(len(fits), func(i int) error {
+		h, err := fits[i].Activations(ctx, p.Y)
+		if err == nil {
+			sets[i] = fits[i].Cut(p, h, notes.Budget(windowNotes*p.Seconds()))
+		}
+		return err
+	})
 }
 
 // digestOf returns excerpts that between them show all that the mix holds: every component,
@@ -85,7 +98,7 @@ func (s *sorting) digestOf(frames []int, h *matrix.Matrix) []cells.Span {
 		}
 		contents[i][notes.Rank+sections*i/len(excerpts)] = kernel.Sum(contents[i]) / 2
 	}
-	return matrix.Pick(excerpts, covering(contents, int(knob("dex", digestExcerpts))))
+	return matrix.Pick(excerpts, covering(contents, digestExcerpts))
 }
 
 // covering picks up to n contents, one by one, so that the sum of the roots of their

@@ -100,9 +100,21 @@ func (d *division) set(span cells.Span, masks, classes []*matrix.Matrix, first i
 	return err
 }
 
-// frameOf returns the division's frame that is nearest to one of another spectrogram of the mix.
-func (d *division) frameOf(mix *stft.Spectrogram, frame int) int {
-	return min(int(math.Round(mix.Seconds(frame)/d.spec.Seconds(1))), d.spec.Frames()-1)
+// nearestFrame returns the frame of a spectrogram that is nearest to a time.
+func nearestFrame(spec *stft.Spectrogram, seconds float64) int {
+	return min(int(math.Round(seconds/spec.Seconds(1))), spec.Frames()-1)
+}
+
+// inBins returns the stems' masks in the bins of another spectrogram of the mix.
+func (d *division) inBins(mix *stft.Spectrogram) stemMasks {
+	rows := make([]int, mix.Bins())
+	for bin := range rows {
+		rows[bin] = cells.RowOf(mix.Hz(bin) / d.spec.Hz(1))
+	}
+	return func(frames []int) ([]*matrix.Matrix, error) {
+		masks, _, err := d.masks(mix, rows, frames)
+		return masks, err
+	}
 }
 
 // masks returns each stem's mask, and each drum's share, of the given rows at frames of another spectrogram of the mix.
@@ -113,7 +125,7 @@ func (d *division) masks(mix *stft.Spectrogram, rows, frames []int) (masks, drum
 	}
 	all := make([]uint8, d.offset(1))
 	for t, frame := range frames {
-		if _, err := d.shares.ReadAt(all, d.offset(d.frameOf(mix, frame))); err != nil {
+		if _, err := d.shares.ReadAt(all, d.offset(nearestFrame(d.spec, mix.Seconds(frame)))); err != nil {
 			return nil, nil, err
 		}
 		for layer, m := range layers {
@@ -123,7 +135,7 @@ func (d *division) masks(mix *stft.Spectrogram, rows, frames []int) (masks, drum
 			}
 		}
 	}
-	mask.Share(values(layers[:d.stems]), knob("sharp", 1))
+	mask.Share(values(layers[:d.stems]), 1)
 	return layers[:d.stems], layers[d.stems:], nil
 }
 
@@ -131,10 +143,10 @@ func (d *division) masks(mix *stft.Spectrogram, rows, frames []int) (masks, drum
 // sound in a short one. Those of a long one are evenly spread, and grow in number slowly.
 func (d *division) sample(mix *stft.Spectrogram) []int {
 	var sounding []int
-	frame := func(t int) int { return min(int(math.Round(d.spec.Seconds(t)/mix.Seconds(1))), mix.Frames()) }
 	for _, span := range d.sounding {
-		sounding = append(sounding, matrix.Range(min(frame(span.From), mix.Frames()-1), max(frame(span.To), 1))...)
+		sounding = append(sounding, matrix.Range(nearestFrame(mix, d.spec.Seconds(span.From)), nearestFrame(mix, d.spec.Seconds(span.To))+1)...)
 	}
+	sounding = slices.Compact(sounding)
 	most := framesIn(mix, sampleSeconds)
 	return matrix.Pick(sounding, matrix.Spread(len(sounding), min(max(most, len(sounding)/8), 6*most)))
 }

@@ -101,6 +101,6 @@ func (s *sorting) readExample(ctx context.Context, e Example, withTemplates bool
 		spans = split(spec, spans, highlightSeconds)
 		spans = matrix.Pick(spans, matrix.Spread(len(spans), exampleSeconds/highlightSeconds))
 	}
-	solo.passage, err = s.listen(spec, spans)
+	solo.passage, err = s.listen(spec, spans, 0)
 	return solo, err
 }

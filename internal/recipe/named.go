@@ -69,7 +69,7 @@ func ByName(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, e
 		s.Rank -= slices.Index(f.Stem, len(s.Names))
 	}
 	s.Stems, s.Names = s.Stems-len(s.Names), nil
-	return f, f.splitLast(ctx, mix, s, then, d.maskOfLast(mix))
+	return f, f.splitLast(ctx, mix, s, then, d.inBins(mix))
 }
 
 // name divides the mix among the named stems and the rest, window by window.
@@ -83,7 +83,7 @@ func (s Settings) name(ctx context.Context, d *division) error {
 	whole := cells.Whole(d.spec)
 	windows := whole.Split(framesIn(d.spec, windowSeconds))
 	return s.eachBlock(ctx, "names", len(windows), func(i int) error {
-		e, err := namer.Read(d.spec, windows[i].Widened(namer.Margin, whole))
+		e, err := namer.Read(d.spec, windows[i], namer.Margin)
 		if err != nil {
 			return err
 		}
@@ -101,21 +101,6 @@ func (s Settings) name(ctx context.Context, d *division) error {
 		}
 		return d.set(windows[i], masks, e.Classes, e.From)
 	})
-}
-
-// maskOfLast returns the last stem's mask, in the bins of a spectrogram of the mix.
-func (d *division) maskOfLast(mix *stft.Spectrogram) frameMask {
-	rows := make([]int, mix.Bins())
-	for bin := range rows {
-		rows[bin] = cells.RowOf(mix.Hz(bin) / d.spec.Hz(1))
-	}
-	return func(frames []int) (*matrix.Matrix, error) {
-		masks, _, err := d.masks(mix, rows, frames)
-		if err != nil {
-			return nil, err
-		}
-		return masks[d.stems-1], nil
-	}
 }
 
 // warnOfAbsent names the stems that were asked for and hold next to nothing.

@@ -11,6 +11,7 @@ import (
 	"separate/internal/cells"
 	"separate/internal/kernel"
 	"separate/internal/matrix"
+	"separate/internal/pitch"
 	"separate/stft"
 )
 
@@ -32,6 +33,10 @@ func (e Example) noiseFloor(ctx context.Context, mix *stft.Spectrogram) ([]float
 	copy(noise, smoothed(own.RowSums()))
 	// A window of another length gathers another amount of the same noise.
 	kernel.Scale(noise, noise, float32(math.Pow(float64(mix.Settings().Size)/float64(spec.Settings().Size), 2))/float32(own.Cols))
+	kernel.Sqrt(noise, noise)
+	if midi, pitched := pitch.Of(noise, mix.Hz(1)); pitched && midi > highestHum {
+		return nil, nil // it is a held note
+	}
 	under, err := blockPowers(ctx, mix)
 	if err != nil {
 		return nil, err
@@ -40,8 +45,7 @@ func (e Example) noiseFloor(ctx context.Context, mix *stft.Spectrogram) ([]float
 	if gain == 0 {
 		return nil, nil
 	}
-	kernel.Scale(noise, noise, float32(gain))
-	kernel.Sqrt(noise, noise)
+	kernel.Scale(noise, noise, float32(math.Sqrt(gain)))
 	return noise, nil
 }
 
@@ -114,7 +118,7 @@ func isSteady(powers *matrix.Matrix) bool {
 	return strayed < steadyDB*weights
 }
 
-// gainUnder returns the factor on a noise's power at which it is the floor of a mix: hardly any
+// gainUnder returns the factor on the power of a noise's magnitudes at which it is the floor of a mix: hardly any
 // bin falls below it, and some stay near it. It is 0 if there is no such factor.
 func gainUnder(mix *matrix.Matrix, noise []float32) float64 {
 	if mix.Cols == 0 {
@@ -123,8 +127,10 @@ func gainUnder(mix *matrix.Matrix, noise []float32) float64 {
 	bins := mix.Transposed()
 	// The ratios of each bin's low and usual power to the noise's.
 	var low, usual, energy []float64
+	least := 1e-6 * kernel.Largest(noise)
 	for b, n := range noise {
-		if n > 1e-12*kernel.Largest(noise) {
+		if n > least {
+			n *= n
 			slices.Sort(bins.Col(b))
 			low, usual = append(low, float64(bins.Col(b)[bins.Rows/5]/n)), append(usual, float64(bins.Col(b)[bins.Rows/2]/n))
 			energy = append(energy, float64(n))

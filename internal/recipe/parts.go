@@ -23,20 +23,6 @@ var kit = [...]struct {
 	sound describe.Sound
 }{{namer.Kick, describe.Kick}, {namer.Snare, describe.Snare}, {namer.Cymbals, describe.Cymbals}}
 
-// soundOf returns what a stem is, by each class's share of it, or nothing if no kind prevails.
-func soundOf(makeup []float32) describe.Sound {
-	for sound, classes := range map[describe.Sound]namer.Set{
-		describe.Voice: 1 << namer.Voice, describe.Drums: namer.Drums, describe.Bass: 1 << namer.Bass,
-		describe.Guitar: 1 << namer.Guitar, describe.Keys: 1 << namer.Keys, describe.Strings: 1 << namer.Strings,
-		describe.Winds: namer.Winds, describe.Noise: 1 << namer.Noise,
-	} {
-		if classes.Share(makeup) > prevailing {
-			return sound
-		}
-	}
-	return ""
-}
-
 // partsOf returns the parts of the stems, given their masks of y and the shares of the kit's drums.
 // A stem of drums is all drums. If there is none, the stem that holds most of the drums has them as further parts.
 func (d *division) partsOf(y *matrix.Matrix, masks, drums []*matrix.Matrix) (parts []part) {
@@ -48,7 +34,7 @@ func (d *division) partsOf(y *matrix.Matrix, masks, drums []*matrix.Matrix) (par
 		return kernel.Dot64(product.Data, product.Data)
 	}
 	held, host := make([][len(kit)]float64, d.stems), -1
-	most := knob("host", leastDrums) * energy()
+	most := leastDrums * energy()
 	for stem, m := range masks {
 		for i := range kit {
 			held[stem][i] = energy(m, drums[i])
@@ -62,7 +48,7 @@ func (d *division) partsOf(y *matrix.Matrix, masks, drums []*matrix.Matrix) (par
 			parts = append(parts, part{stem, sound, -1})
 		}
 		for i, drum := range kit {
-			if (sound == describe.Drums || stem == host) && held[stem][i] >= knob("drum", leastDrum)*slices.Max(held[stem][:]) {
+			if (sound == describe.Drums || stem == host) && held[stem][i] >= leastDrum*slices.Max(held[stem][:]) {
 				parts = append(parts, part{stem, drum.sound, i})
 			}
 		}

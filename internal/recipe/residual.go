@@ -7,17 +7,35 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/kernel"
+	"separate/internal/mask"
 	"separate/internal/matrix"
 	"separate/sound"
 	"separate/stft"
 )
 
-// A frameMask returns a mask of the mix at some frames, bins × frames.
-type frameMask func(frames []int) (*matrix.Matrix, error)
+// stemMasks returns each stem's mask of the mix at some frames, bins × frames.
+type stemMasks func(frames []int) ([]*matrix.Matrix, error)
 
-// splitLast replaces the last stem by what another recipe makes of its sound, the mix under a mask.
-func (f *Factors) splitLast(ctx context.Context, mix *stft.Spectrogram, s Settings, then Recipe, mask frameMask) error {
-	spec, err := stft.New(&residual{Source: mix.Source(), mix: mix, mask: mask}, mix.Settings())
+// masks returns those of the factors as they are now.
+func (f *Factors) masks() stemMasks {
+	var templates []*matrix.Matrix
+	h, stems, power := f.H, f.Stem, f.MaskPower
+	for stem := range slices.Max(stems) + 1 {
+		templates = append(templates, f.W.PickCols(matrix.Where(stems, stem)))
+	}
+	return func(frames []int) (masks []*matrix.Matrix, _ error) {
+		h := h.PickCols(frames)
+		for stem, w := range templates {
+			masks = append(masks, matrix.Product(w, h.PickRows(matrix.Where(stems, stem))))
+		}
+		mask.Share(values(masks), power)
+		return masks, nil
+	}
+}
+
+// splitLast replaces the last stem by what another recipe makes of its sound.
+func (f *Factors) splitLast(ctx context.Context, mix *stft.Spectrogram, s Settings, then Recipe, masks stemMasks) error {
+	spec, err := stft.New(newResidual(mix, masks, slices.Max(f.Stem)), mix.Settings())
 	if err != nil {
 		return err
 	}
@@ -52,12 +70,17 @@ func (f *Factors) sounds() []describe.Sound {
 	return f.Sounds
 }
 
-// A residual is the sound of a mix under a mask. It is made as it is read.
+// A residual is the sound of one stem: the mix under its mask. It is made as it is read.
 type residual struct {
 	sound.Source
 	mix     *stft.Spectrogram
-	mask    frameMask
+	masks   stemMasks
+	stem    int
 	workers sync.Pool
+}
+
+func newResidual(mix *stft.Spectrogram, masks stemMasks, stem int) *residual {
+	return &residual{Source: mix.Source(), mix: mix, masks: masks, stem: stem}
 }
 
 type transforms struct {
@@ -75,7 +98,7 @@ func (r *residual) ReadAt(dst []float32, at int64) error {
 	}
 	defer r.workers.Put(w)
 	for frames := range slices.Chunk(matrix.Range(w.Start(at, at+int64(len(dst)/r.mix.Channels()))), 32) {
-		mask, err := r.mask(frames)
+		masks, err := r.masks(frames)
 		if err != nil {
 			return err
 		}
@@ -85,7 +108,7 @@ func (r *residual) ReadAt(dst []float32, at int64) error {
 				return err
 			}
 			for c := range x {
-				kernel.Gain(x[c], x[c], mask.Col(t))
+				kernel.Gain(x[c], x[c], masks[r.stem].Col(t))
 				if err := w.Add(0, c, frame, x[c]); err != nil {
 					return err
 				}

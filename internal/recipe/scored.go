@@ -66,7 +66,10 @@ func ByScore(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, 
 	f.H, err = s.activations(ctx, "activations", f.W.Cols, spans, func(block int) (*matrix.Matrix, error) {
 		return keys.Activations(ctx, spans[block].from)
 	})
-	return f, err
+	if err != nil {
+		return nil, err
+	}
+	return f, f.label(mix)
 }
 
 // scoreStems returns the names of the stems: the parts, and one for the rest if

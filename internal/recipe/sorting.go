@@ -27,8 +27,8 @@ import (
 //     each note among the stems.
 //  5. The refiner corrects the masks that follow from that, cell by cell.
 //
-// A short mix goes through steps 2 to 4 several times, from different combs, and the
-// results are averaged. A long one is sorted against a digest (digest.go).
+// Steps 2 to 4 run up to four times, from different combs, and the results are averaged.
+// A long mix is sorted against a digest (digest.go).
 type sorting struct {
 	Settings
 	*division
@@ -52,17 +52,17 @@ type workingFit struct {
 
 // run fills the division. With examples, the number of stems must be given.
 func (s *sorting) run(ctx context.Context) error {
-	if len(cells.Frames(s.sounding...)) > framesIn(s.spec, knob("short", shortSeconds)) {
+	if len(cells.Frames(s.sounding...)) > framesIn(s.spec, shortSeconds) {
 		return s.sortInWindows(ctx)
 	}
 	return s.sortAtOnce(ctx)
 }
 
 // listen reads spans of a recording as one passage, with the namer's opinion of it.
-func (s *sorting) listen(spec *stft.Spectrogram, spans []cells.Span) (*notes.Passage, error) {
+func (s *sorting) listen(spec *stft.Spectrogram, spans []cells.Span, margin int) (*notes.Passage, error) {
 	excerpts := make([]*namer.Excerpt, len(spans))
 	err := parallel.For(len(spans), func(i int) (err error) {
-		excerpts[i], err = namer.Read(spec, spans[i])
+		excerpts[i], err = namer.Read(spec, spans[i], margin)
 		return err
 	})
 	if err != nil {
@@ -71,26 +71,18 @@ func (s *sorting) listen(spec *stft.Spectrogram, spans []cells.Span) (*notes.Pas
 	return notes.ReadNamed(spec, s.bands, excerpts, spec == s.spec)
 }
 
-// sortAtOnce sorts a short mix whole, once from each start, and with more notes
-// than a long one has time for.
+// sortAtOnce sorts a short mix whole, with more notes than a long one has time for.
 func (s *sorting) sortAtOnce(ctx context.Context) error {
-	mix, err := s.listen(s.spec, s.sounding)
+	mix, err := s.listen(s.spec, s.sounding, 0)
 	if err != nil {
 		return err
 	}
-	starts := int(knob("starts", float64(notes.Starts)))
-	budget := min(notes.Budget(mix.Seconds())*3/2, notes.Budget(shortSeconds))
-	fits, sets := make([]*workingFit, starts), make([]*notes.NoteSet, starts)
-	err = parallel.For(starts, func(i int) error {
-		fit, h, err := s.newWorkingFit(ctx, i, mix)
-		if err == nil {
-			fits[i], sets[i] = fit, fit.Cut(mix, h, budget)
-		}
-		return err
-	})
+	fits, activations, err := s.workingFits(ctx, mix)
 	if err != nil {
 		return err
 	}
+	sets, budget := make([]*notes.NoteSet, len(fits)), min(notes.Budget(mix.Seconds())*3/2, notes.Budget(shortSeconds))
+	parallel.Each(len(fits), func(i int) { sets[i] = fits[i].Cut(mix, activations[i], budget) })
 	shares, err := s.settle(fits, sets)
 	if err != nil {
 		return err
@@ -99,13 +91,13 @@ func (s *sorting) sortAtOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	profile, at := s.profileOf(mix, masks), 0
+	profile, at := refiner.NewProfile(mix.Excerpts, masks), 0
 	for _, e := range mix.Excerpts {
 		own := make([]*matrix.Matrix, len(masks))
 		for stem, m := range masks {
 			own[stem] = m.Slice(at, at+e.Len())
 		}
-		refine(profile, e, own)
+		profile.Refine(e, own)
 		if err := s.set(e.Span, own, e.Classes, e.From); err != nil {
 			return err
 		}
@@ -114,10 +106,14 @@ func (s *sorting) sortAtOnce(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func refine(p *refiner.Profile, e *namer.Excerpt, masks []*matrix.Matrix) {
-	if knob("refine", 1) > 0 {
-		p.Refine(e, masks)
-	}
+// workingFits fits a passage of the mix from as many starts as the mix's length leaves time for.
+func (s *sorting) workingFits(ctx context.Context, mix *notes.Passage) ([]*workingFit, []*matrix.Matrix, error) {
+	starts := min(max(framesIn(s.spec, sortedSeconds)/len(cells.Frames(s.sounding...)), 1), notes.Starts)
+	fits, activations := make([]*workingFit, starts), make([]*matrix.Matrix, starts)
+	return fits, activations, parallel.For(starts, func(i int) (err error) {
+		fits[i], activations[i], err = s.newWorkingFit(ctx, i, mix)
+		return err
+	})
 }
 
 // newWorkingFit fits a passage of the mix and the examples from one of the starts. It returns the mix's activations too.
@@ -188,15 +184,6 @@ func (s *sorting) masksOf(ctx context.Context, fit *workingFit, sets []*notes.No
 	}
 	mask.Share(values(estimates), notes.SharePower)
 	return sets[0].InRows(s.bands, estimates), nil
-}
-
-// profileOf describes the stems by their masks of a passage, and notes what each is.
-func (s *sorting) profileOf(p *notes.Passage, masks []*matrix.Matrix) *refiner.Profile {
-	profile := refiner.NewProfile(p.Excerpts, masks)
-	for stem := range masks {
-		s.sounds[stem] = soundOf(profile.Makeup(stem))
-	}
-	return profile
 }
 
 // match returns, for each of our stems, the one of another fit that is the same

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"separate/internal/kernel"
 	"separate/internal/mask"
 	"separate/internal/matrix"
@@ -37,11 +39,11 @@ func (s Settings) fitStems(ctx context.Context, mix *stft.Spectrogram, d *divisi
 	if err != nil {
 		return nil, err
 	}
-	f := &Factors{MaskPower: knob("mp", maskPower) / s.Power}
+	f := &Factors{MaskPower: maskPower / s.Power}
 	var loss []float64
 	templates, activations := make([]*matrix.Matrix, len(parts)), make([]*matrix.Matrix, len(parts))
 	for i, p := range parts {
-		fit, err := nmf.Fit(ctx, shares[i], s.from(starts[i], shares[i], int(knob("it", stemIterations))))
+		fit, err := nmf.Fit(ctx, shares[i], s.from(starts[i], shares[i], stemIterations))
 		if err != nil {
 			return nil, err
 		}
@@ -98,12 +100,21 @@ func (s Settings) startsOf(ctx context.Context, bands *notes.Bands, shares []*ma
 	if err != nil {
 		return nil, err
 	}
+	energies := make([]float64, len(parts))
+	for i, share := range shares {
+		energies[i] = kernel.Dot64(share.Data, share.Data)
+	}
+	for i, energy := range energies {
+		if energy < emptyPart*floats.Sum(energies) {
+			floats.Scale(leastWorth/2, worth[i])
+		}
+	}
 	starts := make([]*matrix.Matrix, len(parts))
 	for i, chosen := range allot(s.Rank, worth, parts) {
 		starts[i] = candidates[i].PickCols(chosen)
 		random := rand.New(rand.NewPCG(s.Fit.Seed, uint64(i))) // the noise parts twins
 		for j, w := range starts[i].Data {
-			starts[i].Data[j] = (w + float32(knob("sf", startFloor))/float32(len(bands.Hz))) * (0.8 + 0.4*random.Float32())
+			starts[i].Data[j] = (w + startFloor/float32(len(bands.Hz))) * (0.8 + 0.4*random.Float32())
 		}
 	}
 	return starts, nil
@@ -117,15 +128,15 @@ func allot(rank int, worth [][]float64, parts []part) [][]int {
 	for place := range cmp.Or(rank, MaxRank) {
 		i := place // at first each part gets one
 		if place >= len(parts) {
-			if i = slices.Index(best, slices.Max(best)); rank == 0 && best[i] < knob("least", leastWorth) {
+			if i = slices.Index(best, slices.Max(best)); rank == 0 && best[i] < leastWorth {
 				break
 			}
 		}
 		c := slices.Index(worth[i], slices.Max(worth[i]))
 		chosen[i] = append(chosen[i], c)
-		worth[i][c] /= knob("again", 1000) // a strong candidate may be picked again, and then splits in two
+		worth[i][c] /= 1000 // a strong candidate may be picked again, and then splits in two
 		best[i] = slices.Max(worth[i])
-		if len(chosen[i]) >= int(knob("per", mostComponents)) || parts[i].drum >= 0 && len(chosen[i]) >= int(knob("perdrum", drumComponents)) {
+		if len(chosen[i]) >= mostComponents || parts[i].drum >= 0 && len(chosen[i]) >= drumComponents {
 			best[i] *= leastWorth / 2
 		}
 	}
@@ -145,7 +156,7 @@ func (s Settings) from(w, y *matrix.Matrix, iterations int) nmf.Settings {
 	for t := range y.Cols {
 		h := fit.H.Col(t)
 		kernel.Scale(h, h, 1/(kernel.Largest(h)+1e-20))
-		kernel.Pow(h, h, float32(knob("hp", 4)))
+		kernel.Pow(h, h, 4)
 		kernel.AddConst(h, h, 1e-3)
 		kernel.Scale(h, h, (kernel.Sum(y.Col(t))+1e-9)/kernel.Sum(h))
 	}
@@ -155,7 +166,7 @@ func (s Settings) from(w, y *matrix.Matrix, iterations int) nmf.Settings {
 // activationsIn fits H to a window for templates that are held. Every window gets the same
 // number of iterations, or a seam would show.
 func (s Settings) activationsIn(ctx context.Context, w, y *matrix.Matrix) (*matrix.Matrix, error) {
-	held := s.from(w, y, int(knob("hit", windowIterations)))
+	held := s.from(w, y, windowIterations)
 	held.FixW, held.Tolerance, held.SkipLoss = true, 0, true
 	fit, err := nmf.Fit(ctx, y, held)
 	if err != nil {

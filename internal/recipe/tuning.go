@@ -11,33 +11,40 @@ const (
 	supervisedComponents = 20 // for each stem, over the lags, unless a rank is given
 )
 
-// Who owns what: these bound time and memory.
+// Who owns what. Most bound time and memory; they were weighed on the real excerpts and the longer pieces.
 const (
 	silence        = 1e-6 // the share of the loudest energy under which a mix is not sorted,
 	silenceSeconds = 2    // if it stays there for so long
 
+	sortedSeconds  = 450 // the most that all starts together sort, if there are several
 	shortSeconds   = 48  // the most that the sorter sees at once
-	windowSeconds  = 15  // a longer recording is sorted in such windows,
+	windowSeconds  = 20  // a longer recording is sorted in such windows,
+	windowNotes    = 0.8 // with this share of the usual number of notes,
 	digestExcerpts = 12  // against a digest of so many excerpts
 	excerptSeconds = 4   // of this length,
-	digestNotes    = 200 // of which so many notes are kept
+	digestNotes    = 140 // of which so many notes are kept
+	settledPower   = 3   // with their shares sharpened by this power, or doubt would add up
 	sampleSeconds  = 48  // templates are learned from at least so many frames
 
-	prevailing = 0.5  // the share of a stem that names its instrument
-	absent     = 2e-3 // the share of the energy under which a named stem is said to be absent
+	labelExcerpts = 3   // a stem is named after so many excerpts
+	labelSeconds  = 2.5 // of this length,
+	labelChoices  = 60  // its loudest of so many
+
+	absent = 0.01 // the share of the energy under which a named stem is said to be absent
 )
 
-// The NMF of each stem's share.
+// The NMF of each stem's share: chosen on 22 of those, where none changes the mean by 0.1 dB.
 const (
-	maskPower = 1.3 // sharper than the textbook's, which makes up for what the NMF blurs
+	maskPower = 1.2 // sharper than the textbook's, which makes up for what the NMF blurs
 
 	leastDrums       = 0.01  // the share of the energy from which drums in a stem of other things get parts of their own,
 	leastDrum        = 0.002 // and the share of its stem's loudest drum from which one does
+	emptyPart        = 1e-5  // the share of the energy under which a part needs only one component
 	leastWorth       = 0.001 // unless a rank is given, a component holds this share of its part,
 	mostComponents   = 40    // of which a part has at most so many,
 	drumComponents   = 3     // and a drum so many
-	stemIterations   = 15
-	windowIterations = 15
+	stemIterations   = 12
+	windowIterations = 10
 	startFloor       = 0.02 // added to a stem's start, so that it can take on what was left out
 )
 
@@ -61,18 +68,20 @@ const (
 // Steady noise: chosen on 17 real excerpts under made-up hiss, rumble and hum, at 5 to 25 dB below them.
 const (
 	steadyDB    = 1.5 // how far the octaves of steady noise stray from their mean level, on average
+	highestHum  = 48  // the MIDI pitch of 130 Hz, just above twice the mains
 	exposedBins = 0.1 // the share of the bins in which the mix is taken to be no more than the noise
 	sameLevel   = 2.5 // within this factor of power, the example is taken to be at the level of the mix
 
-	overSubtraction = 1.3
-	cleanComponents = 40
+	overSubtraction = 1.2  // so many times the floor's power is taken off,
+	noiseSeconds    = 0.12 // as judged over this time to either side
+	cleanComponents = 48
 	cleanIterations = 20
-	noiseMaskPower  = 2
+	noiseMaskPower  = 2.3
 )
 
 // otherWindows are tried against steady noise, by their length over the usual one. Each must leave
 // less than a share of the noise that the best before it does: an example shows its floor less well in few long frames.
-var otherWindows = []struct{ length, left float64 }{{0.5, 0.9}, {2, 0.9}, {4, 0.7}}
+var otherWindows = []struct{ length, left float64 }{{0.5, 0.9}, {2, 0.9}, {4, 0.7}, {8, 0.7}}
 
 // Saved templates. No set of recordings is on record for these.
 const (

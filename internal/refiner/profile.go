@@ -69,6 +69,3 @@ func NewProfile(excerpts []*namer.Excerpt, masks []*matrix.Matrix) *Profile {
 	}
 	return p
 }
-
-// Makeup returns each class's share of a stem's energy.
-func (p *Profile) Makeup(stem int) []float32 { return p.makeup.Col(stem) }

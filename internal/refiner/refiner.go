@@ -22,6 +22,10 @@ var weights []byte
 
 var trained = sync.OnceValue(func() *nn.UNet { return nn.ReadUNet(weights, cells.Rows) })
 
+// Margin is the number of frames past either end of a window that the refiner should see. It leans on
+// context less than the namer does.
+const Margin = 16
+
 // Refine corrects an excerpt's masks, each rows × frames, in place.
 func (p *Profile) Refine(e *namer.Excerpt, masks []*matrix.Matrix) {
 	const highest = 40 // a logit whose exponential cannot overflow a sum
@@ -41,7 +45,7 @@ func (p *Profile) Refine(e *namer.Excerpt, masks []*matrix.Matrix) {
 // judge sets a stem's logits, rows × frames, from its inputs. The network puts out a bias,
 // and how far to trust the mask and the namer's opinion.
 func judge(logits *matrix.Matrix, x *nn.Tensor) {
-	trained().Run(x, func(t int, outputs []float32) {
+	trained().Run(x, 0, x.Frames, func(t int, outputs []float32) {
 		column, frame := logits.Col(t), x.Frame(t)
 		for row := range column {
 			in, out := frame[row*inputs:], outputs[row*nn.Lanes:]

@@ -31,7 +31,7 @@ func (r *roll) isLine() bool {
 		}
 		first, second = first+math.Pow(float64(r.rows[top][t]/floor), 2), second+math.Pow(float64(other/floor), 2)
 	}
-	return second < knob("others", lineOthers)*first
+	return second < lineOthers*first
 }
 
 // line follows the likeliest path through the rows, and a rest, by the Viterbi algorithm.
@@ -46,22 +46,21 @@ func (r *roll) line() (notes []note) {
 			}
 		}
 	}
-	restLevel, changeCost, credit := knob("rest", lineRest), knob("change", lineChange)*0.023/r.step, float32(knob("credit", 0.3))
 	for t, floor := range r.floor {
 		best[t] = slices.Index(costs, slices.Min(costs))
-		change := costs[best[t]] + changeCost
+		change := costs[best[t]] + lineChange/r.step
 		for i := range costs {
-			level := restLevel
+			level := lineRest
 			if i < rest {
 				// A note is credited with its overtones, if it is there itself.
 				own := r.rows[i][t]
 				for _, j := range above[i] {
-					own += credit * min(r.rows[j][t], 3*r.rows[i][t])
+					own += lineCredit * min(r.rows[j][t], 3*r.rows[i][t])
 				}
 				level = float64(own / floor)
 			}
 			stays[t*len(costs)+i] = costs[i] <= change
-			costs[i] = min(costs[i], change) - math.Log(level+restLevel/2)
+			costs[i] = min(costs[i], change) - math.Log(level+lineRest/2)
 		}
 	}
 	row, end := slices.Index(costs, slices.Min(costs)), len(r.floor)
@@ -69,7 +68,7 @@ func (r *roll) line() (notes []note) {
 		if t > 0 && stays[t*len(costs)+row] {
 			continue
 		}
-		if row < rest && end-t >= r.frames(knob("lshort", lineShort)) {
+		if row < rest && end-t >= r.frames(lineShort) {
 			notes = append(notes, r.repeats(row, t, end)...)
 		}
 		row, end = best[t], t
@@ -79,16 +78,16 @@ func (r *roll) line() (notes []note) {
 
 // repeats cuts a stretch of one pitch into notes, where its level dips and recovers.
 func (r *roll) repeats(row, from, to int) (notes []note) {
-	level, reach := slices.Clone(r.rows[row][from:to]), r.frames(knob("dipreach", 0.16))
+	level, reach := slices.Clone(r.rows[row][from:to]), r.frames(dipSeconds)
 	for i, other := range r.rows {
 		for t := 0; i != row && r.related(row, i) && t < len(level); t++ {
 			level[t] += other[from+t]
 		}
 	}
-	start, depth := 0, float32(knob("dip", lineDip))
+	start := 0
 	for t := reach; t < len(level)-reach; t++ {
 		before, after := level[t-reach:t+1], level[t:t+reach+1]
-		if t-start >= reach && level[t] <= min(slices.Min(before), slices.Min(after)) && level[t] < depth*min(slices.Max(before), slices.Max(after)) {
+		if t-start >= reach && level[t] <= min(slices.Min(before), slices.Min(after)) && level[t] < lineDip*min(slices.Max(before), slices.Max(after)) {
 			notes, start = append(notes, note{row, from + start, from + t, slices.Max(r.rows[row][from+start : from+t])}), t
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // onsets returns the frames at which a row rises most steeply, by the given factor and by at
 // least the given share of the floor.
 func (r *roll) onsets(row, floor []float32, factor, share float64) (frames []int) {
-	reach, gap := r.frames(0.045), r.frames(knob("gap", 0.07))
+	reach, gap := r.frames(riseSeconds), r.frames(gapSeconds)
 	at := func(t int) float32 {
 		if t < 0 {
 			return 0
@@ -36,7 +36,7 @@ func (r *roll) onsets(row, floor []float32, factor, share float64) (frames []int
 // hits returns a note for each stroke of each drum. A drum is measured against itself, since cymbals are quiet.
 func (r *roll) hits(loudness []float32) (notes []note) {
 	for i, row := range r.rows {
-		for _, t := range r.onsets(row, r.floorOf(row, loudness, knob("hunder", hitUnder)), knob("hrise", hitRise), knob("hlevel", hitLevel)) {
+		for _, t := range r.onsets(row, r.floorOf(row, loudness, hitUnder), hitRise, hitLevel) {
 			to := min(t+r.frames(hitSeconds), len(row))
 			if last := len(notes) - 1; last >= 0 && notes[last].row == i {
 				notes[last].to = min(notes[last].to, t)
@@ -51,30 +51,30 @@ func (r *roll) hits(loudness []float32) (notes []note) {
 func (r *roll) chords() (notes []note) {
 	var all []note
 	for i, row := range r.rows {
-		starts := r.onsets(row, r.floor, knob("rise", noteRise), knob("level", noteLevel))
+		starts := r.onsets(row, r.floor, noteRise, noteLevel)
 		for j, from := range starts {
 			n, limit := note{i, from, from, 0}, len(row)
 			if j+1 < len(starts) {
 				limit = starts[j+1]
 			}
-			for ; n.to < limit && row[n.to] >= float32(knob("end", noteEnd))*n.peak; n.to++ {
+			for ; n.to < limit && row[n.to] >= noteEnd*n.peak; n.to++ {
 				n.peak = max(n.peak, row[n.to])
 			}
-			if n.to-n.from >= r.frames(knob("nshort", noteShort)) || n.to == limit || n.peak > r.floor[from]/2 {
+			if n.to-n.from >= r.frames(noteShort) || n.to == limit || n.peak > r.floor[from]/2 {
 				all = append(all, n)
 			}
 		}
 	}
 	slices.SortStableFunc(all, func(a, b note) int { return cmp.Compare(a.from, b.from) })
-	together := r.frames(0.07)
+	together := r.frames(gapSeconds)
 	for i, n := range all {
 		echo, above := false, 0
 		for _, step := range []int{-1, 1} {
 			for j := i + step; j >= 0 && j < len(all) && (all[j].from-n.from)*step <= together; j += step {
 				interval := r.keys[n.row] - r.keys[all[j].row]
-				echo = echo || slices.Contains(pitch.Overtones, interval) && n.peak < float32(knob("overtone", overtone))*all[j].peak ||
+				echo = echo || slices.Contains(pitch.Overtones, interval) && n.peak < overtone*all[j].peak ||
 					max(interval, -interval) == 1 && n.peak < neighbour*all[j].peak
-				if slices.Contains(pitch.Overtones, -interval) && n.peak < float32(knob("ghost", ghost))*all[j].peak {
+				if slices.Contains(pitch.Overtones, -interval) && n.peak < ghost*all[j].peak {
 					above++
 				}
 			}

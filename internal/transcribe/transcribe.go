@@ -116,7 +116,7 @@ func (r *roll) transcribe(loudness []float32, drums bool) (notes []score.Note) {
 	for _, row := range r.rows {
 		kernel.Max(top, top, row)
 	}
-	r.floor = r.floorOf(top, loudness, knob("under", underMix))
+	r.floor = r.floorOf(top, loudness, underMix)
 	var found []note
 	switch {
 	case drums:
@@ -142,7 +142,7 @@ func (r *roll) floorOf(level, loudness []float32, share float64) []float32 {
 	kernel.Scale(floor, loudness, float32(share))
 	kernel.Max(floor, floor, level)
 	kernel.MaxConst(floor, floor, faint*kernel.Largest(loudness)+1e-30)
-	for shift := 1; shift < min(r.frames(knob("near", nearSeconds)), len(floor)); shift *= 2 {
+	for shift := 1; shift < min(r.frames(nearSeconds), len(floor)); shift *= 2 {
 		before := slices.Clone(floor)
 		kernel.Max(floor[shift:], floor[shift:], before)
 		kernel.Max(floor[:len(floor)-shift], floor, before[shift:])

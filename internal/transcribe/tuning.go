@@ -1,29 +1,35 @@
 package transcribe
 
 // These were chosen on the nine real excerpts that have scores, and on the project's own music.
+// Levels are amplitudes against a roll's floor.
 const (
-	nearSeconds = 1.0  // a note is measured against the loudest within twice this time,
-	underMix    = 0.2  // or against this share of the mix's loudest, if that is more,
-	faint       = 0.02 // or against this share of the whole recording's
+	nearSeconds = 0.4  // the floor is the loudest note within about twice this time,
+	underMix    = 0.1  // or this share of the mix's loudest, if that is more,
+	faint       = 0.02 // or this share of the whole recording's
 
-	lineOthers = 0.1 // in a line, the other notes have less than this share of the top note's energy
-	lineRest   = 0.1 // the level under which a line rests
-	lineChange = 4   // what a change of note costs, against a frame's log level
-	lineDip    = 0.55
-	lineShort  = 0.09 // seconds
+	lineOthers = 0.1  // in a line, the other notes have less than this share of the top note's energy
+	lineRest   = 0.1  // the level under which it rests
+	lineChange = 0.09 // what a change of note costs, in seconds at a level that is e times as low
+	lineCredit = 0.6  // the share of its overtones that a note is credited with
+	lineShort  = 0.09 // the seconds of its shortest note
+	lineDip    = 0.55 // a note is repeated where its level dips to this share,
+	dipSeconds = 0.16 // and recovers within this time
 
-	noteLevel = 0.2
-	noteRise  = 1.3
-	noteEnd   = 0.15
-	noteShort = 0.18 // seconds
-	overtone  = 0.4
-	ghost     = 0.7
-	neighbour = 0.7
+	riseSeconds = 0.045 // an onset is a rise over this time,
+	gapSeconds  = 0.07  // and the steepest within this. Nearer notes start together
 
-	hitLevel   = 0.15
-	hitRise    = 1.5
+	noteLevel = 0.12 // in chords, a note rises by this level
+	noteRise  = 1.3  // and by this factor,
+	noteEnd   = 0.15 // and ends at this share of its peak
+	noteShort = 0.18 // the seconds that a soft one must last
+	overtone  = 0.4  // under these shares of a note that starts with it, it is that one's overtone,
+	neighbour = 0.7  // its blur into the next semitone,
+	ghost     = 0.7  // or the common fundamental of two
+
+	hitLevel   = 0.15 // a drum rises by this level
+	hitRise    = 1.5  // and by this factor,
+	hitUnder   = 0.03 // above this share of the mix's loudest
 	hitSeconds = 0.1
-	hitUnder   = 0.03
 
 	loudestVelocity = 115
 )

@@ -123,7 +123,7 @@ func (c *lesson) hear(ctx context.Context, mix *sound.Buffer, stems []*sound.Buf
 		if v.alone >= 0 {
 			spec = c.stems[v.alone]
 		}
-		excerpt, err := namer.Read(spec, v.span)
+		excerpt, err := namer.Read(spec, v.span, 0)
 		if err != nil {
 			return err
 		}

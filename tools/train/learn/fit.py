@@ -19,6 +19,7 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("work", type=Path, help="the folder of the music, the cases and the checkpoints")
     parser.add_argument("steps", type=int)
     parser.add_argument("--start", type=Path, help="weights to go on from, unless there is a checkpoint")
+    parser.add_argument("--stay", type=float, default=0, help="the share of the start that is mixed back in at the end")
     parser.add_argument("--rate", type=float, default=2.5e-3)
     return parser
 
@@ -67,7 +68,7 @@ def fit[Network: nn.Module](
     checkpoint, step = args.work / f"{name}.pt", 0
     if args.start:
         weights.load(network, args.start)
-    average, optimiser = copy.deepcopy(network), Optimiser(network)
+    start, average, optimiser = copy.deepcopy(network), copy.deepcopy(network), Optimiser(network)
     if checkpoint.exists():
         step, *states = torch.load(checkpoint)
         for part, state in zip((network, average, optimiser.adam), states, strict=True):
@@ -94,3 +95,9 @@ def fit[Network: nn.Module](
                 verdict = validate(average) if step % (4 * REPORT) == 0 or step == args.steps else ""
             print(f"{name} {step}, {time.monotonic() - began:.0f} s: loss {total / REPORT:.3f} {verdict}", flush=True)
             total = 0.0
+    if args.start and args.stay:  # a short training forgets some of what a long one had taught
+        for mean, old in zip(average.parameters(), start.parameters(), strict=True):
+            mean.data.lerp_(old.data, args.stay)
+        weights.save(average, args.work / f"{name}.bin")
+        with torch.no_grad():
+            print(f"{name}, with {args.stay} of its start: {validate(average)}")

@@ -100,7 +100,9 @@ class Singer:
         pitch, gate = contour(rng, notes, points, rng.uniform(0.015, 0.06), rng.uniform(0.008, 0.03))
         loose = rng.choice((0.25, 0.5, 1, 1))  # some sing straight, or are tuned afterwards
         pitch += loose * gestures(rng, notes, points)
-        pitch += loose * bend(rng, notes, points, rng.choice((0, 0.05, 0.2, 0.4, 0.7)), rng.choice((0.08, 0.15, 0.25, 0.4)))
+        pitch += loose * bend(
+            rng, notes, points, rng.choice((0, 0.05, 0.2, 0.4, 0.7)), rng.choice((0.08, 0.15, 0.25, 0.4))
+        )
         pitch += rng.uniform(0.01, 0.08) * wander(rng, points, 0.01)
         text, place = self.recite(rng, notes, points)
 

@@ -1,0 +1,95 @@
+package recipe
+
+import (
+	"slices"
+
+	"separate/internal/cells"
+	"separate/internal/describe"
+	"separate/internal/kernel"
+	"separate/internal/matrix"
+	"separate/internal/namer"
+	"separate/internal/parallel"
+	"separate/stft"
+)
+
+// soundsOf says what each stem is. The namer tells instruments apart far better alone than
+// in a mix, so it hears each stem's own sound, in the few seconds where that is loudest.
+func soundsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([]describe.Sound, error) {
+	usual, err := stft.New(mix.Source(), stft.Settings{})
+	if err != nil {
+		return nil, err
+	}
+	const probes = 6 // frames that tell how loud a stem is in an excerpt
+	excerpts := split(usual, []cells.Span{cells.Whole(usual)}, labelSeconds)
+	excerpts = matrix.Pick(excerpts, matrix.Spread(len(excerpts), labelChoices))
+	levels := matrix.New(len(excerpts), stems)
+	for i, e := range excerpts {
+		frames := matrix.Spread(e.Len(), probes)
+		for j, t := range frames {
+			frames[j] = nearestFrame(mix, usual.Seconds(e.From+t))
+		}
+		y, err := mix.Magnitude(frames)
+		if err != nil {
+			return nil, err
+		}
+		own, err := masks(frames)
+		if err != nil {
+			return nil, err
+		}
+		for stem, m := range own {
+			levels.Col(stem)[i] = kernel.Dot(m.Data, y.Data)
+		}
+	}
+	sounds := make([]describe.Sound, stems)
+	return sounds, parallel.For(stems, func(stem int) error {
+		alone, err := stft.New(newResidual(mix, masks, stem), stft.Settings{})
+		if err != nil {
+			return err
+		}
+		makeup, loudest := make([]float32, namer.Classes), matrix.Falling(levels.Col(stem))
+		for _, i := range loudest[:min(len(loudest), labelExcerpts)] {
+			e, err := namer.Read(alone, excerpts[i], 0)
+			if err != nil {
+				return err
+			}
+			kernel.Axpy(levels.Col(stem)[i], e.Makeup(), makeup)
+			e.Free()
+		}
+		matrix.SumToOne(makeup)
+		sounds[stem] = soundOf(makeup)
+		return nil
+	})
+}
+
+// label gives each component the sound of its stem.
+func (f *Factors) label(mix *stft.Spectrogram) error {
+	sounds, err := soundsOf(mix, slices.Max(f.Stem)+1, f.masks())
+	if err == nil {
+		f.Sounds = matrix.Pick(sounds, f.Stem)
+	}
+	return err
+}
+
+// kinds are what a stem may be called, with the share of it that they need. The namer
+// often takes bowed strings for winds, and a whole band is much drums and bass.
+var kinds = []struct {
+	sound   describe.Sound
+	classes namer.Set
+	least   float32
+}{
+	{describe.Voice, 1 << namer.Voice, 0.45}, {describe.Drums, namer.Drums, 0.8}, {describe.Bass, 1 << namer.Bass, 0.7},
+	{describe.Guitar, 1 << namer.Guitar, 0.45}, {describe.Keys, 1 << namer.Keys, 0.45}, {describe.Strings, 1 << namer.Strings, 0.45},
+	{describe.Winds, namer.Winds, 0.78}, {describe.Noise, 1 << namer.Noise, 0.5},
+}
+
+// soundOf returns what a stem is, by each class's share of it, or nothing if no kind has twice as much as any other.
+func soundOf(makeup []float32) describe.Sound {
+	shares := make([]float32, len(kinds))
+	for i, kind := range kinds {
+		shares[i] = kind.classes.Share(makeup)
+	}
+	if order := matrix.Falling(shares); shares[order[0]] > max(kinds[order[0]].least, 2*shares[order[1]]) {
+		return kinds[order[0]].sound
+	}
+	return ""
+}
