@@ -124,11 +124,7 @@ func printComponents(w io.Writer, run *dump.Run, verbose bool) {
 			if c.Stem != stem.Name {
 				continue
 			}
-			note := c.Note
-			if c.Sound != c.Sound.Instrument() {
-				note = string(c.Sound)
-			}
-			item := fmt.Sprintf(" %d %s %.1f%%,", c.Number, note, 100*c.Share)
+			item := fmt.Sprintf(" %d %s %.1f%%,", c.Number, c.Sound.OrNote(c.Note), 100*c.Share)
 			if listed && len(line)+len(item) > lineWidth {
 				say(w, "%s", line)
 				line = "   "

@@ -26,6 +26,9 @@ type Component struct {
 	Note     string  // such as "F#3", or "unpitched"
 }
 
+// Name returns the component's note, or the drum that it is.
+func (c Component) Name() string { return c.Sound.OrNote(c.Note) }
+
 // A Model is factors of |X|^Power, in bins that are BinHz apart.
 type Model struct {
 	nmf.Factors

@@ -15,6 +15,7 @@ import (
 // unpitched sound.
 const (
 	noteShare      = 0.005
+	playedShare    = 0.01   // of the notes, by length and loudness: a rarer one is likelier an overtone
 	drumShare      = 0.0005 // cymbals are heard at far less energy
 	unpitchedShare = 0.2
 )
@@ -33,9 +34,16 @@ func Holds(components []Component, played []score.Note) string {
 			unpitched, moment = unpitched+c.Share, moment+c.Share*c.Centroid
 		}
 	}
+	heard, all := map[float64]float64{}, 0.0
+	for _, n := range played {
+		if weight := (n.End - n.Start) * float64(n.Velocity*n.Velocity); !n.Drum && notes[float64(n.Pitch)] > 0 {
+			heard[float64(n.Pitch)] += weight
+			all += weight
+		}
+	}
 	var pitches []float64
 	for note, share := range notes {
-		if share >= noteShare*total && (len(notes) == 1 || slices.ContainsFunc(played, func(n score.Note) bool { return !n.Drum && n.Pitch == int(note) })) {
+		if share >= noteShare*total && (len(notes) == 1 || heard[note] > playedShare*all) {
 			pitches = append(pitches, note)
 		}
 	}

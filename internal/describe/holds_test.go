@@ -15,7 +15,7 @@ func TestHolds(t *testing.T) {
 	}
 	var played []score.Note
 	for pitch := range 70 {
-		played = append(played, score.Note{Pitch: pitch})
+		played = append(played, score.Note{End: 1, Pitch: pitch, Velocity: 80})
 	}
 	for want, components := range map[string][]Component{
 		"nothing":                      {{Pitched: true, Pitch: 60}},

@@ -29,6 +29,14 @@ func (s Sound) Instrument() Sound {
 	return s
 }
 
+// OrNote returns s if it is one drum, and otherwise the note.
+func (s Sound) OrNote(note string) string {
+	if s != s.Instrument() {
+		return string(s)
+	}
+	return note
+}
+
 // Unpitched reports whether s plays no notes, whatever resonances it has.
 func (s Sound) Unpitched() bool { return s.Instrument() == Drums || s == Noise }
 

@@ -77,7 +77,7 @@ var kinds = []struct {
 	classes namer.Set
 	least   float32
 }{
-	{describe.Voice, 1 << namer.Voice, 0.45}, {describe.Drums, namer.Drums, 0.8}, {describe.Bass, 1 << namer.Bass, 0.7},
+	{describe.Voice, 1 << namer.Voice, 0.45}, {describe.Drums, namer.Drums, 0.65}, {describe.Bass, 1 << namer.Bass, 0.7},
 	{describe.Guitar, 1 << namer.Guitar, 0.45}, {describe.Keys, 1 << namer.Keys, 0.45}, {describe.Strings, 1 << namer.Strings, 0.45},
 	{describe.Winds, namer.Winds, 0.78}, {describe.Noise, 1 << namer.Noise, 0.5},
 }

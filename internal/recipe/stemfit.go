@@ -47,6 +47,9 @@ func (s Settings) fitStems(ctx context.Context, mix *stft.Spectrogram, d *divisi
 		if err != nil {
 			return nil, err
 		}
+		if s.Rank == 0 {
+			fit.W, fit.H = mergeTwins(fit.W, fit.H)
+		}
 		templates[i], activations[i], loss = fit.W, fit.H, addLosses(loss, fit.Loss)
 		for range fit.W.Cols {
 			f.Stem, f.Sounds = append(f.Stem, p.stem), append(f.Sounds, p.sound)

@@ -43,6 +43,7 @@ const (
 	leastWorth       = 0.001 // unless a rank is given, a component holds this share of its part,
 	mostComponents   = 40    // of which a part has at most so many,
 	drumComponents   = 3     // and a drum so many
+	twins            = 0.95  // the cosine above which two of its templates become one
 	stemIterations   = 12
 	windowIterations = 10
 	startFloor       = 0.02 // added to a stem's start, so that it can take on what was left out

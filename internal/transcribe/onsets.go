@@ -79,6 +79,11 @@ func (r *roll) chords() (notes []note) {
 				}
 			}
 		}
+		for _, interval := range pitch.Overtones[1:] { // music often doubles a note at the octave, but seldom further up
+			if row, found := slices.BinarySearch(r.keys, r.keys[n.row]-interval); found {
+				echo = echo || n.peak < farOvertone*slices.Max(r.rows[row][n.from:min(n.from+together+1, len(r.floor))])
+			}
+		}
 		if !echo && above < 2 { // or it is only what a chord has in common
 			notes = append(notes, n)
 		}

@@ -26,6 +26,8 @@ const (
 	neighbour = 0.7  // its blur into the next semitone,
 	ghost     = 0.7  // or the common fundamental of two
 
+	farOvertone = 0.6 // under this share of a note that sounds a twelfth or more below, it is that one's too
+
 	hitLevel   = 0.15 // a drum rises by this level
 	hitRise    = 1.5  // and by this factor,
 	hitUnder   = 0.03 // above this share of the mix's loudest

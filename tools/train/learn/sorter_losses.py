@@ -1,8 +1,8 @@
 """What the network is trained for, and how well it separates."""
 
 import torch
-from sorter_cases import Case
 from scipy.optimize import linear_sum_assignment
+from sorter_cases import Case
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 

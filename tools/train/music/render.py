@@ -34,7 +34,7 @@ class Band:
 
     def __init__(
         self, material: Material, sampler: Sampler, songs: list[corpus.Song], scores: list[list[corpus.Score]]
-    ):
+    ) -> None:
         self.material, self.sampler = material, sampler
         self.songs = [s for i, s in enumerate(songs) if (i % 10 == 0) == material.held_out]
         self.scores = [[s for i, s in enumerate(kind) if (i % 10 == 0) == material.held_out] for kind in scores]

@@ -6,6 +6,7 @@ That keeps the roughness of speech, so for a clearer voice the vowels are sums o
 under the syllable's spectral envelope.
 """
 
+import itertools
 import random
 from dataclasses import dataclass
 from functools import cached_property
@@ -57,7 +58,7 @@ def syllables_of(path: Path) -> list[Syllable]:
     period, voiced, level = track(samples, 65)
     db = gaussian_filter1d(20 * np.log10(level + 1e-6), 1.5)
     cuts, syllables = [0, *find_peaks(-db, prominence=4)[0], len(db)], []
-    for first, last in zip(cuts, cuts[1:], strict=False):
+    for first, last in itertools.pairwise(cuts):
         loud = first + np.flatnonzero(db[first:last] > db.max() - 30)
         if len(loud) < 9:
             continue
@@ -93,9 +94,7 @@ class Singer:
         wanted = np.clip(self.pitch + 12 * np.log2(size) + rng.uniform(3, 15), 54, 70)
         octaves = round((wanted - np.median([n.pitch for n in notes])) / 12)
         notes = [n._replace(pitch=n.pitch + 12 * octaves) for n in notes]
-        joined = [
-            a._replace(end=b.start) if b.start - a.end < 0.25 else a for a, b in zip(notes, notes[1:], strict=False)
-        ]
+        joined = [a._replace(end=b.start) if b.start - a.end < 0.25 else a for a, b in itertools.pairwise(notes)]
         notes, points = [*joined, notes[-1]], int(seconds * CONTROL_RATE)
         pitch, gate = contour(rng, notes, points, rng.uniform(0.015, 0.06), rng.uniform(0.008, 0.03))
         loose = rng.choice((0.25, 0.5, 1, 1))  # some sing straight, or are tuned afterwards

@@ -72,11 +72,8 @@ type Component struct {
 }
 
 func (c Component) label() string {
-	if c.Pitched {
-		return fmt.Sprintf("%d · %s", c.Number, c.Note)
-	}
-	if c.Sound != c.Sound.Instrument() {
-		return fmt.Sprintf("%d · %s", c.Number, c.Sound)
+	if c.Pitched || c.Name() != c.Note {
+		return fmt.Sprintf("%d · %s", c.Number, c.Name())
 	}
 	return fmt.Sprint(c.Number)
 }

@@ -21,7 +21,7 @@ func (o *Overview) templates() *plot.Figure {
 	charts := make([]*plot.Chart, rank)
 	for i, c := range o.Components {
 		charts[i] = chart(c)
-		charts[i].Title = fmt.Sprintf("%d · %s · %s", c.Number, c.Note, c.StemName)
+		charts[i].Title = fmt.Sprintf("%d · %s · %s", c.Number, c.Name(), c.StemName)
 	}
 	f.Charts = tile(charts, across)
 	rowHeight := 240
