@@ -73,7 +73,7 @@ func (p *plan) checkRecipe() error {
 	case p.textbookOnly != "" && p.recipe != Textbook:
 		return fmt.Errorf("a name, a score or an example makes its own start and templates, and cannot be combined with %s: leave one out", p.textbookOnly)
 	case w != nil && len(p.Pitches) > 0:
-		return errors.New("W can start from combs or from given templates, not from both: leave one out")
+		return errors.New("the fit can start from combs or from given templates, not from both: leave one out")
 	case slices.ContainsFunc(p.Pitches, func(midi int) bool { return midi < 0 || midi > 127 }):
 		return errors.New("the pitch of a comb must be a MIDI note from 0 to 127")
 	case given > p.Rank:

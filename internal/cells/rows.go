@@ -35,7 +35,7 @@ func RowOf(bin float64) int {
 
 func centre(row int) float64 { return float64(edges[row]+edges[row+1]-1) / 2 }
 
-// Harmonics[i][r] is the row of the i-th harmonic relative of row r: at 1/2, 2/3, 3/2 and twice its frequency.
+// Harmonics holds the rows of each row's harmonic relatives: at 1/2, 2/3, 3/2 and twice its frequency.
 var Harmonics = func() (rows [4][Rows]int) {
 	for i, ratio := range []float64{1. / 2, 2. / 3, 3. / 2, 2} {
 		for row := range Rows {

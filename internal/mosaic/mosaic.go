@@ -21,8 +21,11 @@ import (
 	"separate/stft"
 )
 
-// The limits: on the values of H, and on the target's frames, which are 23 minutes at the usual hop.
-const MaxSize, MaxFrames = 24_000_000, 60_000
+// The limits of a mosaic.
+const (
+	MaxSize   = 24_000_000 // values of H
+	MaxFrames = 60_000     // of the target: 23 minutes at the usual hop
+)
 
 // Settings are the restrictions on H.
 type Settings struct {

@@ -5,6 +5,7 @@ import copy
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 import weights
@@ -12,6 +13,8 @@ from torch import Tensor, nn
 
 REPORT = 250  # steps from one checkpoint to the next
 MEMORY = 300  # steps that the average of the weights looks back over
+
+Network = TypeVar("Network", bound=nn.Module)
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
@@ -55,7 +58,7 @@ class Optimiser:
                 matrix.mul_(1 - 0.05 * rate).sub_(update.reshape(matrix.shape), alpha=size)
 
 
-def fit[Network: nn.Module](
+def fit(
     name: str,
     network: Network,
     args: argparse.Namespace,

@@ -31,7 +31,7 @@ def contour(rng: random.Random, notes: list[Note], points: int, glide: float, ed
     return gaussian_filter1d(pitch, glide * CONTROL_RATE), gate
 
 
-def stretch(curve: Samples) -> Samples:
+def stretch(curve: np.ndarray) -> Samples:
     """Interpolate a curve to one value a sample."""
     ramp = np.linspace(0, 1, STEP, endpoint=False, dtype=np.float32)
     points = curve.astype(np.float32)

@@ -8,6 +8,7 @@ FOLDER/rooms. A part is named NUMBER-ROLE-KIND.wav. What is there already stays.
 
 import random
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -167,7 +168,7 @@ def main(source: Path, folder: Path, pieces: int) -> None:
                 gather(song["voice"], folder / name / "sung" / f"{i:03}")
         band = Band(material, sampler, songs, scores)
         talkers = [*material.actors(), *(sorted(f.iterdir()) for f in material.some(source.glob("singing/growls")))]
-        makers = {
+        makers: dict[str, tuple[Callable[[random.Random], Tracks], int]] = {
             "played": (band.play, count),
             "sung": (band.solo, count // 10),
             "talk": (partial(talk, talkers), count // 20 if talkers else 0),

@@ -86,7 +86,7 @@ class Singer:
 
     @cached_property
     def pitch(self) -> float:
-        return float(np.median([pitch_of(np.median(s.period)) for s in self.syllables]))
+        return float(np.median([np.median(pitch_of(s.period)) for s in self.syllables]))
 
     def sing(self, rng: random.Random, notes: list[Note], seconds: float) -> Samples:
         # Reading a syllable more slowly makes a larger throat.
@@ -152,7 +152,8 @@ class Singer:
         chosen, pulses, place, offset = [], [], np.zeros(points), 0
         for start, end in spans:
             first, frames = int(start * CONTROL_RATE), (end - start) * RATE / HOP
-            s = min(rng.choices(self.syllables, k=3), key=lambda s, n=frames: abs(np.log(len(s.level) / n)))
+            some = rng.choices(self.syllables, k=3)
+            s = some[int(np.argmin([abs(np.log(len(s.level) / frames)) for s in some]))]
             vowel = s.voiced * s.level**3
             lasts = max(0.7, min(1, frames / len(vowel))) + max(0, frames - len(vowel)) * vowel / vowel.sum()
             at = np.interp(np.arange(points - first) * STEP / HOP, np.cumsum(lasts) - lasts, np.arange(len(lasts)))
