@@ -20,6 +20,34 @@ func (b *bench) blind(ctx context.Context) error {
 	return b.sideBySide(ctx, blindFlags, "-k 3 --rank 40 --iterations 100", target{least: 8}, target{most: 0.25})
 }
 
+func (b *bench) names(ctx context.Context) error {
+	const flags = "--stems voice --stems-only"
+	named, err := b.separate(ctx, flags, runtime.GOMAXPROCS(0))
+	if err != nil {
+		return err
+	}
+	blind, err := b.separate(ctx, blindFlags, runtime.GOMAXPROCS(0))
+	if err == nil {
+		slower("`"+flags+"`", named.seconds, "`"+blindFlags+"`", blind.seconds, target{})
+	}
+	return err
+}
+
+// hour measures the memory of a whole run on an hour of stereo.
+func (b *bench) hour(ctx context.Context) error {
+	long := *b
+	long.input = filepath.Join(b.scratch, "hour.wav")
+	defer os.Remove(long.input)
+	if err := lengthen(ctx, long.input, "testdata/mix.wav", 3600); err != nil {
+		return err
+	}
+	p, err := long.separate(ctx, "-k 3", runtime.GOMAXPROCS(0))
+	if err == nil {
+		fmt.Printf("| `-k 3` on an hour | %s, %.0f MB | | | %s |\n", duration(p.seconds), p.megabytes, target{most: 1000}.verdict(p.megabytes))
+	}
+	return err
+}
+
 func (b *bench) sideBySide(ctx context.Context, flags, peerFlags string, speed, memory target) error {
 	ours, err := b.separate(ctx, flags, runtime.GOMAXPROCS(0))
 	if err != nil {

@@ -43,6 +43,8 @@ type measurement struct {
 var measurements = []measurement{
 	{"textbook", (*bench).textbook},
 	{"blind", (*bench).blind},
+	{"names", (*bench).names},
+	{"hour", (*bench).hour},
 	{"cores", (*bench).cores},
 	{"floor", (*bench).againstFloor},
 	{"iterations", (*bench).iterations},
