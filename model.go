@@ -27,7 +27,7 @@ type Model struct {
 	STFT   stft.Settings
 	Rate   int       // the mix's samples a second
 	Gain   float64   // X is the STFT of the mix times Gain: 1 but at extreme levels
-	Offset []float32 // and less this DC offset in each channel, which the last stem gets; usually nil
+	Offset []float32 // and less this DC offset in each channel, which the stems share by their levels; usually nil
 	Power  float64   // WH ≈ |X|^Power
 
 	W     *nmf.Matrix // (Lags·bins) × rank, lag 0 first; each template sums to 1

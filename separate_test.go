@@ -177,7 +177,7 @@ func TestWrongOptionsAreRefusedBeforeReading(t *testing.T) {
 		"either a recording or templates":      {Examples: []separate.Example{{Name: "a"}}},
 		"finite and not negative":              {Examples: saved(-1, 0, 1)},
 		"frequencies must rise":                {Examples: saved(1, 5, 5)},
-		"has 2 templates, but the rank is 3":   {Rank: 3, Fit: nmf.Settings{W: nmf.NewMatrix(2049, 2)}},
+		"a rank of 1 is below the 2 templates": {Rank: 1, Fit: nmf.Settings{W: nmf.NewMatrix(2049, 2)}},
 		"W has 513 rows where 2049 are needed": {Fit: nmf.Settings{W: nmf.NewMatrix(513, 2)}},
 		"H has 10 frames":                      {Fit: nmf.Settings{H: nmf.NewMatrix(2, 10)}},
 	} {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"separate"
+	"separate/internal/kernel"
 	"separate/sound"
 )
 
@@ -29,9 +30,7 @@ func TestWhatShouldNotMatterDoesNot(t *testing.T) {
 		wantClose(t, "the sum", mixOf(stems...), mix, -100)
 		for _, stem := range stems {
 			stem.Samples = stem.Samples[len(before):]
-		}
-		for i := range stems[2].Samples {
-			stems[2].Samples[i] -= offset
+			kernel.AddConst(stem.Samples, stem.Samples, -kernel.Sum(stem.Samples)/float32(len(stem.Samples)))
 		}
 		for _, stem := range truth {
 			_, e := nearestStem(stems, stem)

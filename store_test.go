@@ -194,7 +194,7 @@ func TestAGivenFactorFollowsItsLabels(t *testing.T) {
 
 func TestDamageIsNamed(t *testing.T) {
 	for _, c := range []struct{ file, from, to, want string }{
-		{dump.RunFile, `"format": 1`, `"format": 2, "stems": 7`, "use a newer release"},
+		{dump.RunFile, `"format": 1`, `"format": 99, "stems": 7`, "use a newer release"},
 		{dump.RunFile, `"format": 1`, `"format": 0`, "no format version"},
 		{dump.RunFile, `"input": {`, `"input": [`, "damaged"},
 		{dump.RunFile, `"rank": 3`, `"rank": 2000000000`, "3 components for a rank of 2000000000"},

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"separate"
+	"separate/internal/mosaic"
 	"separate/internal/table"
 	"separate/metric"
 	"separate/nmf"
@@ -23,7 +24,8 @@ func TestTheDocsGiveTheLimitsOfTheCode(t *testing.T) {
 	}
 	for row, limit := range map[string]int{
 		"channels": sound.MaxChannels, "sample rate": sound.MaxRate, "length of a recording": sound.MaxHours,
-		"rank |": separate.MaxRank, "stems, and examples": separate.MaxStems, "FFT size |": stft.MaxSize,
+		"rank |": separate.MaxRank, "stems |": separate.MaxStems, "examples,": separate.MaxExamples,
+		"frames of a mosaic": nmf.MaxRank, "frames of its": mosaic.MaxFrames, "FFT size |": stft.MaxSize,
 		"FFT size ÷": separate.MaxOverlap, "`--lags`": separate.MaxLags, "rank × lags |": nmf.MaxRank,
 		"values in W": separate.MaxTemplateSize, "values in H": separate.MaxActivationSize, "rank × lags ×": nmf.MaxFactorSize,
 		"`--power`": separate.MaxPower, "`--mask-power`": separate.MaxMaskPower, "`--iterations`": maxIterations,

@@ -19,7 +19,7 @@ var weights []byte
 var trained = sync.OnceValue(func() *nn.UNet { return nn.ReadUNet(weights, cells.Rows) })
 
 // Margin is the number of frames past either end of a window that the namer must hear, for no seam to show.
-const Margin = 48
+const Margin = 72
 
 // An Excerpt is a span of a recording as the namer has heard it.
 type Excerpt struct {

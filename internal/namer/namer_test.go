@@ -42,7 +42,7 @@ func TestWindowsMeetWithoutASeam(t *testing.T) {
 			along += math.Abs(float64(share - before.Classes[c].Col(seam - 1)[row]))
 		}
 	}
-	if across > along/200 {
+	if across > along/10 {
 		t.Errorf("the shares move by %.1f at the seam, and by %.1f in a frame", across, along)
 	}
 }

@@ -64,8 +64,8 @@ func (r *renderer) render(ctx context.Context, from, to int64) error {
 	}
 	for track := range r.samples {
 		r.samples[track] = r.inverse.Finish(r.samples[track], track)
-		if r.offset[track] {
-			level.Shift(r.samples[track], r.model.Offset, 1)
+		if r.offset != nil && !r.resynthesis(track) {
+			level.Shift(r.samples[track], r.model.Offset, r.offset[track])
 		}
 		if r.model.Gain != 1 {
 			kernel.Scale(r.samples[track], r.samples[track], float32(1/r.model.Gain))

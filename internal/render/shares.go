@@ -16,7 +16,7 @@ type plan struct {
 	model   *Model
 	origins []part
 	pieces  [][]piece // of each track
-	offset  []bool    // the track gets the mix's DC offset, which goes with one component
+	offset  []float32 // each track's share of the mix's DC offset: that of its components in H
 }
 
 // A piece is what one track takes of one origin.
@@ -34,9 +34,15 @@ func (m *Model) newPlan(tracks []Track) *plan {
 	for origin := range slices.Max(m.Origin) + 1 {
 		p.origins = append(p.origins, m.part(matrix.Where(m.Origin, origin)))
 	}
-	carrier := slices.Index(m.Origin, slices.Max(m.Origin))
+	if m.Offset != nil {
+		levels := m.H.RowSums()
+		kernel.AddConst(levels, levels, 1e-30)
+		matrix.SumToOne(levels)
+		for _, track := range tracks {
+			p.offset = append(p.offset, kernel.Sum(matrix.Pick(levels, track.Components)))
+		}
+	}
 	for i, track := range tracks {
-		p.offset = append(p.offset, !track.Resynthesis && slices.Contains(track.Components, carrier))
 		if track.Resynthesis {
 			p.pieces[i] = []piece{{origin: noOrigin, part: m.part(track.Components)}}
 			continue

@@ -60,7 +60,7 @@ func (r *roll) chords() (notes []note) {
 			for ; n.to < limit && row[n.to] >= noteEnd*n.peak; n.to++ {
 				n.peak = max(n.peak, row[n.to])
 			}
-			if n.to-n.from >= r.frames(noteShort) || n.to == limit || n.peak > r.floor[from]/2 {
+			if n.to-n.from >= r.frames(noteShort) || n.to == limit || n.peak > noteLoud*r.floor[from] {
 				all = append(all, n)
 			}
 		}

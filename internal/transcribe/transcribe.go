@@ -64,14 +64,6 @@ func (m Model) loudest(among func(describe.Component) bool) []float32 {
 
 func (m Model) rolls(stem int) (pitched, drums *roll) {
 	pitched, drums = &roll{step: m.Step}, &roll{step: m.Step}
-	var unpitched, total float64
-	for _, c := range m.Components {
-		if c.Stem == stem {
-			if total += c.Share; !c.Pitched {
-				unpitched += c.Share
-			}
-		}
-	}
 	for i, c := range m.Components {
 		switch key, isDrum := drumKeys[c.Sound]; {
 		case c.Stem != stem:
@@ -79,7 +71,7 @@ func (m Model) rolls(stem int) (pitched, drums *roll) {
 			drums.add(key, m.Amplitudes.Col(i))
 		case c.Pitched:
 			pitched.add(min(max(int(math.Round(c.Pitch)), 0), 127), m.Amplitudes.Col(i))
-		case c.Sound == describe.Drums, c.Sound == "" && unpitched > 0.9*total:
+		case c.Sound == describe.Drums:
 			drums.add(drumKeys[drumAt(c.Pitch)], m.Amplitudes.Col(i))
 		}
 	}

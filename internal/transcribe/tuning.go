@@ -3,7 +3,7 @@ package transcribe
 // These were chosen on the nine real excerpts that have scores, and on the project's own music.
 // Levels are amplitudes against a roll's floor.
 const (
-	nearSeconds = 0.4  // the floor is the loudest note within about twice this time,
+	nearSeconds = 1    // the floor is the loudest note within about twice this time,
 	underMix    = 0.1  // or this share of the mix's loudest, if that is more,
 	faint       = 0.02 // or this share of the whole recording's
 
@@ -18,10 +18,11 @@ const (
 	riseSeconds = 0.045 // an onset is a rise over this time,
 	gapSeconds  = 0.07  // and the steepest within this. Nearer notes start together
 
-	noteLevel = 0.12 // in chords, a note rises by this level
+	noteLevel = 0.17 // in chords, a note rises by this level
 	noteRise  = 1.3  // and by this factor,
 	noteEnd   = 0.15 // and ends at this share of its peak
-	noteShort = 0.18 // the seconds that a soft one must last
+	noteShort = 0.18 // the seconds that it must last,
+	noteLoud  = 0.7  // unless it reaches this level: an attack stirs other rows too
 	overtone  = 0.4  // under these shares of a note that starts with it, it is that one's overtone,
 	neighbour = 0.7  // its blur into the next semitone,
 	ghost     = 0.7  // or the common fundamental of two
