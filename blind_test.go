@@ -152,3 +152,17 @@ func TestFixedTemplatesStayAndTheRestIsSplitBlindly(t *testing.T) {
 		wantClose(t, m.Names[stem], s, []*sound.Buffer{chime, bass, lead}[stem], -6)
 	}
 }
+
+func TestASingleExampleTakesOnlyItsInstrumentOut(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the networks many times")
+	}
+	mix, _, load := trio(t)
+	for _, name := range trioNames {
+		m := mustLearn(t, mix, separate.Options{Examples: []separate.Example{{Name: name, Source: load("examples/" + name)}}})
+		if !slices.Equal(m.Names, []string{name, "rest"}) {
+			t.Fatalf("the stems are %q", m.Names)
+		}
+		wantClose(t, "the "+name, mustRender(t, m, mix)[0], load("stems/"+name), -6)
+	}
+}

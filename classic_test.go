@@ -58,6 +58,9 @@ func TestAnHThatLacksItsLastFrameLoads(t *testing.T) {
 }
 
 func TestSteadyNoiseIsTakenOut(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the networks many times")
+	}
 	_, _, load := trio(t)
 	clean, random := replayed(load("stems/flute"), 6, 0, 1), rand.New(rand.NewPCG(1, 2))
 	rate := clean.Format().Rate

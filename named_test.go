@@ -23,6 +23,9 @@ func TestNamesGiveTheirStemsAndTheRest(t *testing.T) {
 }
 
 func TestAnInstrumentThatDoesNotPlayIsNearlySilent(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the networks many times")
+	}
 	_, _, load := trio(t)
 	for plays, asked := range map[string]string{"drums": "voice", "flute": "drums", "piano": "voice"} {
 		mix := load("stems/" + plays)
@@ -35,6 +38,9 @@ func TestAnInstrumentThatDoesNotPlayIsNearlySilent(t *testing.T) {
 }
 
 func TestNamesCombineWithGuidesAndACount(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the networks many times")
+	}
 	mix, notes, load := trio(t)
 	flute := []separate.Example{{Name: "flute", Source: load("examples/flute")}}
 	drums := []separate.Example{{Name: "Drums", Source: load("examples/drums")}}

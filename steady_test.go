@@ -52,6 +52,9 @@ func TestWhatShouldNotMatterDoesNot(t *testing.T) {
 }
 
 func TestOneInstrumentIsNotCopiedIntoEveryStem(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the networks many times")
+	}
 	_, _, load := trio(t)
 	for _, name := range []string{"flute", "piano"} {
 		mix := load("stems/" + name)

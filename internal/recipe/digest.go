@@ -48,7 +48,7 @@ func (s *sorting) sortInWindows(ctx context.Context) error {
 	}
 	digest[0].Free()
 
-	windows := split(s.spec, s.sounding, windowSeconds)
+	instruments, windows := len(masks), split(s.spec, s.sounding, windowSeconds)
 	return s.eachBlock(ctx, "notes", len(windows), func(i int) error {
 		wide := windows[i].Widened(refiner.Margin, cells.Whole(s.spec))
 		sets, err := s.notesOf(ctx, fits, []cells.Span{wide}, namer.Margin-refiner.Margin)
@@ -58,7 +58,7 @@ func (s *sorting) sortInWindows(ctx context.Context) error {
 		defer sets[0].Free()
 		shares := make([]*matrix.Matrix, len(sets))
 		for i, set := range sets {
-			shares[i] = sorter.ShareOut(s.stems, set, known[i])
+			shares[i] = sorter.ShareOut(instruments, set, known[i])
 		}
 		masks, err := s.masksOf(ctx, fits[0], sets, shares)
 		if err != nil {

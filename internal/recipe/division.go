@@ -7,6 +7,7 @@ import (
 
 	"separate/internal/cells"
 	"separate/internal/describe"
+	"separate/internal/kernel"
 	"separate/internal/level"
 	"separate/internal/mask"
 	"separate/internal/matrix"
@@ -83,8 +84,12 @@ func (d *division) offset(frame int) int64 {
 }
 
 // set records a span, from the stems' masks and the classes' shares, which begin at the given frame.
+// Any further masks are added to the last stem's.
 func (d *division) set(span cells.Span, masks, classes []*matrix.Matrix, first int) error {
-	layers := slices.Clone(masks)
+	layers := slices.Clone(masks[:d.stems])
+	for _, m := range masks[d.stems:] {
+		kernel.Add(layers[d.stems-1].Data, layers[d.stems-1].Data, m.Data)
+	}
 	for _, drum := range kit {
 		layers = append(layers, classes[drum.class])
 	}

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -133,11 +134,6 @@ func (s *sorting) newWorkingFit(ctx context.Context, start int, mix *notes.Passa
 	fit := &workingFit{Templates: templates}
 	for i, e := range s.examples {
 		set := templates.Cut(e.passage, h[1+i], min(notes.ExampleBudget, allExampleNotes/len(s.examples)))
-		shares := matrix.New(s.Stems, len(set.Notes))
-		for n := range shares.Cols {
-			shares.Col(n)[e.stem] = 1
-		}
-		set.Settle(shares)
 		fit.exampleNotes, fit.played = append(fit.exampleNotes, set), append(fit.played, templates.Shares(h[1+i]))
 	}
 	return fit, h[0], nil
@@ -150,12 +146,23 @@ func (s *sorting) record(step nmf.Step) {
 	}
 }
 
-// settle decides on the number of stems, and returns each set's shares of its notes.
-// Stems that would only be copies of each other are not made.
+// settle decides on the number of instruments, and returns each set's shares of its notes.
+// Stems that would only be copies of each other are not made. A stem for all that the examples
+// leave is sorted as the instruments that it holds, or a singer would be split off in its place.
 func (s *sorting) settle(fits []*workingFit, sets []*notes.NoteSet) ([]*matrix.Matrix, error) {
 	stems, shares := s.Stems, make([]*matrix.Matrix, len(sets))
-	if stems == 0 {
-		stems = sorter.Count(sets...)
+	gathers := len(s.examples) > 0 && stems == len(ExampleNames(s.Examples))+1
+	if stems == 0 || gathers {
+		stems = max(stems, sorter.Count(sets...))
+	}
+	for _, fit := range fits {
+		for i, set := range fit.exampleNotes {
+			known := matrix.New(stems, len(set.Notes))
+			for n := range known.Cols {
+				known.Col(n)[s.examples[i].stem] = 1
+			}
+			set.Settle(known)
+		}
 	}
 	for {
 		distinct := make([]int, len(sets))
@@ -164,7 +171,7 @@ func (s *sorting) settle(fits []*workingFit, sets []*notes.NoteSet) ([]*matrix.M
 			distinct[i] = sorter.Distinct(sets[i], shares[i])
 		})
 		if len(s.examples) > 0 || slices.Max(distinct) == stems {
-			return shares, s.begin(stems)
+			return shares, s.begin(min(stems, cmp.Or(s.Stems, stems)))
 		}
 		stems = slices.Max(distinct)
 	}
