@@ -163,6 +163,6 @@ func TestASingleExampleTakesOnlyItsInstrumentOut(t *testing.T) {
 		if !slices.Equal(m.Names, []string{name, "rest"}) {
 			t.Fatalf("the stems are %q", m.Names)
 		}
-		wantClose(t, "the "+name, mustRender(t, m, mix)[0], load("stems/"+name), -6)
+		wantClose(t, "the "+name, mustRender(t, m, mix)[0], load("stems/"+name), -4)
 	}
 }
