@@ -31,11 +31,7 @@ func (s *sorting) sortInWindows(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	shares, err := s.settle(fits, digest)
-	if err != nil {
-		return err
-	}
-	masks, err := s.masksOf(ctx, fits[0], digest, shares)
+	shares, masks, err := s.sortNotes(ctx, fits, digest)
 	if err != nil {
 		return err
 	}

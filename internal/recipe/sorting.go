@@ -84,11 +84,7 @@ func (s *sorting) sortAtOnce(ctx context.Context) error {
 	}
 	sets, budget := make([]*notes.NoteSet, len(fits)), min(notes.Budget(mix.Seconds())*3/2, notes.Budget(shortSeconds))
 	parallel.Each(len(fits), func(i int) { sets[i] = fits[i].Cut(mix, activations[i], budget) })
-	shares, err := s.settle(fits, sets)
-	if err != nil {
-		return err
-	}
-	masks, err := s.masksOf(ctx, fits[0], sets, shares)
+	_, masks, err := s.sortNotes(ctx, fits, sets)
 	if err != nil {
 		return err
 	}
@@ -144,6 +140,15 @@ func (s *sorting) record(step nmf.Step) {
 	if watch := s.watch("templates", step.Iterations); watch != nil && s.shown {
 		watch(step)
 	}
+}
+
+// sortNotes sorts each fit's notes of one passage. It returns their shares, and the masks that follow.
+func (s *sorting) sortNotes(ctx context.Context, fits []*workingFit, sets []*notes.NoteSet) (shares, masks []*matrix.Matrix, err error) {
+	if shares, err = s.settle(fits, sets); err != nil {
+		return nil, nil, err
+	}
+	masks, err = s.masksOf(ctx, fits[0], sets, shares)
+	return shares, masks, err
 }
 
 // settle decides on the number of instruments, and returns each set's shares of its notes.
