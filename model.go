@@ -51,6 +51,7 @@ type Model struct {
 	// What follows tells how the model came about, and does not change the stems.
 
 	Sounds    []Sound // what each component is; nil if no network has heard them
+	Cuts      []Cut   // of the last components, which [MovePassage] split off from earlier ones
 	Recipe    Recipe
 	Estimated bool         // the number of stems was not given
 	Loss      []Stage      // of each fit, in order
@@ -178,6 +179,8 @@ func (m *Model) checkShape() error {
 		return fmt.Errorf("the model has %d templates, %d activations and stems for %d components", rank, m.H.Rows, len(m.Stem))
 	case m.Sounds != nil && len(m.Sounds) != rank:
 		return fmt.Errorf("the model has %d components and sounds for %d", rank, len(m.Sounds))
+	case len(m.Cuts) >= rank:
+		return fmt.Errorf("the model has %d components and %d cuts", rank, len(m.Cuts))
 	case m.W.Rows != m.Lags*m.Bins():
 		return fmt.Errorf("the model's templates have %d rows, where its FFT size and lags need %d", m.W.Rows, m.Lags*m.Bins())
 	case m.Gains != nil && m.Gains.Cols != rank:

@@ -22,7 +22,7 @@ func (m *Model) Regroup(changes ...Change) (*Model, error) {
 		return nil, err
 	}
 	next := *m
-	next.Stem, next.Names = slices.Clone(m.Stem), slices.Clone(m.Names)
+	next.Stem, next.Names, next.Origin = slices.Clone(m.Stem), slices.Clone(m.Names), m.origins()
 	for _, change := range changes {
 		if err := change(&next); err != nil {
 			return nil, err
@@ -34,8 +34,8 @@ func (m *Model) Regroup(changes ...Change) (*Model, error) {
 	if slices.Max(next.Stem) == Dropped {
 		return nil, errors.New("no stem would be left: keep at least one component")
 	}
-	if !slices.Equal(next.Stem, m.Stem) {
-		next.Origin = m.origins()
+	if slices.Equal(next.Stem, m.Stem) {
+		next.Origin = m.Origin
 	}
 	return &next, nil
 }

@@ -106,6 +106,7 @@ func ModelOf(a *Analysis) (*Model, error) {
 			m.Sounds = append(m.Sounds, c.Sound)
 		}
 	}
+	m.Cuts = r.Cuts()
 	for i := 0; d.Regrouped && i < len(r.Components); i++ {
 		m.Origin = append(m.Origin, r.Components[i].LearnedIn-1)
 	}
@@ -136,6 +137,7 @@ func (m *Model) Analysis(r dump.Run) *Analysis {
 			Number: c + 1, LearnedIn: m.origins()[c] + 1, Share: dump.Round(d.Share, 1e6), Note: d.Note, Sound: d.Sound, Centroid: dump.Round(d.Centroid, 10),
 		})
 	}
+	r.SetCuts(m.Cuts)
 	var everyNote []score.Note // after a regrouping, a score's parts need not be the stems
 	for _, p := range notes.Parts {
 		everyNote = append(everyNote, p.Notes...)

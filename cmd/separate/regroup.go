@@ -27,10 +27,12 @@ func newRegroupCommand() *cobra.Command {
 		Long: `Move components between the stems in a folder of results, without a new fit.
 
 A LIST is numbers of components, ranges, and names of stems: 1,2,5-9,stem3.
+With times, as in 12@0:31-0:33, an item moves only within that passage.
 Components that no list names stay where they are. An empty stem disappears.`,
 		Example: `  separate regroup separated/mix --stem stem1=7,12-14     move or split
   separate regroup separated/mix --stem bass=stem1        rename
   separate regroup separated/mix --stem keys=stem2,stem3  merge
+  separate regroup separated/mix --stem keys=12@31-33     move a stray note
   separate regroup separated/mix --minus bass             to play along with
   separate regroup separated/mix --components=7           hear one component`,
 		Args: func(cmd *cobra.Command, args []string) error {

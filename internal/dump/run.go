@@ -163,6 +163,7 @@ type Component struct {
 	Note      string         `json:"note"`
 	Sound     describe.Sound `json:"sound,omitempty"`
 	Centroid  float64        `json:"centroid_hz"`
+	SplitOff  *Cut           `json:"split_off,omitempty"` // with the component from 1, and the times of the input file
 }
 
 // Stem returns the index of the stem of a name, or -1.
@@ -244,9 +245,13 @@ func (r *Run) check() error {
 			return fmt.Errorf("its stem %d has no name of its own", i+1)
 		}
 	}
+	learned := len(r.Components) - len(r.Cuts())
 	for i, c := range r.Components {
 		if c.Number != i+1 || (c.Stem != "" && r.Stem(c.Stem) < 0) {
 			return fmt.Errorf("its component %d is out of place, or in none of its stems", i+1)
+		}
+		if cut := c.SplitOff; (cut != nil) != (i >= learned) || cut != nil && (cut.Component < 1 || cut.Component > i) {
+			return fmt.Errorf("its component %d is out of place among those that were split off", i+1)
 		}
 	}
 	for _, number := range r.Output.Components {

@@ -65,17 +65,28 @@ func (m Model) loudest(among func(describe.Component) bool) []float32 {
 func (m Model) rolls(stem int) (pitched, drums *roll) {
 	pitched, drums = &roll{step: m.Step}, &roll{step: m.Step}
 	for i, c := range m.Components {
-		switch key, isDrum := drumKeys[c.Sound]; {
-		case c.Stem != stem:
+		switch key, isDrum, plays := Key(c); {
+		case c.Stem != stem || !plays:
 		case isDrum:
 			drums.add(key, m.Amplitudes.Col(i))
-		case c.Pitched:
-			pitched.add(min(max(int(math.Round(c.Pitch)), 0), 127), m.Amplitudes.Col(i))
-		case c.Sound == describe.Drums:
-			drums.add(drumKeys[drumAt(c.Pitch)], m.Amplitudes.Col(i))
+		default:
+			pitched.add(key, m.Amplitudes.Col(i))
 		}
 	}
 	return pitched, drums
+}
+
+// Key returns the MIDI key of the note or the drum that a component plays, if any.
+func Key(c describe.Component) (key int, drum, plays bool) {
+	switch key, isDrum := drumKeys[c.Sound]; {
+	case isDrum:
+		return key, true, true
+	case c.Pitched:
+		return min(max(int(math.Round(c.Pitch)), 0), 127), false, true
+	case c.Sound == describe.Drums:
+		return drumKeys[drumAt(c.Pitch)], true, true
+	}
+	return 0, false, false
 }
 
 // drumAt returns the drum whose energy usually lies at a pitch.

@@ -94,3 +94,13 @@ func peakColumns(m *nmf.Matrix, n int) *nmf.Matrix {
 	}
 	return pooled
 }
+
+// TemplateLags returns each lag of a component's template, as the peak in each band: bands × lags, in the units of Y.
+func (o *Overview) TemplateLags(component int) *nmf.Matrix {
+	m := o.Model
+	pooled := nmf.NewMatrix(bandCount, m.Lags)
+	for lag := range m.Lags {
+		o.bands.pool(pooled.Col(lag), m.W.Col(component)[lag*m.Bins():][:m.Bins()], peak)
+	}
+	return pooled
+}

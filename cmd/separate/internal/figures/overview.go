@@ -18,6 +18,7 @@ import (
 	"separate/internal/mask"
 	"separate/internal/matrix"
 	"separate/nmf"
+	"separate/score"
 	"separate/sound"
 )
 
@@ -33,6 +34,7 @@ type Overview struct {
 	Y          *nmf.Matrix
 	Stems      []Stem
 	Components []Component // by stem, then from low to high; the dropped come last
+	Notes      *score.Score
 
 	wh    *nmf.Matrix
 	bands *bands
@@ -84,7 +86,7 @@ const mostColumns = 1400
 // NewOverview reduces a mix and its model. start is the time in the input file
 // at which the mix begins.
 func NewOverview(ctx context.Context, mix sound.Source, m *separate.Model, start float64) (*Overview, error) {
-	o := &Overview{Mix: mix, Model: m, bands: newBands(m.Bins(), m.Hz(1))}
+	o := &Overview{Mix: mix, Model: m, Notes: m.Notes(), bands: newBands(m.Bins(), m.Hz(1))}
 	o.Hz, o.Time = o.bands.hz, plot.Span{Min: start, Max: start + max(sound.Seconds(mix), 1/float64(m.Rate))}
 	o.edges = plot.Span{Min: start - m.Seconds(1)/2, Max: start + m.Seconds(m.Frames()) - m.Seconds(1)/2}
 	for i, name := range m.Names {

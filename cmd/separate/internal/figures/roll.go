@@ -23,6 +23,14 @@ var drumRows = []struct {
 	keys []int
 }{{"kick", []int{35, 36}}, {"snare, toms", []int{37, 38, 39, 40, 41, 43, 45, 47, 48, 50}}, {"cymbals", nil}}
 
+// DrumRow returns the row of a General MIDI drum.
+func DrumRow(key int) (row int) {
+	for row < len(drumRows)-1 && !slices.Contains(drumRows[row].keys, key) {
+		row++
+	}
+	return row
+}
+
 // pianoRoll shows the model's notes, with the drums apart.
 func (o *Overview) pianoRoll() *plot.Figure {
 	pitched, drums := o.strokes()
@@ -58,7 +66,7 @@ func (o *Overview) pianoRoll() *plot.Figure {
 
 // strokes returns the notes, and the drums with their rows in place of their keys.
 func (o *Overview) strokes() (pitched, drums []stroke) {
-	for _, part := range o.Model.Notes().Parts {
+	for _, part := range o.Notes.Parts {
 		ramp := plot.Tint(plot.Gray)
 		if stem, err := o.Model.StemNamed(part.Name); err == nil {
 			ramp = o.Stems[stem].ramp
@@ -68,11 +76,7 @@ func (o *Overview) strokes() (pitched, drums []stroke) {
 				pitched = append(pitched, stroke{n, ramp})
 				continue
 			}
-			row := 0
-			for row < len(drumRows)-1 && !slices.Contains(drumRows[row].keys, n.Pitch) {
-				row++
-			}
-			n.Pitch = row
+			n.Pitch = DrumRow(n.Pitch)
 			drums = append(drums, stroke{n, ramp})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"separate"
+	"separate/internal/dump"
 	"separate/internal/filename"
 	"separate/internal/matrix"
 	"separate/internal/recipe"
@@ -20,7 +21,8 @@ type Assignment struct {
 	Stem string
 	// List is numbers from 1, ranges such as 5-9, and names of stems, between
 	// commas. A name stands for the components that the stem has before the
-	// regrouping, less those that any list has by number.
+	// regrouping, less those that any list has by number. Any item may end in a
+	// passage, as 12@0:31-0:33 does.
 	List string
 }
 
@@ -66,16 +68,18 @@ type grouping struct {
 	model      *separate.Model
 	components map[int]string
 	stems      map[int]string
+	passages   []passage
+	in         dump.Input
 	warn       func(string)
 }
 
 // changes returns the steps of the regrouping of a model.
-func (g Regrouping) changes(m *separate.Model, warn func(string)) ([]separate.Change, error) {
+func (g Regrouping) changes(m *separate.Model, in dump.Input, warn func(string)) ([]separate.Change, error) {
 	all := slices.Clone(g.Stems)
 	for _, list := range g.Drop {
 		all = append(all, Assignment{List: list})
 	}
-	to := grouping{m, map[int]string{}, map[int]string{}, warn}
+	to := &grouping{model: m, components: map[int]string{}, stems: map[int]string{}, in: in, warn: warn}
 	for _, a := range all {
 		if err := to.read(a); err != nil {
 			return nil, err
@@ -89,6 +93,9 @@ func (g Regrouping) changes(m *separate.Model, warn func(string)) ([]separate.Ch
 			changes = append(changes, separate.Move(to.members(a.Stem), a.Stem))
 		}
 	}
+	for _, p := range to.passages {
+		changes = append(changes, to.cut(p))
+	}
 	return changes, nil
 }
 
@@ -97,7 +104,8 @@ func itemsOf(m *separate.Model, list string) (items []string) {
 	for parts := strings.Split(list, ","); len(parts) > 0; {
 		n := min(len(parts), separate.MaxStems)
 		for ; n > 1; n-- {
-			if _, err := stemNamed(m, strings.Join(parts[:n], ",")); err == nil {
+			what, _, _ := splitPassage(m, strings.Join(parts[:n], ","))
+			if _, err := stemNamed(m, what); err == nil {
 				break
 			}
 		}
@@ -132,16 +140,29 @@ func stemsIn(m *separate.Model, list string) (stems []int, _ error) {
 	return stems, nil
 }
 
-func (g grouping) read(a Assignment) error {
+func (g *grouping) read(a Assignment) error {
+	whole := ""
 	for _, item := range itemsOf(g.model, a.List) {
-		if err := g.readItem(item, a.Stem); err != nil {
-			return err
+		what, when, isPassage := splitPassage(g.model, item)
+		if !isPassage {
+			if err := g.readItem(item, a.Stem); err != nil {
+				return err
+			}
+			whole = item
+			continue
+		}
+		if err := g.readPassage(what, when, a.Stem); err != nil {
+			return fmt.Errorf("%s: %w", item, err)
+		}
+		if whole != "" {
+			g.warn(fmt.Sprintf("%s was moved whole; for a passage of it, write %[1]s@%s", whole, when))
+			whole = ""
 		}
 	}
 	return nil
 }
 
-func (g grouping) readItem(item, target string) error {
+func (g *grouping) readItem(item, target string) error {
 	if item == "" {
 		return errors.New("a list has an empty item: write one such as 1,2,5-9")
 	}
@@ -169,7 +190,7 @@ func send(targets map[int]string, key int, target, what string) error {
 }
 
 // members returns the components that are sent to a target.
-func (g grouping) members(target string) (components []int) {
+func (g *grouping) members(target string) (components []int) {
 	for c, stem := range g.model.Stem {
 		to, sent := g.components[c]
 		if !sent {
@@ -184,7 +205,7 @@ func (g grouping) members(target string) (components []int) {
 
 // renamings gives a stem that moves whole to a new name that name, so that it
 // keeps its place and its colour.
-func (g grouping) renamings(all []Assignment) (changes []separate.Change) {
+func (g *grouping) renamings(all []Assignment) (changes []separate.Change) {
 	names := slices.Clone(g.model.Names)
 	for stem, old := range g.model.Names {
 		name := g.stems[stem]

@@ -11,7 +11,6 @@ import (
 
 	"separate"
 	"separate/audiofile"
-	"separate/internal/dump"
 	"separate/internal/filename"
 	"separate/internal/kernel"
 	"separate/internal/matrix"
@@ -109,28 +108,6 @@ func (r *results) writeAudio(ctx context.Context) error {
 	}
 	r.measureShares(meters)
 	return nil
-}
-
-// measureShares gives each stem the share that its sound has, and on the first
-// run scales those of its components to it. WH alone misleads where the divergence
-// hardly weighs the loud bins, as Itakura-Saito does.
-func (r *results) measureShares(meters []meter) {
-	energy, kept := 0.0, 1.0
-	for stem := range r.run.Stems {
-		energy += meters[stem].energy
-	}
-	for _, c := range r.model.Components(separate.Dropped) {
-		kept -= r.run.Components[c].Share
-	}
-	for stem := 0; stem < len(r.run.Stems) && energy > 0; stem++ {
-		s, share := &r.run.Stems[stem], max(kept, 0)*meters[stem].energy/energy
-		for i := 0; i < len(s.Components) && !r.stored; i++ {
-			c := &r.run.Components[s.Components[i]-1]
-			const least = 1e-6 // the step to which shares are rounded
-			c.Share = dump.Round(share*(c.Share+least/2/float64(len(s.Components)))/(s.Share+least/2), 1e6)
-		}
-		s.Share = dump.Round(share, 1e6)
-	}
 }
 
 func decibels(amplitude float64) float64 { return 20 * math.Log10(amplitude) }

@@ -46,7 +46,7 @@ func afterRegrouping(words string) string {
 			g.Stems = append(g.Stems, Assignment{name, list})
 		}
 	}
-	changes, err := g.changes(m, func(string) {})
+	changes, err := g.changes(m, dump.Input{}, func(string) {})
 	if err == nil {
 		m, err = m.Regroup(changes...)
 	}

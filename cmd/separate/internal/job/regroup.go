@@ -121,7 +121,7 @@ func regrouped(dir string) bool {
 // apply changes the model and the list of what is written.
 func (g Regrouping) apply(r *results) error {
 	before, out := r.model, &r.run.Output
-	changes, err := g.changes(before, func(note string) { r.notes = append(r.notes, note) })
+	changes, err := g.changes(before, r.run.Input, func(note string) { r.notes = append(r.notes, note) })
 	if err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func (g Regrouping) apply(r *results) error {
 	if g.Components == "" {
 		return nil
 	}
-	numbers, err := ParseNumbers(g.Components, before.Rank())
+	numbers, err := ParseNumbers(g.Components, r.model.Rank())
 	out.Components = slices.Compact(slices.Sorted(slices.Values(append(numbers, out.Components...))))
 	return err
 }
@@ -156,7 +156,7 @@ func (g Regrouping) apply(r *results) error {
 // successors returns the stems that hold what a list of stems held before a regrouping.
 func successors(before, after *separate.Model, list string) (stems []int) {
 	earlier, _ := stemsIn(before, list)
-	for c, stem := range after.Stem {
+	for c, stem := range after.Stem[:before.Rank()] {
 		if stem != separate.Dropped && slices.Contains(earlier, before.Stem[c]) && !slices.Contains(stems, stem) {
 			stems = append(stems, stem)
 		}

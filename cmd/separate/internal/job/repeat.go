@@ -1,6 +1,7 @@
 package job
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -36,19 +37,25 @@ func regroupFlags(run *dump.Run) (flags []string) {
 	if !run.Model.Regrouped && !run.Model.Renamed && len(run.Output.Minus)+len(run.Output.Components) == 0 && !run.Output.Resynthesis {
 		return nil
 	}
-	for _, s := range run.Stems {
-		if len(s.Components) > 0 {
-			flags = append(flags, "--stem", s.Name+"="+numberList(s.Components))
+	send := func(stem, list string) {
+		if stem == "" {
+			flags = append(flags, "--drop", list)
+		} else {
+			flags = append(flags, "--stem", stem+"="+list)
 		}
 	}
-	var dropped []int
-	for _, c := range run.Components {
-		if c.Stem == "" {
-			dropped = append(dropped, c.Number)
+	learned, whole := len(run.Components)-len(run.Cuts()), map[string][]int{}
+	for _, c := range run.Components[:learned] {
+		whole[c.Stem] = append(whole[c.Stem], c.Number)
+	}
+	names, _ := run.Grouping()
+	for _, name := range append(names, "") {
+		if whole[name] != nil {
+			send(name, numberList(whole[name]))
 		}
 	}
-	if dropped != nil {
-		flags = append(flags, "--drop", numberList(dropped))
+	for _, c := range run.Components[learned:] {
+		send(c.Stem, fmt.Sprintf("%d@%s-%s", c.SplitOff.Component, decimal(c.SplitOff.From), decimal(c.SplitOff.To)))
 	}
 	for _, list := range run.Output.Minus {
 		flags = append(flags, "--minus", list)
@@ -77,3 +84,5 @@ func numberList(numbers []int) string {
 	}
 	return strings.Join(items, ",")
 }
+
+func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }

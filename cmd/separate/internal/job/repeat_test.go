@@ -13,15 +13,18 @@ func TestTheCommandThatRepeatsARun(t *testing.T) {
 	run := &dump.Run{
 		Command:   strings.Fields("separate --example a=a.wav@1-2 --example b=@0-1 --init random --init W=w.csv --score s.mid --seed 3 mix.wav"),
 		Directory: "home", Input: dump.Input{Path: "moved.wav"},
-		Stems:      []dump.Stem{{Name: "low", Components: []int{1, 2, 3, 5}}, {Name: "silent"}},
-		Components: []dump.Component{{Number: 3, Stem: "low"}, {Number: 4}},
+		Stems: []dump.Stem{{Name: "low", Components: []int{1, 2, 3, 5}}, {Name: "silent"}},
+		Components: []dump.Component{
+			{Number: 1, Stem: "low"}, {Number: 2, Stem: "low"}, {Number: 3, Stem: "low"}, {Number: 4}, {Number: 5, Stem: "low"},
+			{Number: 6, SplitOff: &dump.Cut{Component: 2, From: 1, To: 2.5}},
+		},
 	}
 	want := "separate --example a=home/a.wav@1-2 --example b=@0-1 --init random --init W=home/w.csv --score home/s.mid --seed 3 moved.wav"
 	if got := filepath.ToSlash(strings.Join(anchored(run), " ")); got != want || regroupFlags(run) != nil {
 		t.Errorf("got %s, then %q", got, regroupFlags(run))
 	}
 	run.Model.Regrouped, run.Output.Minus = true, []string{"low"}
-	if got := strings.Join(regroupFlags(run), " "); got != "--stem low=1-3,5 --drop 4 --minus low" {
+	if got := strings.Join(regroupFlags(run), " "); got != "--stem low=1-3,5 --drop 4 --drop 2@1-2.5 --minus low" {
 		t.Errorf("got %s", got)
 	}
 }

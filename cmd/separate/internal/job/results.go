@@ -82,9 +82,7 @@ func (r *results) commit(ctx context.Context, fingerprint string) (*Result, erro
 // describe records the model in the run, and gives each stem a file.
 func (r *results) describe() {
 	r.analysis = r.model.Analysis(*r.run)
-	for c, stored := range r.run.Components {
-		r.analysis.Run.Components[c].Share = stored.Share
-	}
+	keepShares(r.analysis.Run.Components, r.run.Components)
 	keepColors(r.analysis.Run.Stems, r.run.Stems)
 	r.run = &r.analysis.Run
 	for stem, file := range r.folder.FileNames(r.model.Names, r.encoding.Ext()) {
@@ -158,6 +156,9 @@ func writeFiles(ctx context.Context, folder *outdir.Folder, files []dump.File) e
 func (r *results) page() report.Run {
 	run := r.run
 	page := report.Run{Title: r.name, StemFiles: r.stemFiles(), Tracks: r.otherFiles, Warnings: slices.Concat(run.Warnings, r.notes)}
+	for _, s := range run.Stems {
+		page.StemHolds = append(page.StemHolds, s.Holds)
+	}
 	page.Command, page.Regroup, page.Folder = anchored(run), regroupFlags(run), outdir.FolderName(r.name)
 	add := func(name, format string, args ...any) {
 		page.Settings = append(page.Settings, report.Setting{Name: name, Value: fmt.Sprintf(format, args...)})

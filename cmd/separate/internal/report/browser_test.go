@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -17,10 +19,11 @@ import (
 func TestInChromium(t *testing.T) {
 	b := startBrowser(t)
 	written, dir := filepath.Join(t.TempDir(), "mix"), filepath.Join(t.TempDir(), "Zoë's 50% #2 $mix")
-	writeFolder(t, written)
+	writeFolder(t, written, testOverview(t))
 	check(t, os.Rename(written, dir))
 
-	for name, use := range map[string]func(tab){
+	uses := readersJobs()
+	maps.Copy(uses, map[string]func(tab){
 		"play and seek":        playAndSeek,
 		"solo, mute, level":    soloMuteAndLevel,
 		"components":           inspectComponents,
@@ -33,7 +36,8 @@ func TestInChromium(t *testing.T) {
 		"partials":             readPartials,
 		"other tracks":         playOtherTracks,
 		"unusable groups":      unusableGroups,
-	} {
+	})
+	for name, use := range uses {
 		t.Run(name, func(t *testing.T) {
 			use(b.open(t, dir))
 			if faults := b.takeFaults(); faults != nil {
@@ -41,6 +45,19 @@ func TestInChromium(t *testing.T) {
 			}
 		})
 	}
+
+	t.Run("the strongest first", func(t *testing.T) {
+		many := t.TempDir()
+		writeFolder(t, many, cutIntoMany(t))
+		p := b.open(t, many)
+		const shares = `[...document.querySelectorAll(".group:first-child .card")].filter((c) => c.offsetParent).map((c) => parseFloat(c.querySelector("small").textContent.replace("<", "")))`
+		strongest := evaluate[[]float64](p, shares)
+		p.click(".more")
+		all := evaluate[[]float64](p, shares)
+		if len(strongest) != strongCards || len(all) < 10 || !slices.IsSortedFunc(all, func(a, b float64) int { return cmp.Compare(b, a) }) {
+			t.Errorf("the cards have %v%%, and then %v%%", strongest, all)
+		}
+	})
 
 	t.Run("missing stem", func(t *testing.T) {
 		check(t, os.Remove(filepath.Join(dir, testRun().StemFiles[0])))
@@ -58,20 +75,20 @@ const inStep = `stems.every((s) => !s.paused) && Math.abs(stems[0].currentTime -
 
 func playAndSeek(p tab) {
 	p.click("#play")
-	p.expect(inStep + ` && $("#seek").valueAsNumber > 0.2`)
+	p.expect(inStep + ` && $("#view").ariaValueNow > 0.2`)
 
-	p.press("#seek", " ")
+	p.press("#view", " ")
 	p.expect(`stems.every((s) => s.paused)`)
-	p.do(chromedp.MouseClickXY(p.pointIn("#seek", 0.25)))
+	p.do(chromedp.MouseClickXY(p.pointIn("#view", 0.25)))
 	p.expect(`stems.every((s) => Math.abs(s.currentTime - 2.5) < 0.03) && $("#clock").textContent === "0:02.5 / 0:10.0"`)
-	p.press("#seek", kb.ArrowRight+" ")
+	p.press("#view", kb.ArrowRight+" ")
 	p.expect(inStep + ` && stems[0].currentTime > 2.7`)
 
 	// A stem that falls behind is brought back.
 	evaluate[float64](p, `stems[1].currentTime = 0`)
 	p.expect(inStep + ` && stems[1].currentTime > 2.7`)
 
-	p.do(chromedp.MouseClickXY(p.pointIn("#seek", 0.98)))
+	p.do(chromedp.MouseClickXY(p.pointIn("#view", 0.98)))
 	p.expect(`$("#play").textContent === "Play" && stems.every((s) => s.paused && s.currentTime === 0)`)
 }
 
@@ -82,9 +99,10 @@ func soloMuteAndLevel(p tab) {
 	}
 	p.click("#tracks .track:nth-child(2) .solo")
 	expectVolumes("0.00 1.00")
-	p.expect(`$(".layers img").style.opacity === "0"`)
+	p.expectColor(0.7, a4InSpectrogram*5/4, 2) // an octave higher
+	p.expectColor(0.3, a4InSpectrogram, 0)
 	p.do(chromedp.KeyEvent(" "))
-	p.expect(inStep + ` && stems[0].muted && !stems[1].muted`)
+	p.expect(inStep + ` && stems[0].volume < 1e-5 && stems[1].volume === 1`)
 	p.do(chromedp.KeyEvent(" "))
 	p.expect(`stems[0].paused`)
 	p.press("#tracks .track:nth-child(2) .solo", kb.Enter)
@@ -132,6 +150,9 @@ func readNames(p tab, dir string) {
 		if got := p.text(selector); got != markupName {
 			p.Errorf("%s holds %q", selector, got)
 		}
+	}
+	if got := p.text("#tracks .track:nth-child(2) small"); !strings.Contains(got, markupName) {
+		p.Errorf("a stem's row says %q", got)
 	}
 	p.do(chromedp.ScrollIntoView(chromedp.CSS(".gallery img")))
 	p.expect(`$(".gallery img").naturalWidth > 0`)
@@ -209,7 +230,7 @@ func workIsKept(p tab, dir string) {
 		p.expect(`!window.old && $("#minus").length > 0`)
 	}
 	reload()
-	p.expect(`stems[0].muted && $("#mix .level").value === "-1" && $(".group:nth-child(3) .card").dataset.number === "2"`)
+	p.expect(`stems[0].volume < 1e-5 && $("#mix .level").value === "-1" && $(".group:nth-child(3) .card").dataset.number === "2"`)
 	if got := p.text("#regroup-command"); got != command || !strings.Contains(got, "new=2") {
 		p.Errorf("the command was %q, and is %q", command, got)
 	}
@@ -247,7 +268,7 @@ func readPartials(p tab) {
 	x, y := p.pointIn(cardOf(1)+" .template", math.Log(1000/27.5)/math.Log(testRate/2/27.5))
 	evaluate[bool](p, fmt.Sprintf("const e = $(`%s .template`); e.dispatchEvent(new PointerEvent(`pointerdown`, {clientX: %v, clientY: %v})); e.focus(); true", cardOf(1), x, y))
 	p.expect("$(`" + cardOf(1) + " output`).value.includes(`B5`)")
-	source, err := files.ReadFile("page/cards.js")
+	source, err := files.ReadFile("page/templates.js")
 	check(p.T, err)
 	got := evaluate[[]int](p, `const recording = {lowHz: 100, highHz: 200};`+string(source)+`; partials([90, 0, 60, 52, 58, 50, 110, 85, 110, 20, 20, 70, 66, 90])`)
 	if !slices.Equal(got, []int{1, 9}) {

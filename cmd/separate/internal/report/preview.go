@@ -32,7 +32,8 @@ func preview(ctx context.Context, mix sound.Source, m *separate.Model, component
 	if err := m.RenderSpan(ctx, mix, []separate.Track{{Components: []int{component}, Writer: passage}}, from, to); err != nil {
 		return "", err
 	}
-	factor := max(m.Rate/previewRate, 1)
+	crowding := max(float64(m.Rank())*shortestPreview/previewBudget, 1) // so many previews must do with less treble
+	factor := max(int(math.Ceil(crowding*float64(m.Rate/previewRate))), 1)
 	samples := decimate(loudestChannel(passage), factor)
 	fade(samples, int(fadeSeconds*float64(m.Rate/factor)))
 	turnUp(samples)

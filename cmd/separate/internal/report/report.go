@@ -7,6 +7,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"io"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"separate"
@@ -27,6 +29,7 @@ import (
 type Run struct {
 	Title     string   // the input's file name
 	StemFiles []string // one for each stem of the model
+	StemHolds []string // likewise: what it holds, in words
 	Tracks    []string // other audio files
 	Pictures  []string
 	Command   []string // the words that repeat the run from any directory, unquoted and without -o
@@ -43,24 +46,26 @@ type Setting struct{ Name, Value string }
 var files embed.FS
 
 // Each script is JavaScript to an editor and to the linters. main.js, which uses the others, comes last.
-var scripts = []string{"common.js", "player.js", "cards.js", "command.js", "regroup.js", "groups.js", "main.js"}
+var scripts = []string{
+	"common.js", "model.js", "timeline.js", "gestures.js", "mixer.js", "player.js", "practice.js", "spectrogram.js", "roll.js", "view.js",
+	"templates.js", "activations.js", "cards.js", "command.js", "regroup.js", "groups.js", "corrections.js", "main.js",
+}
 
 var pageTemplate = template.Must(template.ParseFS(files, "page/report.html"))
 
 // page is the data of page/report.html.
 type page struct {
 	Run
-	Style                         template.CSS
-	Script                        template.JS
-	Summary, HzRange, Palette     string
-	Time, Hz                      plot.Span
-	Seconds                       float64
-	HzTicks, NoteTicks, TimeTicks []tick
-	Layers                        []template.URL
-	Stems                         []stem
-	Dropped                       []card
-	CardTicks                     []tick
-	Gallery, Others               []link
+	Style                     template.CSS
+	Script                    template.JS
+	Summary, HzRange, Palette string
+	Time, Hz                  plot.Span
+	HzTicks, NoteTicks        []tick
+	Factors                   *factors
+	Stems                     []stem
+	Dropped                   []card
+	CardTicks                 []tick
+	Gallery, Others           []link
 }
 
 type link struct{ Name, File string }
@@ -70,24 +75,25 @@ func (l link) IsImage() bool { return path.Ext(l.Name) != ".pdf" }
 
 type stem struct {
 	link
-	Color, Share string
-	Instrument   string
-	Cards        []card
+	Color, Share      string
+	Instrument, Holds string
+	Cards             []card
 }
 
 // A card shows one component.
 type card struct {
-	Number               int
-	Note, Share          string
-	Template, Activation curve
-	Preview              template.HTMLAttr
-	Ticks                []tick // of the template
+	Number      int
+	Note, Share string
+	Template    curve
+	Faint       bool // it is shown only on request
+	Preview     template.HTMLAttr
+	Ticks       []tick // of the template
 }
 
 // Write writes the report.
 func Write(ctx context.Context, w io.Writer, o *figures.Overview, run Run) error {
-	if len(run.StemFiles) != len(o.Stems) {
-		return fmt.Errorf("%d files for %d stems", len(run.StemFiles), len(o.Stems))
+	if len(run.StemFiles) != len(o.Stems) || len(run.StemHolds) != len(o.Stems) {
+		return fmt.Errorf("%d files and %d descriptions for %d stems", len(run.StemFiles), len(run.StemHolds), len(o.Stems))
 	}
 	p := newPage(o, run)
 	if err := p.addSources(); err != nil {
@@ -97,7 +103,7 @@ func Write(ctx context.Context, w io.Writer, o *figures.Overview, run Run) error
 		return err
 	}
 	var err error
-	if p.Layers, err = layers(o); err != nil {
+	if p.Factors, err = newFactors(o); err != nil {
 		return err
 	}
 	return pageTemplate.Execute(w, p)
@@ -105,13 +111,12 @@ func Write(ctx context.Context, w io.Writer, o *figures.Overview, run Run) error
 
 func newPage(o *figures.Overview, run Run) *page {
 	p := &page{
-		Run: run, Time: o.Time, Hz: o.Hz, Seconds: o.Time.Max - o.Time.Min,
+		Run: run, Time: o.Time, Hz: o.Hz,
 		Summary: summary(o),
 		HzRange: fmt.Sprintf("%.0f to %.0f Hz", o.Hz.Min, o.Hz.Max),
-		HzTicks: placed(figures.HzTicks(), o.Hz, true), NoteTicks: placed(figures.NoteTicks(), o.Hz, true),
-		TimeTicks: placed(figures.TimeTicks(o.Time, 12), o.Time, false),
+		HzTicks: placed(figures.HzTicks(), o.Hz), NoteTicks: placed(figures.NoteTicks(), o.Hz),
 	}
-	p.CardTicks = placed(figures.HzTicks()[:3], o.Hz, true)
+	p.CardTicks = placed(figures.HzTicks()[:3], o.Hz)
 	for _, file := range run.Tracks {
 		p.Others = append(p.Others, link{file, fileURL(file)})
 	}
@@ -119,7 +124,10 @@ func newPage(o *figures.Overview, run Run) *page {
 		p.Palette = strings.TrimSpace(p.Palette + " " + plot.Hex(plot.Color(i)))
 	}
 	for i, s := range o.Stems {
-		p.Stems = append(p.Stems, stem{link: link{s.Name, fileURL(run.StemFiles[i])}, Color: plot.Hex(s.Color), Share: figures.Percent(s.Share), Instrument: string(s.Instrument)})
+		p.Stems = append(p.Stems, stem{
+			link: link{s.Name, fileURL(run.StemFiles[i])}, Color: plot.Hex(s.Color), Share: figures.Percent(s.Share),
+			Instrument: string(s.Instrument), Holds: run.StemHolds[i],
+		})
 	}
 	for _, file := range run.Pictures {
 		p.Gallery = append(p.Gallery, link{path.Base(file), fileURL(file)})
@@ -154,21 +162,27 @@ func (p *page) addSources() error {
 	return nil
 }
 
-// addCards gives each stem the cards of its components, by number.
+// Of more than fewCards in all, each stem shows its strongCards at first.
+const fewCards, strongCards = 16, 4
+
+// addCards gives each stem the cards of its components, the strongest first.
 func (p *page) addCards(ctx context.Context, o *figures.Overview) error {
-	cards := make([]card, len(o.Components))
+	components := slices.Clone(o.Components)
+	slices.SortStableFunc(components, func(a, b figures.Component) int { return cmp.Compare(b.Share, a.Share) })
+	cards := make([]card, len(components))
 	err := parallel.For(len(cards), func(i int) error {
-		c := o.Components[i]
+		c := components[i]
 		sound, err := preview(ctx, o.Mix, o.Model, c.Number-1)
-		cards[c.Number-1] = card{c.Number, c.Note, figures.Percent(c.Share), templateCurve(c), activationCurve(c), sound, p.CardTicks}
+		cards[i] = card{Number: c.Number, Note: c.Name(), Share: figures.Percent(c.Share), Template: templateCurve(c), Preview: sound, Ticks: p.CardTicks}
 		return err
 	})
-	for c, stem := range o.Model.Stem {
-		if stem == separate.Dropped {
-			p.Dropped = append(p.Dropped, cards[c])
-		} else {
-			p.Stems[stem].Cards = append(p.Stems[stem].Cards, cards[c])
+	for i, c := range components {
+		group := &p.Dropped
+		if c.Stem != separate.Dropped {
+			group = &p.Stems[c.Stem].Cards
 		}
+		cards[i].Faint = len(cards) > fewCards && len(*group) >= strongCards
+		*group = append(*group, cards[i])
 	}
 	return err
 }

@@ -57,10 +57,29 @@ func testOverview(t *testing.T) *figures.Overview {
 	return o
 }
 
+// cutIntoMany is the test overview with each component in four pieces.
+func cutIntoMany(t *testing.T) *figures.Overview {
+	t.Helper()
+	o := testOverview(t)
+	var cuts []separate.Change
+	for c, stem := range o.Model.Stem {
+		for _, at := range []float64{0.3, 0.6, 0.9} {
+			from := noteSeconds*float64(c) + at
+			cuts = append(cuts, separate.MovePassage([]int{c}, from, from+0.3, stemNames[stem]))
+		}
+	}
+	m, err := o.Model.Regroup(cuts...)
+	check(t, err)
+	o, err = figures.NewOverview(t.Context(), o.Mix, m, 0)
+	check(t, err)
+	return o
+}
+
 func testRun() Run {
 	return Run{
 		Title:     markupName,
 		StemFiles: []string{stemNames[0] + ".wav", stemNames[1] + ".wav"},
+		StemHolds: []string{"3 notes", markupName},
 		Tracks:    []string{"minus/minus-low #1.wav"},
 		Folder:    "mix",
 		Regroup:   []string{"--stem", "a b=1-3"},
@@ -79,9 +98,9 @@ func pageOf(t *testing.T, o *figures.Overview) []byte {
 }
 
 // writeFolder writes the stems, a picture and the report.
-func writeFolder(t *testing.T, dir string) {
+func writeFolder(t *testing.T, dir string, o *figures.Overview) {
 	t.Helper()
-	o, run := testOverview(t), testRun()
+	run := testRun()
 	save := func(name string, content []byte) {
 		path := filepath.Join(dir, name)
 		check(t, os.MkdirAll(filepath.Dir(path), 0o755))
@@ -112,12 +131,13 @@ func amplitudeAt(samples []float32, frequency float64) float64 {
 }
 
 func TestEachPreviewHoldsItsOwnNoteAlone(t *testing.T) {
-	previews := regexp.MustCompile(`data-wav="([^"]+)"`).FindAllSubmatch(pageOf(t, testOverview(t)), -1)
+	previews := regexp.MustCompile(`Hear component (\d+)" data-wav="([^"]+)"`).FindAllSubmatch(pageOf(t, testOverview(t)), -1)
 	if len(previews) != len(noteHz) {
 		t.Fatalf("%d previews, want %d", len(previews), len(noteHz))
 	}
-	for c, match := range previews {
-		file, err := base64.StdEncoding.DecodeString(string(match[1]))
+	for _, match := range previews {
+		c := int(match[1][0] - '1')
+		file, err := base64.StdEncoding.DecodeString(string(match[2]))
 		check(t, err)
 		r, err := wavio.NewReader(bytes.NewReader(file), int64(len(file)))
 		check(t, err)
@@ -161,7 +181,7 @@ func TestSilenceAndASingleSampleMakeAPage(t *testing.T) {
 			check(t, err)
 			o, err := figures.NewOverview(t.Context(), mix, m, 0)
 			check(t, err)
-			text := regexp.MustCompile(`(base64,|data-wav=")[^"]*`).ReplaceAll(pageOf(t, o), nil)
+			text := regexp.MustCompile(`(?s)("Levels":"|data-wav=")[^"]*|<script type="module">.*`).ReplaceAll(pageOf(t, o), nil)
 			// ZgotmplZ is what html/template writes for a value that it refuses.
 			if bad := regexp.MustCompile(`NaN|Inf|ZgotmplZ`).Find(text); bad != nil {
 				t.Errorf("the page holds %s", bad)

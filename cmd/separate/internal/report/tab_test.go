@@ -97,7 +97,8 @@ func (p tab) do(steps ...chromedp.Action[chromedp.Void]) {
 }
 
 // helpers are names for the tests' JavaScript expressions.
-const helpers = `const $ = (s) => document.querySelector(s), stems = [...document.querySelectorAll(".track audio")];`
+const helpers = `const $ = (s) => document.querySelector(s), stems = [...document.querySelectorAll(".track audio")],
+	seconds = (time) => time.split(":").reduce((a, b) => 60 * a + Number(b), 0);`
 
 func evaluate[T any](p tab, expression string) T {
 	p.Helper()

@@ -1,109 +1,9 @@
-/* global element, elements, recording, clock */
-/* exported connectCards */
+/* global element, elements, isPressed, press, connectTemplate */
+/* exported numberOf, connectCards */
 
-/** The height of a template's drawing counts steps of this many dB. */
-const DECIBEL_STEP = 0.5;
-/** In dB: how far a partial stands out, and how far below its neighbours it may lie. */
-const PROMINENCE = 9;
-const MASKING = 25;
-const NOTE_NAMES = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
-
-/** @param {number} hz @returns {string} */
-function noteName(hz) {
-  const midi = Math.round(69 + 12 * Math.log2(hz / 440));
-  return NOTE_NAMES[midi % 12] + (Math.floor(midi / 12) - 1);
-}
-
-/**
- * Returns, for each x of a drawing, how far its curve lies below the top.
- * @param {SVGSVGElement} svg
- * @returns {number[]}
- */
-function depths(svg) {
-  const path = element(svg, "path", SVGPathElement).getAttribute("d") ?? "";
-  const points = path.slice(path.indexOf("L") + 1, path.indexOf("V")).trim().split(" ");
-  return points.map((point) => Number(point.split(",")[1]));
-}
-
-/**
- * Returns the x of a drawing that is nearest to the pointer.
- * @param {SVGSVGElement} svg
- * @param {MouseEvent} event
- * @returns {number}
- */
-function pointedAt(svg, event) {
-  const { left, width } = svg.getBoundingClientRect();
-  return Math.round(Math.min(Math.max((event.clientX - left) / width, 0), 1) * svg.viewBox.baseVal.width);
-}
-
-/** @param {SVGSVGElement} svg @param {number} x */
-function moveCursor(svg, x) {
-  element(svg, "line", SVGLineElement).setAttribute("transform", `translate(${x})`);
-}
-
-/**
- * Returns the peaks that are no ripples: from each, the curve falls by PROMINENCE
- * on both sides before it gets any higher, and it is not far below a peak within an octave.
- * @param {number[]} depth
- * @returns {number[]}
- */
-function partials(depth) {
-  const octave = Math.round(depth.length / Math.log2(recording.highHz / recording.lowHz));
-  /** @param {number} x @param {number} step */
-  const falls = (x, step) => {
-    for (let i = x + step; i >= 0 && i < depth.length; i += step) {
-      if (depth[i] < depth[x] || (depth[i] === depth[x] && step < 0)) return false;
-      if ((depth[i] - depth[x]) * DECIBEL_STEP >= PROMINENCE) return true;
-    }
-    return depth[x] === 0;
-  };
-  /** @param {number} x */
-  const masked = (x) => (depth[x] - Math.min(...depth.slice(Math.max(x - octave, 0), x + octave))) * DECIBEL_STEP > MASKING;
-  return [...depth.keys()].filter((x) => falls(x, -1) && falls(x, 1) && !masked(x));
-}
-
-/**
- * Makes a template tell the frequency, note and level under the pointer, or at
- * the peak that the arrow keys have reached.
- * @param {SVGSVGElement} svg
- * @param {HTMLOutputElement} readout
- */
-function connectTemplate(svg, readout) {
-  const depth = depths(svg);
-  const peaks = partials(depth);
-  let cursor = depth.indexOf(Math.min(...depth));
-
-  /** @param {number} x */
-  const show = (x) => {
-    const hz = recording.lowHz * (recording.highHz / recording.lowHz) ** ((x + 0.5) / depth.length);
-    const level = Math.round(-depth[x] * DECIBEL_STEP);
-    const bound = depth[x] === svg.viewBox.baseVal.height ? "≤ " : "";
-    readout.value = `${Math.round(hz)} Hz · ${noteName(hz)} · ${bound}${level} dB`.replace("-", "−");
-    cursor = x;
-    moveCursor(svg, x);
-  };
-  svg.onpointerdown = svg.onpointermove = (event) => show(pointedAt(svg, event));
-  svg.addEventListener("focus", () => show(cursor));
-  svg.addEventListener("keydown", (event) => {
-    if (event.key === "ArrowRight") show(peaks.find((x) => x > cursor) ?? cursor);
-    if (event.key === "ArrowLeft") show(peaks.filter((x) => x < cursor).at(-1) ?? cursor);
-  });
-}
-
-/**
- * Makes an activation tell the time under the pointer, and seek there on a click.
- * @param {SVGSVGElement} svg
- * @param {HTMLOutputElement} readout
- * @param {Player} player
- */
-function connectActivation(svg, readout, player) {
-  /** @param {MouseEvent} event */
-  const seconds = (event) => (pointedAt(svg, event) / svg.viewBox.baseVal.width) * (recording.end - recording.start);
-  svg.onpointerdown = svg.onpointermove = (event) => {
-    readout.value = clock(recording.start + seconds(event));
-    moveCursor(svg, pointedAt(svg, event));
-  };
-  svg.addEventListener("click", (event) => player.seek(seconds(event)));
+/** @param {HTMLElement} card @returns {number} */
+function numberOf(card) {
+  return Number(card.dataset.number);
 }
 
 /**
@@ -116,13 +16,13 @@ function connectPreviews(player) {
   document.body.append(audio);
   const buttons = elements(document, ".preview");
   /** @param {HTMLElement} [pressed] */
-  const mark = (pressed) => buttons.forEach((b) => b.setAttribute("aria-pressed", String(b === pressed)));
+  const mark = (pressed) => buttons.forEach((b) => press(b, b === pressed));
   audio.addEventListener("pause", () => audio.paused && mark());
   player.accompany(audio);
   for (const button of buttons) {
     button.addEventListener("click", () => {
       audio.pause();
-      if (button.getAttribute("aria-pressed") === "true") return mark();
+      if (isPressed(button)) return mark();
       mark(button);
       audio.src = `data:audio/wav;base64,${button.dataset.wav}`;
       // play() is rejected when another preview overtakes it.
@@ -131,12 +31,30 @@ function connectPreviews(player) {
   }
 }
 
+/**
+ * Makes a group's button show and hide its faint cards.
+ * @param {HTMLElement} group
+ */
+function connectFaintCards(group) {
+  const button = element(group, ".more", HTMLButtonElement);
+  /** @param {boolean} open */
+  const show = (open) => {
+    group.classList.toggle("open", open);
+    button.setAttribute("aria-expanded", String(open));
+    button.textContent = open ? "Show only the strongest" : `Show ${elements(group, ".faint").length} more`;
+  };
+  button.addEventListener("click", () => {
+    show(!group.classList.contains("open"));
+    if (!group.classList.contains("open")) button.scrollIntoView({ block: "nearest" });
+  });
+  show(false);
+}
+
 /** @param {Player} player */
 function connectCards(player) {
   for (const card of elements(document, ".card")) {
-    const readout = element(card, "output", HTMLOutputElement);
-    connectTemplate(element(card, ".template", SVGSVGElement), readout);
-    connectActivation(element(card, ".activation", SVGSVGElement), readout, player);
+    connectTemplate(element(card, ".template", SVGSVGElement), element(card, "output", HTMLOutputElement));
   }
+  elements(document, ".group").forEach(connectFaintCards);
   connectPreviews(player);
 }

@@ -1,4 +1,4 @@
-/* exported element, elements, recording, clock, remember, recall */
+/* exported element, elements, recording, clamp, isPressed, press, clock, noteName, pitchOf, remember, recall */
 
 /**
  * Returns the first element under root that matches, which must be of the given class.
@@ -32,16 +32,42 @@ const recording = {
   highHz: Number(document.body.dataset.highHz),
 };
 
+/** @param {number} x @param {number} low @param {number} high */
+function clamp(x, low, high) {
+  return Math.min(Math.max(x, low), high);
+}
+
+/** @param {Element} button @returns {boolean} */
+function isPressed(button) {
+  return button.getAttribute("aria-pressed") === "true";
+}
+
+/** @param {Element} button @param {boolean} pressed */
+function press(button, pressed) {
+  button.setAttribute("aria-pressed", String(pressed));
+}
+
 /**
- * Formats a time as minutes, seconds and tenths, after any hours.
+ * Formats a time as minutes and seconds, after any hours.
  * @param {number} seconds
  * @returns {string}
  */
-function clock(seconds) {
-  const tenths = Math.round(seconds * 10);
-  const [hours, minutes] = [Math.floor(tenths / 36000), Math.floor(tenths / 600) % 60];
+function clock(seconds, decimals = 1) {
+  const rounded = Number(seconds.toFixed(decimals));
+  const [hours, minutes] = [Math.floor(rounded / 3600), Math.floor(rounded / 60) % 60];
   const start = hours ? `${hours}:${String(minutes).padStart(2, "0")}` : minutes;
-  return `${start}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
+  return `${start}:${rounded % 60 < 10 ? "0" : ""}${(rounded % 60).toFixed(decimals)}`;
+}
+
+/** @param {number} hz @returns {number} a MIDI note number, with its fraction */
+function pitchOf(hz) {
+  return 69 + 12 * Math.log2(hz / 440);
+}
+
+/** @param {number} pitch @returns {string} */
+function noteName(pitch) {
+  const key = Math.round(pitch);
+  return `${["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"].at(key % 12)}${Math.floor(key / 12) - 1}`;
 }
 
 /** Tells these results from any others. Once the files are rewritten, what was remembered of them is void. */

@@ -1,10 +1,11 @@
-/* global element, elements, commandLine, reportFolder, remember, recall, numberList, nameFault, regroupFlags */
+/* global element, elements, commandLine, reportFolder, remember, recall */
+/* global numberOf, numberList, nameFault, isEmpty, regroupFlags, passageFlags */
 /* exported Regrouping */
 
-/** @param {HTMLElement} card @returns {number} */
-function numberOf(card) {
-  return Number(card.dataset.number);
-}
+/**
+ * A passage of some components that goes to the group of an index, which is -1 for the dropped.
+ * @typedef {{what: string, numbers: number[], from: number, to: number, group: number}} Correction
+ */
 
 /** @param {HTMLElement} group @returns {HTMLInputElement} */
 function nameField(group) {
@@ -13,14 +14,15 @@ function nameField(group) {
 
 /** @param {HTMLElement} group @returns {string} */
 function colorOf(group) {
-  return group.style.getPropertyValue("--color").trim();
+  return getComputedStyle(group).getPropertyValue("--color").trim();
 }
 
 /**
  * Lets the reader move components between stems, and shows the command that does the same to the files.
  * A card's menu changes its stem and leaves it where it lies, so that the reader keeps their place.
+ * It tells of each change with the event "change".
  */
-class Regrouping {
+class Regrouping extends EventTarget {
   dropped = element(document, "#dropped", HTMLElement);
   minus = element(document, "#minus", HTMLSelectElement);
   adder = element(document, "#add-stem", HTMLButtonElement);
@@ -29,12 +31,15 @@ class Regrouping {
   oldNames = new Map(this.groups.map((group) => [group, this.nameOf(group)]));
   /** Each card's group as the reader wants it. */
   wanted = new Map(this.original);
+  /** @type {Correction[]} the latest first, which has its way where they overlap */
+  corrections = [];
   /** @type {HTMLElement | undefined} */
   dragged;
   /** @type {HTMLElement | undefined} the part of a card that last had the focus */
   place;
 
   constructor() {
+    super();
     // One component a stem: stems stand side by side instead of each having a row.
     element(document, "#groups", HTMLElement).classList.toggle("few", this.original.size <= this.stems.length);
     this.groups.forEach((group) => this.connectGroup(group));
@@ -46,8 +51,11 @@ class Regrouping {
       field.select();
     });
     this.minus.addEventListener("change", () => this.showCommand());
-    element(document, "#components", HTMLElement).addEventListener("keydown", (event) => {
-      if (event.key === "Escape") (document.activeElement?.closest(".card") ? this.adder : this.place)?.focus();
+    const tools = element(document, "#tools", HTMLElement);
+    document.addEventListener("keydown", ({ key }) => {
+      if (key !== "Escape") return;
+      if (tools.contains(document.activeElement)) this.place?.focus();
+      else if (document.activeElement?.closest(".card")) elements(tools, "button, select").find((e) => e.offsetParent)?.focus();
     });
     this.restore();
   }
@@ -94,14 +102,16 @@ class Regrouping {
       scrollBy(0, card.getBoundingClientRect().top - top);
     });
     card.addEventListener("focusin", (event) => (this.place = /** @type {HTMLElement} */ (event.target)));
+    // A drag that begins on the activation marks a passage.
+    card.addEventListener("pointerdown", ({ target }) => (card.draggable = !(target instanceof Element && target.matches(".timed"))));
     card.addEventListener("dragstart", () => (this.dragged = card));
     card.addEventListener("dragend", () => (this.dragged = undefined));
   }
 
   /** @param {HTMLElement} card @param {HTMLElement} group */
   move(card, group) {
-    const next = elements(group, ".card").find((other) => numberOf(other) > numberOf(card));
-    element(group, ".cards", HTMLElement).insertBefore(card, next ?? null);
+    element(group, ".cards", HTMLElement).insertBefore(card, group.querySelector(".faint"));
+    card.classList.remove("faint");
     this.wanted.set(card, group);
   }
 
@@ -122,8 +132,9 @@ class Regrouping {
 
   /** Takes up what the reader did before leaving the page. */
   restore() {
-    /** @type {{names: string[], places: number[], minus: number}} */
-    const { names, places, minus } = recall("groups") ?? { names: [], places: [], minus: 0 };
+    /** @type {{names: string[], places: number[], minus: number, corrections: Correction[]}} */
+    const { names, places, minus, corrections } = recall("groups") ?? { names: [], places: [], minus: 0, corrections: [] };
+    this.corrections = corrections;
     names.forEach((name, i) => (nameField(this.stems[i] ?? this.addStem()).value = name));
     const [cards, groups] = [[...this.original.keys()], this.groups];
     places.forEach((place, i) => groups[place] !== this.original.get(cards[i]) && this.move(cards[i], groups[place]));
@@ -153,10 +164,10 @@ class Regrouping {
   /** Brings the page up to date with each card's stem. */
   showGroups() {
     this.groups.forEach((group, i) => {
-      const cards = this.cardsOf(this.wanted, group);
+      const [cards, color] = [this.cardsOf(this.wanted, group), colorOf(group)];
       for (const card of cards) {
         element(card, "select", HTMLSelectElement).selectedIndex = i;
-        card.style.setProperty("--color", colorOf(group) || "var(--gray)");
+        card.style.setProperty("--color", color);
         card.classList.toggle("leaving", !group.contains(card));
       }
       const arriving = numberList(cards.filter((card) => !group.contains(card)).map(numberOf));
@@ -165,9 +176,36 @@ class Regrouping {
     this.showCommand();
   }
 
+  /**
+   * Returns the groups' colours, and the index of the group that is to have a component at a time.
+   * @returns {Owners}
+   */
+  owners() {
+    const { groups, passages } = this;
+    /** @type {{group: number, inFiles: number, passages: Correction[]}[]} */
+    const components = [];
+    for (const [card, group] of this.wanted) {
+      const [number, inFiles] = [numberOf(card), groups.indexOf(this.original.get(card) ?? group)];
+      components[number - 1] = { group: groups.indexOf(group), inFiles, passages: passages.filter((c) => c.numbers.includes(number)) };
+    }
+    return {
+      colors: groups.map(colorOf),
+      names: groups.map((group) => this.nameOf(group) ?? "dropped"),
+      inFiles: components.map((c) => c.inFiles),
+      whole: components.map((c) => c.group),
+      at: (c, seconds) => (components[c].passages.find(({ from, to }) => from <= seconds && seconds < to) ?? components[c]).group,
+    };
+  }
+
+  /** The corrections, with the dropped components at their index. */
+  get passages() {
+    return this.corrections.map((c) => ({ ...c, group: c.group < 0 ? this.stems.length : c.group }));
+  }
+
   showCommand() {
-    const all = this.groups;
-    const groups = all.map((group) => ({
+    const [all, passages] = [this.groups, this.passages];
+    const groups = all.map((group, i) => ({
+      hasPassages: passages.some((c) => c.group === i),
       name: this.nameOf(group),
       numbers: this.cardsOf(this.wanted, group).map(numberOf),
       oldName: this.oldNames.get(group),
@@ -177,14 +215,16 @@ class Regrouping {
     const without = stems[this.minus.selectedIndex - 1];
     const faults = stems.map((stem) => nameFault(stem, stems));
     faults.forEach((fault, i) => nameField(all[i]).setCustomValidity(fault));
-    if (without?.numbers.length === 0) faults.unshift(`${without.name} is empty, so there is no mix without it.`);
-    if (stems.every((stem) => stem.numbers.length === 0)) faults.unshift("Keep at least one component.");
+    if (without && isEmpty(without)) faults.unshift(`${without.name} is empty, so there is no mix without it.`);
+    if (stems.every(isEmpty)) faults.unshift("Keep at least one component.");
     const fault = faults.find(Boolean);
-    const flags = [...groups.flatMap(regroupFlags), ...(without ? ["--minus", without.name ?? ""] : [])];
+    const flags = [...groups.flatMap(regroupFlags), ...passages.flatMap((c) => passageFlags(c, groups))];
+    if (without) flags.push("--minus", without.name ?? "");
     element(document, "#regroup", HTMLElement).hidden = flags.length === 0;
     element(document, "#regroup-advice", HTMLElement).textContent = fault ?? "Run this to rewrite the stems, then reload the page to hear them.";
     element(document, "#regroup-command", HTMLElement).textContent = fault ? "" : commandLine(["separate", "regroup", reportFolder(), ...flags]);
     const places = [...this.wanted.values()].map((group) => all.indexOf(group));
-    remember("groups", { names: stems.map((stem) => stem.name), places, minus: this.minus.selectedIndex });
+    remember("groups", { names: stems.map((stem) => stem.name), places, minus: this.minus.selectedIndex, corrections: this.corrections });
+    this.dispatchEvent(new Event("change"));
   }
 }

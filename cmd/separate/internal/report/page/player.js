@@ -1,108 +1,77 @@
-/* global element, elements, recording, clock, remember, recall */
+/* global element, elements, recording, clamp, clock, remember, recall */
 /* exported Player */
 
 /** Stems further apart than this many seconds are started afresh. On a busy machine one may miss an audio buffer. */
 const MAX_DRIFT = 0.003;
+/** Slowed down, each stem is stretched in grains of its own, and its clock is only as good as those. */
+const MAX_SLOW_DRIFT = 0.025;
 /** Each fresh start multiplies the tolerance by this, so that a browser with coarse clocks does not stutter for ever. */
 const DRIFT_BACKOFF = 1.5;
 /** Milliseconds between two readings of the clocks, and how many in a row must be apart: a single one may be stale. */
-const DRIFT_INTERVAL = 80;
-const DRIFT_READINGS = 3;
-
-/** @param {Element} button @returns {boolean} */
-function isPressed(button) {
-  return button.getAttribute("aria-pressed") === "true";
-}
+const CLOCK_INTERVAL = 10;
+const DRIFT_READINGS = 24;
+/** Browsers take a stem that is quite silent off the sound card's clock, so a muted one plays at -120 dB. */
+const LEAST_VOLUME = 1e-6;
 
 /**
- * Shows the value of a row's level control, and returns it as a gain.
- * @param {HTMLElement} row
- * @returns {number}
- */
-function showLevel(row) {
-  const decibels = element(row, ".level", HTMLInputElement).valueAsNumber;
-  element(row, ".decibels", HTMLElement).textContent = `${decibels} dB`.replace("-", "−");
-  return 10 ** (decibels / 20);
-}
-
-/**
- * Plays the stems together. A page opened from disk may stream files through
- * audio elements but may not read their samples, so each stem has a clock of
- * its own, and the player keeps them in step.
+ * Plays the stems together, and repeats the passage. A page opened from disk may stream files through
+ * audio elements but may not read their samples, so each stem has a clock of its own, and the player
+ * keeps them in step.
  */
 class Player {
   button = element(document, "#play", HTMLButtonElement);
-  slider = element(document, "#seek", HTMLInputElement);
-  mix = element(document, "#mix", HTMLElement);
-  layers = elements(document, ".layers img");
-  tracks = elements(document, "#tracks .track").map((row) => ({
-    row,
-    audio: element(row, "audio", HTMLAudioElement),
-    solo: element(row, ".solo", HTMLButtonElement),
-    mute: element(row, ".mute", HTMLButtonElement),
-  }));
+  speed = element(document, "#speed", HTMLSelectElement);
+  rows = elements(document, "#tracks .track");
+  stems = this.rows.map((row) => element(row, "audio", HTMLAudioElement));
   /** @type {HTMLAudioElement[]} the sounds that play alone */
   others = [];
   playing = false;
   byPointer = false;
-  tolerance = MAX_DRIFT;
+  backoff = 1;
   readingsApart = 0;
 
-  constructor() {
-    this.button.addEventListener("click", () => this.toggle());
-    this.slider.addEventListener("input", () => this.seek(this.slider.valueAsNumber));
-    this.mix.addEventListener("input", () => this.setVolumes());
-    element(this.mix, "#reset", HTMLButtonElement).addEventListener("click", () => this.hearAll());
+  /** @param {Timeline} timeline @param {Mixer} mixer */
+  constructor(timeline, mixer) {
+    this.timeline = timeline;
+    this.mixer = mixer;
+    this.button.addEventListener("click", () => this.setPlaying(!this.playing));
+    this.speed.value = recall("speed") ?? "1";
+    this.speed.addEventListener("change", () => this.seek(timeline.position));
     document.addEventListener("keydown", (event) => this.onKey(event));
-    this.tracks.forEach((track) => this.connect(track));
     document.addEventListener("pointerdown", () => (this.byPointer = true));
     // Firefox presses a button when Space comes up.
     document.addEventListener("keyup", (event) => this.playsOn(event) && event.preventDefault());
-    this.restore();
+    this.stems.forEach((audio, stem) => this.connect(audio, stem));
     for (const audio of document.querySelectorAll(".other audio")) this.accompany(/** @type {HTMLAudioElement} */ (audio));
-    setInterval(() => this.checkDrift(), DRIFT_INTERVAL);
+    mixer.addEventListener("change", () => this.setVolumes());
     this.setVolumes();
-    this.showPosition(0);
-    this.followPlayback();
+    timeline.addEventListener("passage", () => timeline.passage && !timeline.marking && this.seek(timeline.passage.from, false));
+    const shown = element(document, "#clock", HTMLElement);
+    timeline.on(["position"], () => (shown.textContent = `${clock(timeline.position)} / ${clock(recording.end)}`));
+    // Unlike animation frames, a timer goes on in a tab that is hidden.
+    setInterval(() => this.readClocks(), CLOCK_INTERVAL);
   }
 
-  /** @param {Player["tracks"][number]} track */
-  connect({ row, audio, solo, mute }) {
-    row.addEventListener("input", () => this.setVolumes());
-    for (const button of [solo, mute]) {
-      button.addEventListener("click", () => {
-        button.setAttribute("aria-pressed", String(!isPressed(button)));
-        this.setVolumes();
-      });
-    }
+  /** @param {HTMLAudioElement} audio @param {number} stem */
+  connect(audio, stem) {
+    element(this.rows[stem], ".without", HTMLButtonElement).addEventListener("click", () => {
+      this.mixer.hearAllBut(stem);
+      if (!this.playing) this.setPlaying(true);
+    });
     audio.addEventListener("canplay", () => this.startIfReady());
     audio.addEventListener("seeked", () => this.startIfReady());
     audio.addEventListener("ended", () => {
-      this.setPlaying(false);
-      this.seek(0);
+      if (!audio.ended) return; // another stem's end has sent it back already
+      if (!this.timeline.passage) this.setPlaying(false);
+      this.seek(this.timeline.passage?.from ?? recording.start);
     });
     audio.addEventListener("error", () => this.reportTrouble());
     if (audio.error) this.reportTrouble();
   }
 
-  /** The audio elements whose files can be played. */
+  /** The stems whose files can be played. */
   get audios() {
-    return this.tracks.map((track) => track.audio).filter((audio) => !audio.error);
-  }
-
-  get levels() {
-    return elements(document, ".level").filter((level) => level instanceof HTMLInputElement);
-  }
-
-  get switches() {
-    return this.tracks.flatMap((track) => [track.solo, track.mute]);
-  }
-
-  restore() {
-    const [levels, pressed] = recall("mixer") ?? [];
-    if (!levels) return;
-    this.levels.forEach((level, i) => (level.value = levels[i]));
-    this.switches.forEach((button, i) => button.setAttribute("aria-pressed", String(pressed[i])));
+    return this.stems.filter((audio) => !audio.error);
   }
 
   /**
@@ -120,7 +89,7 @@ class Player {
   }
 
   reportTrouble() {
-    const names = this.tracks.filter((t) => t.audio.error).map((t) => element(t.row, "a", HTMLElement).textContent);
+    const names = this.rows.filter((_, stem) => this.stems[stem].error).map((row) => element(row, "a", HTMLElement).textContent);
     element(document, "#trouble", HTMLElement).textContent =
       `Cannot play ${names.join(", ")}. The stems' files must lie beside this page, ` +
       "at a sample rate and with a number of channels that the browser supports.";
@@ -142,35 +111,33 @@ class Player {
     if (event.key === "Tab") this.byPointer = false;
     if (!this.playsOn(event)) return;
     event.preventDefault();
-    if (!event.repeat) this.toggle();
-  }
-
-  toggle() {
-    this.setPlaying(!this.playing);
+    if (!event.repeat) this.setPlaying(!this.playing);
   }
 
   /** @param {boolean} playing */
   setPlaying(playing) {
     this.playing = playing;
     this.button.textContent = playing ? "Pause" : "Play";
-    this.seek(this.slider.valueAsNumber);
+    this.seek(this.timeline.position, playing);
     if (playing) this.others.forEach((audio) => audio.pause());
   }
 
   /**
    * Stops every stem and sends it to one position. They go on once all are there.
-   * @param {number} seconds
-   * @param {number} tolerance the drift to allow from there on
+   * @param {number} seconds of the input file
+   * @param {boolean} [follow] whether the view comes along
    */
-  seek(seconds, tolerance = MAX_DRIFT) {
+  seek(seconds, follow, backoff = 1) {
+    seconds = clamp(seconds, recording.start, recording.end);
     for (const audio of this.audios) {
       audio.pause();
       audio.preload = "auto";
-      audio.currentTime = seconds;
+      audio.playbackRate = Number(this.speed.value); // browsers keep the pitch
+      audio.currentTime = seconds - recording.start;
     }
-    this.tolerance = tolerance;
-    this.readingsApart = 0;
-    this.showPosition(seconds);
+    remember("speed", this.speed.value);
+    [this.backoff, this.readingsApart] = [backoff, 0];
+    this.timeline.moveTo(seconds, follow);
   }
 
   startIfReady() {
@@ -180,49 +147,24 @@ class Player {
     for (const audio of this.audios) audio.play().catch(() => {});
   }
 
-  checkDrift() {
-    const times = this.audios.filter((audio) => !audio.paused).map((audio) => audio.currentTime);
-    const apart = Math.max(...times) - Math.min(...times) > this.tolerance;
+  /** Moves the playhead, repeats the passage, and brings the stems back in step. */
+  readClocks() {
+    const times = this.audios.filter((audio) => !audio.paused).map((audio) => recording.start + audio.currentTime);
+    if (times.length === 0) return;
+    const { passage, marking } = this.timeline;
+    const apart = Math.max(...times) - Math.min(...times) > this.backoff * (this.speed.value === "1" ? MAX_DRIFT : MAX_SLOW_DRIFT);
     this.readingsApart = apart ? this.readingsApart + 1 : 0;
-    if (this.readingsApart >= DRIFT_READINGS) this.seek(times[0], this.tolerance * DRIFT_BACKOFF);
+    if (passage && !marking && times[0] >= passage.to) this.seek(passage.from, undefined, this.backoff);
+    else if (this.readingsApart >= DRIFT_READINGS) this.seek(times[0], undefined, this.backoff * DRIFT_BACKOFF);
+    else this.timeline.moveTo(times[0]);
   }
 
-  followPlayback() {
-    const leader = this.audios[0];
-    if (leader && !leader.paused) this.showPosition(leader.currentTime);
-    requestAnimationFrame(() => this.followPlayback());
-  }
-
-  /** @param {number} seconds */
-  showPosition(seconds) {
-    const text = `${clock(recording.start + seconds)} / ${clock(recording.end)}`;
-    this.slider.valueAsNumber = seconds;
-    this.slider.setAttribute("aria-valuetext", text);
-    element(document, "#clock", HTMLElement).textContent = text;
-  }
-
-  hearAll() {
-    for (const { row, solo, mute } of this.tracks) {
-      solo.setAttribute("aria-pressed", "false");
-      mute.setAttribute("aria-pressed", "false");
-      element(row, ".level", HTMLInputElement).valueAsNumber = 0;
-    }
-    this.setVolumes();
-  }
-
-  /** Applies solo, mute and level to the sound, and to the spectrogram if it has a layer for each stem. */
   setVolumes() {
-    const master = showLevel(this.mix);
-    const anySolo = this.tracks.some((track) => isPressed(track.solo));
-    this.tracks.forEach(({ row, audio, solo, mute }, i) => {
-      const gain = showLevel(row);
-      const audible = anySolo ? isPressed(solo) : !isPressed(mute);
-      audio.volume = audible ? master * gain : 0;
-      audio.muted = !audible; // Safari on iPhone and iPad ignores the volume
-      row.classList.toggle("silent", !audible);
-      if (this.layers.length === this.tracks.length) this.layers[i].style.opacity = String(audible ? gain ** 0.3 : 0);
+    const { master, gains } = this.mixer;
+    this.stems.forEach((audio, stem) => {
+      audio.volume = Math.max(master * gains[stem], LEAST_VOLUME);
+      audio.muted = gains[stem] === 0 && audio.volume === 1; // Safari on iPhone and iPad ignores the volume
     });
     for (const audio of this.others) audio.volume = master;
-    remember("mixer", [this.levels.map((level) => level.value), this.switches.map(isPressed)]);
   }
 }

@@ -1,0 +1,127 @@
+/* global noteName */
+/* exported Roll */
+
+/** The rows -3 to -1. */
+const DRUMS = ["kick", "snare", "cymbals"];
+/** A note is picked from this many pixels away, so that a finger finds it. */
+const PICK_REACH = 14;
+const LEAST_KEYS = 18;
+
+/** @param {number} row */
+function rowName(row) {
+  return row < 0 ? DRUMS[row + DRUMS.length] : noteName(row);
+}
+
+/** Draws the notes in the colours of their stems, with the drums below. */
+class Roll {
+  /** @type {(number | undefined)[]} the row of each step of the height; a drum takes several, and a gap parts them from the keys */
+  steps = [];
+  /** @type {Map<string, number[]>} the components of each stem and row */
+  players = new Map();
+  centre = 0.5;
+
+  /** @param {Model} model @param {Owners} owners */
+  constructor(model, owners) {
+    const used = [...new Set(model.notes.map((note) => note.row))];
+    const keys = used.filter((row) => row >= 0);
+    if (used.length === 0) keys.push(60);
+    const [low, high] = [Math.min(...keys), Math.max(...keys)];
+    const tall = Math.max(Math.ceil((high - low) / 16), 2);
+    if (keys.length < used.length) this.steps.push(...[-3, -2, -1].flatMap((row) => Array(tall).fill(row)), undefined);
+    const margin = Math.max(1, Math.ceil((LEAST_KEYS - (high - low)) / 2));
+    for (let key = Math.max(low - margin, 0); key <= high + margin && keys.length > 0; key++) this.steps.push(key);
+    model.packed.Rows.forEach((row, c) => {
+      for (const key of [`${owners.inFiles[c]} ${row}`, `${owners.inFiles[c]}`]) this.players.set(key, [...(this.players.get(key) ?? []), c]);
+    });
+  }
+
+  get rows() {
+    return this.steps.length;
+  }
+
+  /** @param {number} row @returns {number[]} its lower and its upper edge, as shares of the height */
+  edges(row) {
+    return [this.steps.indexOf(row) / this.rows, (this.steps.lastIndexOf(row) + 1) / this.rows];
+  }
+
+  /** @returns {{label: string, height: number}[]} */
+  ticks() {
+    const named = [...new Set(this.steps)].filter((row) => row !== undefined);
+    const every = this.rows > 30 ? [0] : [0, 4, 7];
+    return named.filter((row) => row < 0 || every.includes(row % 12)).map((row) => {
+      const [low, high] = this.edges(row);
+      return { label: rowName(row), height: (low + high) / 2 };
+    });
+  }
+
+  /** @param {Note} note @returns {number[]} the components that play it. A score's note may have none of its own. */
+  componentsOf({ stem, row }) {
+    return this.players.get(`${stem} ${row}`) ?? this.players.get(`${stem}`) ?? [];
+  }
+
+  /** @param {Note} note @param {Owners} owners @returns {number} its group, which is the dropped for a part without a stem */
+  groupOf(note, owners) {
+    const [component] = this.componentsOf(note);
+    return component === undefined ? owners.names.length - 1 : owners.at(component, (note.from + note.to) / 2);
+  }
+
+  /** @param {Scene} scene @returns {Note[]} those of the stems that are heard */
+  heard({ model, gains }) {
+    return model.notes.filter((note) => gains[note.stem] !== 0);
+  }
+
+  /** @param {HTMLCanvasElement} canvas @param {Scene} scene */
+  draw(canvas, scene) {
+    const { timeline, owners } = scene;
+    const [width, height] = [canvas.width, (canvas.height = Math.round(canvas.clientHeight * devicePixelRatio))];
+    const pen = canvas.getContext("2d");
+    /** @param {number} row @param {number} left @param {number} right */
+    const fill = (row, left, right) => {
+      const [bottom, top] = this.edges(row).map((edge) => Math.round((1 - edge) * height));
+      pen?.fillRect(Math.round(left), top, Math.max(Math.round(right) - Math.round(left), 1), Math.max(bottom - top - 1, 1));
+    };
+    if (!pen) return;
+    pen.fillStyle = "#f1f2f5";
+    for (const row of this.steps) if (row !== undefined && [-2, 1, 3, 6, 8, 10].includes(row % 12)) fill(row, 0, width);
+    const shown = this.heard(scene).filter((note) => note.to >= timeline.view.from && note.from <= timeline.view.to);
+    for (const note of shown.sort((a, b) => a.velocity - b.velocity)) {
+      pen.fillStyle = owners.colors[this.groupOf(note, owners)];
+      pen.globalAlpha = 0.35 + (0.65 * note.velocity) / 127;
+      fill(note.row, timeline.shareOf(note.from) * width, timeline.shareOf(note.to) * width - devicePixelRatio);
+    }
+  }
+
+  /** @param {Note} note @param {Owners} owners @returns {Finding} */
+  describe(note, owners) {
+    const what = `${rowName(note.row)} of ${owners.names[this.groupOf(note, owners)]}`;
+    return { text: this.hzOf(note.row) + what, what, components: this.componentsOf(note), note };
+  }
+
+  /** @param {number} row */
+  hzOf(row) {
+    return row < 0 ? "" : `${Math.round(440 * 2 ** ((row - 69) / 12))} Hz · `;
+  }
+
+  /**
+   * @param {Spot} spot
+   * @param {Scene} scene
+   * @param {number} width of the picture, in pixels
+   * @param {number} tall likewise
+   * @returns {Finding} the nearest note, or else the row
+   */
+  find({ seconds, height }, scene, width, tall) {
+    /** @type {Note | undefined} */
+    let nearest;
+    let least = PICK_REACH;
+    for (const note of this.heard(scene)) {
+      const across = (Math.max(note.from - seconds, seconds - note.to, 0) * width) / scene.timeline.width;
+      if (across > least) continue;
+      const [low, high] = this.edges(note.row);
+      const distance = Math.hypot(across, Math.max(low - height, height - high, 0) * tall);
+      if (distance < least || (distance === least && note.velocity > (nearest?.velocity ?? 0))) [nearest, least] = [note, distance];
+    }
+    if (nearest) return this.describe(nearest, scene.owners);
+    const row = this.steps[Math.floor(height * this.rows)];
+    return { text: row === undefined ? "" : this.hzOf(row) + rowName(row), what: "", components: [] };
+  }
+}

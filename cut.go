@@ -1,0 +1,111 @@
+package separate
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"separate/internal/dump"
+	"separate/internal/kernel"
+	"separate/internal/matrix"
+	"separate/internal/times"
+)
+
+// A Cut says where a component was split off: from which Component, between which seconds of the mix.
+type Cut = dump.Cut
+
+const (
+	// cutFade is the seconds over which a sound passes from one component to the other, besides the STFT's window.
+	cutFade = 0.02
+	// inaudible is the amplitude, against the loudest, that is not worth a component.
+	inaudible = 1e-4
+)
+
+// MovePassage moves what some components play between two times, in seconds of the mix, into
+// a stem, which may be new. What is split off from each becomes a component of its own,
+// after the model's last. A component that plays nowhere else moves whole, and one that is
+// silent there stays. The passage may last beyond the end.
+func MovePassage(components []int, from, to float64, into string) Change {
+	return cutPassage(components, from, to, func(pieces []int) Change { return Move(pieces, into) })
+}
+
+// DropPassage is [MovePassage] into no stem.
+func DropPassage(components []int, from, to float64) Change {
+	return cutPassage(components, from, to, Drop)
+}
+
+func cutPassage(components []int, from, to float64, send func(pieces []int) Change) Change {
+	return func(m *Model) error {
+		if err := m.checkComponents(components); err != nil {
+			return err
+		}
+		end := m.Seconds(m.Frames())
+		if !(from >= 0 && from < min(to, end)) {
+			return fmt.Errorf("%g to %g s is no passage of a mix of %s", from, to, times.Format(end))
+		}
+		pieces, err := m.cut(components, from, min(to, end))
+		if err != nil {
+			return err
+		}
+		return send(pieces)(m)
+	}
+}
+
+// cut splits a passage off some components, and returns the components that play it. Two parts
+// keep their template and their origin, and their activations add up, so WH and the masks stay.
+func (m *Model) cut(components []int, from, to float64) (pieces []int, _ error) {
+	gate, rows := m.gate(from, to), m.H.Transposed()
+	inside, loudest := rows.Clone(), float32(0)
+	for c := range m.Rank() {
+		kernel.Mul(inside.Col(c), rows.Col(c), gate)
+		loudest = max(loudest, kernel.Largest(inside.Col(c)))
+	}
+	least := float32(math.Pow(inaudible, m.Power))
+	var split []int
+	for _, c := range slices.Compact(slices.Sorted(slices.Values(components))) {
+		peak, outside := kernel.Largest(inside.Col(c)), make([]float32, m.Frames())
+		kernel.Sub(outside, rows.Col(c), inside.Col(c))
+		switch {
+		case peak <= least*loudest:
+		case kernel.Largest(outside) <= least*peak:
+			pieces = append(pieces, c)
+		default:
+			copy(rows.Col(c), outside)
+			pieces, split = append(pieces, m.Rank()+len(split)), append(split, c)
+			m.Cuts = append(slices.Clip(m.Cuts), Cut{Component: c, From: from, To: to})
+		}
+	}
+	if split == nil {
+		return pieces, nil
+	}
+	if m.Rank()+len(split) > MaxRank {
+		return nil, fmt.Errorf("the passages would make more than the limit of %d components: name the components that play there, in place of a whole stem", MaxRank)
+	}
+	all := append(matrix.Range(0, m.Rank()), split...)
+	m.Origin, m.Stem = matrix.Pick(m.Origin, all), matrix.Pick(m.Stem, all)
+	m.W, m.H = m.W.PickCols(all), matrix.Beside(rows, inside.PickCols(split)).Transposed()
+	if m.Gains != nil {
+		m.Gains = m.Gains.PickCols(all)
+	}
+	if m.Sounds != nil {
+		m.Sounds = matrix.Pick(m.Sounds, all)
+	}
+	return pieces, nil
+}
+
+// gate returns each frame's share in a passage, which does not fade at the ends of the mix.
+func (m *Model) gate(from, to float64) []float32 {
+	fade := max(cutFade, m.Seconds(1))
+	if from < m.Seconds(1) {
+		from = math.Inf(-1)
+	}
+	if to > m.Seconds(m.Frames()-2) {
+		to = math.Inf(1)
+	}
+	after := func(t int, seconds float64) float64 { return min(max((m.Seconds(t)-seconds)/fade+0.5, 0), 1) }
+	gate := make([]float32, m.Frames())
+	for t := range gate {
+		gate[t] = float32(after(t, from) - after(t, to))
+	}
+	return gate
+}
