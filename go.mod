@@ -18,6 +18,7 @@ require (
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
+	github.com/tphakala/go-flac v0.4.0
 	github.com/x448/float16 v0.8.4
 	gitlab.com/gomidi/midi/v2 v2.3.24
 	golang.org/x/image v0.39.0
@@ -46,6 +47,7 @@ require (
 	github.com/mitchellh/colorstring v0.0.0-20190213212951-d06e56a500db // indirect
 	github.com/nlpodyssey/gopickle v0.3.0 // indirect
 	github.com/rivo/uniseg v0.4.7 // indirect
+	github.com/tphakala/simd v1.3.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )
 

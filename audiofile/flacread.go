@@ -3,13 +3,11 @@ package audiofile
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"regexp"
 	"strconv"
 
-	"github.com/mewkiz/flac/frame"
 	"github.com/mewkiz/flac/meta"
 
 	"separate/sound"
@@ -50,21 +48,21 @@ func decodeFLAC(in *io.SectionReader, out *decoded) error {
 	if err := out.start(format, stated, encoding); err != nil {
 		return err
 	}
-	var block []float32
+	at, _ := in.Seek(0, io.SeekCurrent)
+	frames := flacFrames{in: in, info: info, at: at - int64(r.Buffered())}
 	for {
 		// The frames say where the samples end: the stated length may be missing or stale.
-		next, _ := r.Peek(8)
-		isFrame := len(next) > 1 && next[0] == 0xFF && next[1]&0xFE == 0xF8
+		next := frames.peek()
 		if bytes.HasPrefix(next, []byte("fLaC")) {
 			return out.refuse("it is several FLAC files end to end; join them with an audio editor")
 		}
-		if !isFrame && (len(next) == 0 || startsTag(next) || stated > 0 && out.length >= stated) {
+		if !startsFLACFrame(next) && (len(next) == 0 || startsTag(next) || stated > 0 && out.length >= stated) {
 			if out.length < stated {
 				out.warnCutShort()
 			}
 			break
 		}
-		f, err := readFLACFrame(r, info)
+		f, err := frames.next()
 		if isEOF(err) {
 			out.warnCutShort()
 			break
@@ -76,8 +74,7 @@ func decodeFLAC(in *io.SectionReader, out *decoded) error {
 			return out.refuse("at %.2f s it changes from %d Hz and %d × %d bits to %d Hz and %d × %d bits; export it in one format",
 				out.seconds(), format.Rate, format.Channels, info.BitsPerSample, f.SampleRate, f.Channels.Count(), f.BitsPerSample)
 		}
-		block = interleave(block[:0], f)
-		if err := out.Write(block); err != nil {
+		if err := out.Write(f.samples); err != nil {
 			return err
 		}
 	}
@@ -115,59 +112,4 @@ func readFLACHeader(r *bufio.Reader, out *decoded) (*meta.StreamInfo, sound.Form
 		}
 	}
 	return info, format, nil
-}
-
-// loggedRates are the rates, by their codes, at which package frame prints a request for test files with every frame.
-var loggedRates = map[byte]uint32{2: 176400, 7: 24000}
-
-func readFLACFrame(r *bufio.Reader, info *meta.StreamInfo) (*frame.Frame, error) {
-	// A logged rate is hidden from the package. That spoils its checksums, so we take our own.
-	var in io.Reader = r
-	var sum crc16
-	var hidden uint32
-	if head, _ := r.Peek(3); len(head) == 3 && head[0] == 0xFF && loggedRates[head[2]&15] != 0 {
-		hidden = loggedRates[head[2]&15]
-		in = io.MultiReader(bytes.NewReader([]byte{head[0], head[1], head[2] &^ 15}), io.TeeReader(r, &sum))
-		_, _ = io.CopyN(&sum, r, 3)
-	}
-	f, err := frame.New(in)
-	if err != nil && (hidden == 0 || isEOF(err)) {
-		return nil, err
-	}
-	// 0 stands for that of the stream.
-	f.SampleRate, f.BitsPerSample = cmp.Or(f.SampleRate, hidden, info.SampleRate), cmp.Or(f.BitsPerSample, info.BitsPerSample)
-	switch err = f.Parse(); {
-	case hidden != 0 && sum == 0:
-		return f, nil
-	case hidden != 0 && !isEOF(err):
-		return nil, errors.New("wrong checksum")
-	}
-	return f, err
-}
-
-func isEOF(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
-
-func interleave(dst []float32, f *frame.Frame) []float32 {
-	channels := len(f.Subframes)
-	dst = append(dst, make([]float32, channels*int(f.BlockSize))...)
-	scale := 1 / float32(int(1)<<(f.BitsPerSample-1))
-	for c, subframe := range f.Subframes {
-		for i, v := range subframe.Samples {
-			dst[i*channels+c] = float32(v) * scale
-		}
-	}
-	return dst
-}
-
-// A crc16 is the checksum of a frame (RFC 9639, 9.3). Over a whole frame it is 0.
-type crc16 uint16
-
-func (c *crc16) Write(p []byte) (int, error) {
-	for _, b := range p {
-		*c ^= crc16(b) << 8
-		for range 8 {
-			*c = *c<<1 ^ *c>>15*0x8005
-		}
-	}
-	return len(p), nil
 }

@@ -88,8 +88,9 @@ func TestNaNIsRefusedEvenAfterAClip(t *testing.T) {
 }
 
 func TestFFmpegReadsOurFLAC(t *testing.T) {
+	const flacBlock = 4096
 	mix, _ := load(t, mixPath)
-	for _, f := range []sound.Format{{Rate: 44100, Channels: 2, Layout: 3}, {Rate: 96000, Channels: 6, Layout: 0x3F}} {
+	for _, f := range []sound.Format{{Rate: 44100, Channels: 2, Layout: 3}, {Rate: 96000, Channels: 6, Layout: 0x3F}, {Rate: 768_000, Channels: 1}} {
 		for bits, raw := range map[int]string{16: "-f s16le -", 24: "-f s24le -"} {
 			want := slices.Concat(make([]float32, 6*flacBlock), mix.Samples[:6*flacBlock+6])
 			o, _ := ParseOutput("FLAC", bits)

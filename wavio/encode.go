@@ -46,8 +46,8 @@ func (e Encoding) Quantize(dst []int32, samples []float32) error {
 	return nil
 }
 
-// encode fills dst with the samples in little-endian order.
-func (e Encoding) encode(dst []byte, samples []float32) error {
+// Encode fills dst with the samples in little-endian order.
+func (e Encoding) Encode(dst []byte, samples []float32) error {
 	if e == Float32 {
 		return encodeFloat32(dst, samples)
 	}

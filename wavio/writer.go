@@ -53,7 +53,7 @@ func (w *Writer) Write(samples []float32) error {
 	defer blocks.Put(block)
 	for width := w.encoding.Bits() / 8; len(samples) > 0; {
 		n := min(len(samples), blockSize/width)
-		if err := w.encoding.encode(block[:n*width], samples[:n]); err != nil {
+		if err := w.encoding.Encode(block[:n*width], samples[:n]); err != nil {
 			return err
 		}
 		if _, err := w.w.Write(block[:n*width]); err != nil {
