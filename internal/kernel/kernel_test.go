@@ -25,7 +25,7 @@ func TestTiersAreChosenByName(t *testing.T) {
 			t.Errorf("asked for %s, got %s", tier.name, got.name)
 		}
 	}
-	if got := choose("unknown"); got != choose("") || got.name == "avx512" {
+	if got := choose("unknown"); got != choose("") || got != supported()[0] {
 		t.Errorf("the default is %s", got.name)
 	}
 }

@@ -28,7 +28,12 @@ func (x *x86) product(cols int) {
 	asm.LEAQ(operand.Mem{Base: p.acrossB, Index: p.acrossB, Scale: 2}, p.across3)
 	asm.LEAQ(operand.Mem{Base: p.acrossB, Index: p.acrossB, Scale: 4}, p.across5)
 	rows := integer("rows")
-	if cols <= 3 {
+	if x.wide() { // with twice the registers; 96 rows are two panels of three vectors
+		asm.TESTQ(operand.U32(63), rows)
+		asm.JNZ(operand.LabelRef("threeTest"))
+		p.panels("four", rows, 4)
+		p.panels("three", rows, 3)
+	} else if cols <= 3 {
 		p.panels("four", rows, 4)
 	}
 	p.panels("two", rows, 2)
