@@ -1,10 +1,10 @@
 package metric
 
 import (
-	"gonum.org/v1/gonum/dsp/fourier"
-	"gonum.org/v1/gonum/floats"
+	"errors"
 
-	"separate/internal/parallel"
+	algofft "github.com/cwbudde/algo-fft"
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -22,49 +22,56 @@ type correlations [][][]float64
 // A correlator sums correlations block by block, as cross-spectra. A block
 // padded with zeros, against the whole of its window, does not wrap around.
 type correlator struct {
-	ffts    []*fourier.FFT   // [i], since a plan has scratch space
-	padded  [][]float64      // [i]
-	blocks  [][]complex128   // [i]
+	fft     *algofft.PlanReal[float64, complex128]
+	padded  []float64
+	block   []complex128
 	windows [][]complex128   // [j]
 	sums    [][][]complex128 // [i][j]
 }
 
 // newCorrelator is for n true signals and m others.
-func newCorrelator(n, m int) *correlator {
-	c := &correlator{padded: grid[float64](n, window), blocks: grid[complex128](n, bins), windows: grid[complex128](n+m, bins)}
+func newCorrelator(n, m int) (c *correlator, err error) {
+	c = &correlator{padded: make([]float64, window), block: make([]complex128, bins), windows: grid[complex128](n+m, bins)}
 	for range n {
 		c.sums = append(c.sums, grid[complex128](n+m, bins))
-		c.ffts = append(c.ffts, fourier.NewFFT(window))
 	}
-	return c
+	c.fft, err = algofft.NewPlanReal64(window)
+	return c, err
 }
 
-func (c *correlator) add(signals [][]float64) {
-	n := len(c.sums)
-	parallel.Each(n, func(i int) {
-		copy(c.padded[i], signals[i][:block])
-		c.ffts[i].Coefficients(c.blocks[i], c.padded[i])
-		for j := i; j < len(signals); j += n {
-			c.ffts[i].Coefficients(c.windows[j], signals[j])
-		}
-	})
-	parallel.Each(n, func(i int) {
-		for j, sum := range c.sums[i] {
-			y := c.windows[j]
-			for k, x := range c.blocks[i] {
-				sum[k] += complex(real(x), -imag(x)) * y[k]
+func (c *correlator) add(signals [][]float64) (err error) {
+	for j, signal := range signals {
+		err = errors.Join(err, c.fft.Forward(c.windows[j], signal))
+	}
+	for i, sums := range c.sums {
+		copy(c.padded, signals[i][:block])
+		err = errors.Join(err, c.fft.Forward(c.block, c.padded))
+		for j, sum := range sums {
+			y, sum := (*[bins]complex128)(c.windows[j]), (*[bins]complex128)(sum)
+			for k, x := range (*[bins]complex128)(c.block) {
+				sum[k] += complex(real(x)*real(y[k])+imag(x)*imag(y[k]), real(x)*imag(y[k])-imag(x)*real(y[k]))
 			}
 		}
-	})
+	}
+	return err
 }
 
-func (c *correlator) finish() correlations {
-	result := make(correlations, len(c.sums))
-	parallel.Each(len(result), func(i int) {
-		result[i] = grid[float64](len(c.windows), taps)
-		for j, sum := range c.sums[i] {
-			floats.ScaleTo(result[i][j], 1.0/window, c.ffts[i].Sequence(c.padded[i], sum)[:taps])
+func (c *correlator) finish() (result correlations, err error) {
+	for _, sums := range c.sums {
+		lags := grid[float64](len(sums), taps)
+		for j, sum := range sums {
+			sum[0], sum[bins-1] = complex(real(sum[0]), 0), complex(real(sum[bins-1]), 0) // but for rounding
+			err = errors.Join(err, c.fft.Inverse(c.padded, sum))
+			copy(lags[j], c.padded)
 		}
-	})
-	return result
+		result = append(result, lags)
+	}
+	return result, err
+}
+
+// addGrid adds each row of from to that of to.
+func addGrid(to, from [][]float64) {
+	for i := range to {
+		floats.Add(to[i], from[i])
+	}
 }

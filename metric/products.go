@@ -20,13 +20,43 @@ type products struct {
 	lagged      correlations // nil past MaxSignals
 }
 
+// stretches is the most parts of the recordings that are measured side by side.
+const stretches = 8
+
 // measure reads the recordings once.
 func measure(ctx context.Context, truths, stems []Stem, mix *Stem) (*products, error) {
+	blocks := (truths[0].Len() + block - 1) / block
+	parts := make([]*products, min(1+blocks/100, stretches))
+	err := parallel.For(len(parts), func(i int) (err error) {
+		edge := func(i int) int64 { return blocks * int64(i) / int64(len(parts)) * block }
+		parts[i], err = measureStretch(ctx, truths, stems, mix, edge(i), edge(i+1))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	p := parts[0]
+	for _, part := range parts[1:] {
+		floats.Add(p.truth, part.truth)
+		floats.Add(p.stem, part.stem)
+		addGrid(p.cross, part.cross)
+		for i := range p.lagged {
+			addGrid(p.lagged[i], part.lagged[i])
+		}
+	}
+	if i := slices.Index(p.truth, 0); i >= 0 {
+		return nil, fmt.Errorf("%s is silent, so nothing can be scored against it; leave it out", truths[i].Name)
+	}
+	return p, nil
+}
+
+// measureStretch takes in the blocks that begin at the samples from up to to.
+func measureStretch(ctx context.Context, truths, stems []Stem, mix *Stem, from, to int64) (p *products, err error) {
 	n, m, channels := len(truths), len(stems), truths[0].Format().Channels
-	p := &products{channels: channels, truth: make([]float64, n), stem: make([]float64, m+1), cross: grid[float64](n, m+1)}
+	p = &products{channels: channels, truth: make([]float64, n), stem: make([]float64, m+1), cross: grid[float64](n, m+1)}
 	var c *correlator
 	if max(n, m)*channels <= MaxSignals {
-		c = newCorrelator(n*channels, m*channels)
+		c, err = newCorrelator(n*channels, m*channels)
 	}
 	sources := slices.Concat(truths, stems)
 	if mix != nil {
@@ -34,7 +64,7 @@ func measure(ctx context.Context, truths, stems []Stem, mix *Stem) (*products, e
 	}
 	signals := grid[float64]((n+m+1)*channels, window) // a channel a row: true stems, stems, the mix
 	raw := make([]float32, window*channels)
-	for at := int64(0); at < truths[0].Len(); at += block {
+	for at := from; at < to && err == nil; at += block {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -48,16 +78,13 @@ func measure(ctx context.Context, truths, stems []Stem, mix *Stem) (*products, e
 		}
 		p.add(signals[:n*channels], signals[n*channels:])
 		if c != nil {
-			c.add(signals[:(n+m)*channels])
+			err = c.add(signals[:(n+m)*channels])
 		}
 	}
-	if i := slices.Index(p.truth, 0); i >= 0 {
-		return nil, fmt.Errorf("%s is silent, so nothing can be scored against it; leave it out", truths[i].Name)
+	if c != nil && err == nil {
+		p.lagged, err = c.finish()
 	}
-	if c != nil {
-		p.lagged = c.finish()
-	}
-	return p, nil
+	return p, err
 }
 
 // readWindow fills a row for each channel with the samples from at on, and with
@@ -100,12 +127,12 @@ func (p *products) add(truths, stems [][]float64) {
 	for j := range p.stem {
 		p.stem[j] += dot(stems, j, stems, j)
 	}
-	parallel.Each(len(p.truth), func(i int) {
+	for i := range p.truth {
 		p.truth[i] += dot(truths, i, truths, i)
 		for j := range p.stem {
 			p.cross[i][j] += dot(truths, i, stems, j)
 		}
-	})
+	}
 }
 
 func grid[T any](rows, cols int) [][]T {
