@@ -27,12 +27,19 @@ const (
 
 // memoryLimit makes the collector work harder before garbage takes the process
 // past 1 GB. A job that needs more still gets it.
-const memoryLimit = 750 << 20
+const memoryLimit = 750<<20 + ballastSize
+
+// The collector runs when the garbage is a share of the heap. Matrices hold no pointers, so that share can
+// be small. The ballast is never touched and takes no memory, but spares a small heap hundreds of collections.
+const garbagePercent, ballastSize = 20, 160 << 20
+
+var ballast []byte //nolint:unused // see above
 
 func main() {
 	if os.Getenv("GOMEMLIMIT") == "" && os.Getenv("GOGC") == "" {
 		debug.SetMemoryLimit(memoryLimit)
-		debug.SetGCPercent(50) // matrices hold no pointers, so collecting often costs next to nothing
+		debug.SetGCPercent(garbagePercent)
+		ballast = make([]byte, ballastSize)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once

@@ -45,6 +45,9 @@ const (
 	midiFile        = "notes.mid"
 )
 
+// MakesStems reports whether the stems depend on a file of an analysis folder.
+func MakesStems(name string) bool { return name != lossFile && name != notesFile && name != midiFile }
+
 // The names of the tables' columns.
 const (
 	frequencyLabel = "hz"

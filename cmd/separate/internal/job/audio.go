@@ -77,14 +77,24 @@ func (r *results) writeAudio(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.checkRoom(len(tracks)); err != nil {
-		return err
-	}
 	names := make([]string, len(tracks))
 	for i, t := range tracks {
 		names[i] = t.name
 	}
 	r.otherFiles = names[len(r.run.Stems):]
+	if !r.carryAudio(tracks) {
+		err = r.render(ctx, tracks, names)
+	}
+	if gain := r.run.Output.GainDB; gain < 0 {
+		r.notes = append(r.notes, fmt.Sprintf("all stems are lowered by %.2f dB, so that none clips at %d bits", -gain, r.encoding.Bits()))
+	}
+	return err
+}
+
+func (r *results) render(ctx context.Context, tracks []track, names []string) error {
+	if err := r.checkRoom(len(tracks)); err != nil {
+		return err
+	}
 	values := r.mix.Len() * int64(r.mix.Format().Channels)
 	meters := make([]meter, len(tracks))
 	gain, err := audiofile.WriteAll(r.encoding, r.mix, names, r.folder.Create, func(writers []sound.Writer) error {
@@ -99,9 +109,7 @@ func (r *results) writeAudio(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.run.Output.GainDB = level(gain); gain < 1 {
-		r.notes = append(r.notes, fmt.Sprintf("all stems are lowered by %.2f dB, so that none clips at %d bits", -level(gain), r.encoding.Bits()))
-	}
+	r.run.Output.GainDB = level(gain)
 	for stem := range r.run.Stems {
 		s, m := &r.run.Stems[stem], meters[stem]
 		s.LevelDB, s.PeakDB = level(gain*math.Sqrt(m.energy/float64(values))), level(gain*float64(m.peak))

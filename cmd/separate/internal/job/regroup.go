@@ -79,14 +79,16 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 			file.input.Name, sound.Seconds(file), in.Start()+in.Seconds())
 	}
 	r.name, r.mix = file.input.Name, sound.Passage(file, in.From, in.From+in.Samples)
+	earlier := &results{folder: folder, name: r.name, mix: r.mix, model: before, run: &beforeRun, stored: true, progress: r.progress}
+	if err := earlier.setEncoding(); err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Join(analysis, dump.RunFile), err)
+	}
 	if unlisted { // what the stored model makes tells the folder's results from the user's files
-		earlier := &results{folder: folder, name: r.name, mix: r.mix, model: before, run: &beforeRun, stored: true, progress: r.progress}
-		if err := earlier.setEncoding(); err != nil {
-			return nil, err
-		}
 		if err := cmp.Or(earlier.stage(ctx), folder.Adopt(dump.Dir+"/"+dump.RunFile)); err != nil {
 			return nil, err
 		}
+	} else {
+		r.earlier = earlier
 	}
 	in.Path, r.run.Version = file.input.Path, g.Version
 	return r.rewrite(ctx)

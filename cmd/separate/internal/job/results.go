@@ -39,6 +39,7 @@ type results struct {
 	model      *separate.Model
 	run        *dump.Run
 	analysis   *dump.Analysis // once the model is described; run is then its Run
+	earlier    *results       // what a regrouping started from
 	stored     bool           // the run was read from the folder
 	encoding   audiofile.Output
 	film       *animate.Audio // nil without an animation

@@ -155,11 +155,23 @@ func (f *Folder) untouched() map[string]bool {
 	return names
 }
 
-// holds reports whether name is a regular file with that hash.
+// holds reports whether name is a regular file with that hash. It reads a file again only if it has changed.
 func (f *Folder) holds(name, hash string) bool {
-	if info, err := os.Lstat(f.path(name)); err != nil || !info.Mode().IsRegular() {
+	info, err := os.Lstat(f.path(name))
+	if err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	got, err := HashFile(f.path(name))
-	return err == nil && got == hash
+	type version struct {
+		name, hash     string
+		size, modified int64
+	}
+	key := version{name, hash, info.Size(), info.ModTime().UnixNano()}
+	if seen, ok := f.verified.Load(key); ok && os.SameFile(seen.(fs.FileInfo), info) {
+		return true
+	}
+	if got, err := HashFile(f.path(name)); err != nil || got != hash {
+		return false
+	}
+	f.verified.Store(key, info)
+	return true
 }

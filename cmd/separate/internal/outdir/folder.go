@@ -32,6 +32,8 @@ type Folder struct {
 	aside   string // what the earlier results are, if they are to be kept whole
 	notes   []string
 
+	verified sync.Map // the files that were found to have their hashes
+
 	mu      sync.Mutex
 	files   map[string]*File
 	kept    map[string]string

@@ -19,6 +19,7 @@ import (
 // The previews share about previewBudget seconds, which makes 5 MB of the page.
 const (
 	previewBudget                   = 80.0
+	previewTimes                    = 3        // and no more than so many times the recording, which keeps a short run short
 	shortestPreview, longestPreview = 0.6, 3.0 // seconds
 	previewRate                     = 22050    // about; the mix's rate is divided by a whole number
 	previewPeak                     = 0.7
@@ -55,7 +56,7 @@ func loudestPassage(m *separate.Model, component int, total int64) (from, to int
 			loudest = t
 		}
 	}
-	seconds := min(max(previewBudget/float64(m.Rank()), shortestPreview), longestPreview)
+	seconds := min(max(min(previewBudget, previewTimes*m.Seconds(m.Frames()))/float64(m.Rank()), shortestPreview), longestPreview)
 	length := min(int64(seconds*float64(m.Rate)), total)
 	from = min(max(int64(loudest)*int64(m.STFT.Hop)-length/3, 0), total-length)
 	return from, from + length
