@@ -50,9 +50,8 @@ type console struct {
 	terminal bool
 	verbose  bool
 
-	mu    sync.Mutex
-	bar   *progressbar.ProgressBar
-	title string
+	mu  sync.Mutex
+	bar *progressbar.ProgressBar
 }
 
 func newConsole(cmd *cobra.Command, verbose bool) *console {
@@ -73,7 +72,7 @@ func (c *console) progress(file string, p separate.Progress) {
 		c.note("%s: %s: iteration %d, loss %.7g", file, p.Stage, p.Step.Iteration, p.Step.Loss)
 		return
 	}
-	c.show(file+": "+p.Stage, p.Done, p.Total)
+	c.show(fmt.Sprintf("%s: %-11s", file, p.Stage), p.Done, p.Total)
 }
 
 // show draws the progress bar.
@@ -83,18 +82,19 @@ func (c *console) show(title string, done, total int) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.bar == nil || title != c.title || total != c.bar.GetMax() || c.bar.IsFinished() {
+	description := printable(lastRunes(title, 36))
+	if c.bar == nil || total != c.bar.GetMax() || c.bar.IsFinished() {
 		c.removeBar()
-		c.title = title
 		c.bar = progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(c.stderr),
-			progressbar.OptionSetDescription(printable(lastRunes(title, 36))),
+			progressbar.OptionSetDescription(description),
 			progressbar.OptionSetWidth(24),
 			progressbar.OptionSetPredictTime(false),
 			progressbar.OptionSetElapsedTime(false),
 			progressbar.OptionSetRenderBlankState(true),
 			progressbar.OptionThrottle(50*time.Millisecond))
 	}
+	c.bar.Describe(description)
 	_ = c.bar.Set(min(done, total))
 }
 

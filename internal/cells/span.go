@@ -28,6 +28,14 @@ func (s Span) Split(length int) []Span {
 	return parts
 }
 
+// Len returns the number of frames in the spans.
+func Len(spans []Span) (n int) {
+	for _, s := range spans {
+		n += s.Len()
+	}
+	return n
+}
+
 // Frames lists the frames of the spans.
 func Frames(spans ...Span) (frames []int) {
 	for _, s := range spans {

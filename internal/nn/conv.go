@@ -64,7 +64,7 @@ func (c conv) of(out, in []float32) []float32 {
 
 // rectified returns the convolution of x without its negative values.
 func (c conv) rectified(x *Tensor) *Tensor {
-	y := NewTensor(x.Frames/c.frames.stride, x.Rows/c.rows.stride, c.weights.Rows)
+	y := newOutput(x.Frames/c.frames.stride, x.Rows/c.rows.stride, c.weights.Rows)
 	for t := range y.Frames {
 		Rectify(c.frame(y.Frame(t), x, t))
 	}

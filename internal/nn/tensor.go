@@ -18,14 +18,30 @@ var spares [bits.UintSize]sync.Pool
 
 // NewTensor returns a tensor of zeros.
 func NewTensor(frames, rows, channels int) *Tensor {
-	size := frames * (rows + 2) * channels
-	x, ok := spares[bits.Len(uint(size))].Get().(*Tensor)
-	if !ok || cap(x.data) < size {
-		return &Tensor{frames, rows, channels, make([]float32, size), 0}
+	x, used := spare(frames, rows, channels)
+	if used {
+		clear(x.data)
 	}
-	*x = Tensor{frames, rows, channels, x.data[:size], 0}
-	clear(x.data)
 	return x
+}
+
+// newOutput returns a tensor whose frames are yet to be set.
+func newOutput(frames, rows, channels int) *Tensor {
+	x, used := spare(frames, rows, channels)
+	for t := 0; used && t < frames; t++ {
+		clear(x.padded(t)[:channels])
+		clear(x.padded(t)[(rows+1)*channels:])
+	}
+	return x
+}
+
+// spare returns a tensor, and whether its memory has been used.
+func spare(frames, rows, channels int) (*Tensor, bool) {
+	size := frames * (rows + 2) * channels
+	if x, ok := spares[bits.Len(uint(size))].Get().(*Tensor); ok && cap(x.data) >= size {
+		return &Tensor{frames, rows, channels, x.data[:size], 0}, true
+	}
+	return &Tensor{frames, rows, channels, make([]float32, size, size+size/16), 0}, false // the next may be a little longer
 }
 
 // Free offers the tensor's memory to the next one. It may not be used again.

@@ -108,7 +108,7 @@ func (r *Reader) block(rows int) block {
 // apply returns the block's output, and frees x.
 func (b block) apply(x *Tensor) *Tensor {
 	defer x.Free()
-	y, width := NewTensor(x.Frames, x.Rows, x.Channels), b.gather.Rows
+	y, width := newOutput(x.Frames, x.Rows, x.Channels), b.gather.Rows
 	gathered := kernel.Columns(make([]float32, x.Channels*width), x.Channels)
 	for t := range y.Frames {
 		frame := kernel.Columns(b.conv.frame(y.Frame(t), x, t), x.Channels)

@@ -31,6 +31,7 @@ func (s *sorting) sortInWindows(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.Report("digest", 1, 2)
 	shares, masks, err := s.sortNotes(ctx, fits, digest)
 	if err != nil {
 		return err
@@ -43,6 +44,7 @@ func (s *sorting) sortInWindows(ctx context.Context) error {
 		known[i] = []*notes.NoteSet{set.Foremost(digestNotes)}
 	}
 	digest[0].Free()
+	s.Report("digest", 2, 2)
 
 	instruments, windows := len(masks), split(s.spec, s.sounding, windowSeconds)
 	return s.eachBlock(ctx, "notes", len(windows), func(i int) error {

@@ -97,7 +97,7 @@ func (s *sorting) readExample(ctx context.Context, e Example, withTemplates bool
 	if err != nil {
 		return solo, err
 	}
-	if len(cells.Frames(spans...)) > framesIn(spec, exampleSeconds) {
+	if cells.Len(spans) > framesIn(spec, exampleSeconds) {
 		spans = split(spec, spans, highlightSeconds)
 		spans = matrix.Pick(spans, matrix.Spread(len(spans), exampleSeconds/highlightSeconds))
 	}

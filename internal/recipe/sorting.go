@@ -53,7 +53,7 @@ type workingFit struct {
 
 // run fills the division. With examples, the number of stems must be given.
 func (s *sorting) run(ctx context.Context) error {
-	if len(cells.Frames(s.sounding...)) > framesIn(s.spec, shortSeconds) {
+	if cells.Len(s.sounding) > framesIn(s.spec, shortSeconds) {
 		return s.sortInWindows(ctx)
 	}
 	return s.sortAtOnce(ctx)
@@ -105,7 +105,7 @@ func (s *sorting) sortAtOnce(ctx context.Context) error {
 
 // workingFits fits a passage of the mix from as many starts as the mix's length leaves time for.
 func (s *sorting) workingFits(ctx context.Context, mix *notes.Passage) ([]*workingFit, []*matrix.Matrix, error) {
-	starts := min(max(framesIn(s.spec, sortedSeconds)/len(cells.Frames(s.sounding...)), 1), notes.Starts)
+	starts := min(max(framesIn(s.spec, sortedSeconds)/cells.Len(s.sounding), 1), notes.Starts)
 	fits, activations := make([]*workingFit, starts), make([]*matrix.Matrix, starts)
 	return fits, activations, parallel.For(starts, func(i int) (err error) {
 		fits[i], activations[i], err = s.newWorkingFit(ctx, i, mix)

@@ -84,7 +84,8 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 	if s.SkipDone && j.folder.Complete(fingerprint) {
 		return &Result{Folder: j.folder.Path(), Skipped: true}, nil
 	}
-	r := &results{folder: j.folder, name: j.file.input.Name, mix: j.mix, progress: j.Progress}
+	progress := paced(routeOf(s.withStandIns()), s.Output.StemsOnly, j.Progress)
+	r := &results{folder: j.folder, name: j.file.input.Name, mix: j.mix, progress: progress}
 	if regrouped(j.folder.Path()) {
 		if s.SkipDone && j.folder.Same(fingerprint) && r.load() == nil {
 			return r.rewrite(ctx) // what is missing comes from the stored model
@@ -99,11 +100,11 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 	if err := r.checkRoom(s.Output.tracksFor(o)); err != nil {
 		return nil, err
 	}
-	if s.Output.Animate {
+	if o.Progress = progress; s.Output.Animate {
 		r.film = animate.NewAudio(j.mix, o)
 		o.Progress = func(p separate.Progress) {
 			r.film.Record(p)
-			j.Progress(p)
+			progress(p)
 		}
 	}
 	if r.model, err = separate.Learn(ctx, j.mix, o); err != nil {

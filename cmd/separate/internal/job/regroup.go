@@ -53,7 +53,7 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, folder.Close()) }()
-	r := &results{folder: folder, progress: g.Progress}
+	r := &results{folder: folder, progress: paced(nil, false, g.Progress)}
 	if err := r.load(); err != nil {
 		return nil, err
 	}

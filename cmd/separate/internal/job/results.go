@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"separate"
 	"separate/audiofile"
@@ -128,6 +129,14 @@ func (r *results) writeAnalysis(ctx context.Context) error {
 	files = slices.Insert(files, 0, dump.File{Name: ReportFile, Write: func(w io.Writer) error {
 		return report.Write(ctx, w, overview, page)
 	}})
+	var written atomic.Int64
+	for i, f := range files {
+		files[i].Write = func(w io.Writer) error {
+			err := f.Write(w)
+			r.progress(separate.Progress{Stage: "analysis", Done: int(written.Add(1)), Total: len(files)})
+			return err
+		}
+	}
 	return writeFiles(ctx, r.folder, files)
 }
 

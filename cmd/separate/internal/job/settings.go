@@ -88,10 +88,13 @@ func withoutUnsetOptions(o separate.Options) string {
 }
 
 // Check reports what is wrong with the options whatever the recording.
-func (s *Settings) Check() error {
+func (s *Settings) Check() error { return s.withStandIns().Check() }
+
+// withStandIns returns the options with examples that need no recording.
+func (s *Settings) withStandIns() separate.Options {
 	o := s.Options
 	for _, e := range s.Examples {
 		o.Examples = append(o.Examples, e.standIn())
 	}
-	return o.Check()
+	return o
 }
