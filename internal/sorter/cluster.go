@@ -24,7 +24,7 @@ func Count(sets ...*notes.NoteSet) int {
 // ShareOut returns each note's share in each stem, stems × notes, in keeping with the notes that are known.
 func ShareOut(stems int, set *notes.NoteSet, known []*notes.NoteSet) *matrix.Matrix {
 	if stems == 1 || len(set.Notes) == 0 {
-		return &matrix.Matrix{Rows: stems, Cols: len(set.Notes), Data: slices.Repeat([]float32{1}, len(set.Notes))}
+		return matrix.Filled(stems, len(set.Notes), 1)
 	}
 	view := notes.NewScene(append([]*notes.NoteSet{set}, known...)...)
 	c := clustering{same: Ask(view, stems).Same, weight: view.Weight, settled: matrix.New(stems, 0)}

@@ -20,19 +20,6 @@ func (b *bench) blind(ctx context.Context) error {
 	return b.sideBySide(ctx, blindFlags, "-k 3 --rank 40 --iterations 100", target{least: 8}, target{most: 0.25})
 }
 
-func (b *bench) names(ctx context.Context) error {
-	const flags = "--stems voice --stems-only"
-	named, err := b.separate(ctx, flags, runtime.GOMAXPROCS(0))
-	if err != nil {
-		return err
-	}
-	blind, err := b.separate(ctx, blindFlags, runtime.GOMAXPROCS(0))
-	if err == nil {
-		slower("`"+flags+"`", named.seconds, "`"+blindFlags+"`", blind.seconds, target{})
-	}
-	return err
-}
-
 // hour measures the memory of a whole run on an hour of stereo.
 func (b *bench) hour(ctx context.Context) error {
 	long := *b
@@ -76,12 +63,6 @@ func (b *bench) librosa(ctx context.Context, flags, input string) (process, erro
 
 // separate returns the faster of two runs of the command.
 func (b *bench) separate(ctx context.Context, flags string, cores int) (best process, err error) {
-	if b.product == "" {
-		b.product = filepath.Join(b.scratch, "separate")
-		if _, err := execute(exec.CommandContext(ctx, "go", "build", "-o", b.product, "./cmd/separate")); err != nil {
-			return best, err
-		}
-	}
 	out := filepath.Join(b.scratch, "separated")
 	for i := range 2 {
 		cmd := exec.CommandContext(ctx, b.product, append(strings.Fields(flags), "-o", out, b.input)...)

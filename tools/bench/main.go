@@ -4,7 +4,7 @@
 //
 //	go run ./tools/bench -python path/to/python
 //
-// The Python needs librosa, soundfile and scikit-learn. -rows picks some of the
+// It needs git and ffmpeg, and the Python librosa, soundfile and scikit-learn. -rows picks some of the
 // rows, and -input times a recording of your own.
 package main
 
@@ -29,7 +29,8 @@ type bench struct {
 	python  string
 	input   string  // a recording
 	seconds float64 // its length, if it is to be made
-	product string  // the command, once it is built
+	clip    string  // ten seconds of it
+	product string  // the command
 	scratch string  // a folder that is deleted afterwards
 }
 
@@ -43,9 +44,10 @@ type measurement struct {
 var measurements = []measurement{
 	{"textbook", (*bench).textbook},
 	{"blind", (*bench).blind},
-	{"names", (*bench).names},
+	{"doors", (*bench).everyDoor},
 	{"hour", (*bench).hour},
 	{"cores", (*bench).cores},
+	{"calls", (*bench).goCalls},
 	{"floor", (*bench).againstFloor},
 	{"iterations", (*bench).iterations},
 	{"general", (*bench).general},
@@ -60,7 +62,7 @@ func main() {
 	}
 	b := &bench{}
 	flag.StringVar(&b.python, "python", "python3", "a Python with librosa, soundfile and scikit-learn")
-	flag.StringVar(&b.input, "input", "", "a WAV file to time (default: one made from testdata/mix.wav)")
+	flag.StringVar(&b.input, "input", "", "a WAV file of 40 s or more to time (default: one made from testdata/mix.wav)")
 	flag.Float64Var(&b.seconds, "seconds", 240, "the length of the file that is made")
 	rows := flag.String("rows", strings.Join(names, ","), "what to measure")
 	flag.Parse()
@@ -87,6 +89,11 @@ func (b *bench) run(picked []string) (err error) {
 		if err := lengthen(ctx, b.input, "testdata/mix.wav", b.seconds); err != nil {
 			return err
 		}
+	}
+	b.clip, b.product = filepath.Join(b.scratch, "clip.wav"), filepath.Join(b.scratch, "separate")
+	if err := runAll(ctx, []string{"go", "build", "-o", b.product, "./cmd/separate"},
+		[]string{"ffmpeg", "-ss", "30", "-t", "10", "-i", b.input, b.clip}); err != nil {
+		return err
 	}
 	fmt.Printf("%s/%s, %d cores, %s kernels, %s\n\n", runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), kernel.Tier(), runtime.Version())
 	fmt.Println("| | separate | against | ratio | target |\n|---|---|---|---|---|")

@@ -31,6 +31,16 @@ func execute(cmd *exec.Cmd) (process, error) {
 	return process{string(output), time.Since(start).Seconds(), peakMegabytes(cmd.ProcessState)}, nil
 }
 
+// runAll runs some commands in turn.
+func runAll(ctx context.Context, commands ...[]string) error {
+	for _, words := range commands {
+		if _, err := execute(exec.CommandContext(ctx, words[0], words[1:]...)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // peer runs one of this folder's Python scripts at its best: with a BLAS that
 // finds its own kernels, and an allocator that keeps the pages of temporary arrays.
 func (b *bench) peer(ctx context.Context, script string, args ...string) (process, error) {
