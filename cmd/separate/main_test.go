@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -37,10 +38,11 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": scriptStatus,
-			"tones":  scriptTones,
-			"addsup": scriptAddsUp,
-			"count":  scriptCount,
+			"status":  scriptStatus,
+			"tones":   scriptTones,
+			"addsup":  scriptAddsUp,
+			"replace": scriptReplace,
+			"count":   scriptCount,
 		},
 	})
 }
@@ -67,6 +69,11 @@ func scriptCount(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(len(files)) != args[0] {
 		ts.Fatalf("%s matches %v, want %s files", args[1], files, args[0])
 	}
+}
+
+// replace FILE OLD NEW edits a file.
+func scriptReplace(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o666))
 }
 
 // tones FILE LEVEL HZ... writes a float WAV file at 8 kHz that plays harmonic

@@ -14,6 +14,7 @@ import (
 	"separate/cmd/separate/internal/outdir"
 	"separate/internal/dump"
 	"separate/internal/matrix"
+	"separate/internal/tempfile"
 	"separate/internal/usage"
 	"separate/sound"
 )
@@ -71,14 +72,21 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 	}
 	defer file.Close()
 	in := &r.run.Input
-	if in.SHA256 != file.input.Hash || in.From > file.Len() || in.Samples > file.Len()-in.From {
+	if in.SHA256 != file.input.Hash {
 		return nil, fmt.Errorf("%s is not the analysis of this folder's recording: separate the recording again", analysis)
 	}
-	if whole := !slices.Contains(r.run.Command, "--to") && r.run.Command != nil; whole && in.From+in.Samples != file.Len() {
-		return nil, fmt.Errorf("%s now decodes to %.3f s, and did to %.3f s when it was separated, so the model no longer lines up with it: separate it again",
-			file.input.Name, sound.Seconds(file), in.Start()+in.Seconds())
+	if r.name, r.mix = file.input.Name, sound.Passage(file, in.From, in.From+in.Samples); !r.linesUp(file) {
+		why := fmt.Sprintf("%s now decodes to %.3f s, and did to %.3f s when it was separated", r.name, sound.Seconds(file), in.Start()+in.Seconds())
+		sum, err := tempfile.New()
+		if err != nil {
+			return nil, err
+		}
+		defer sum.Close()
+		if err := r.recoverMix(ctx, before, sum); err != nil {
+			return nil, fmt.Errorf("%s, and %w: separate it again", why, err)
+		}
+		r.notes = append(r.notes, why+", so the sum of the stems stands in for it")
 	}
-	r.name, r.mix = file.input.Name, sound.Passage(file, in.From, in.From+in.Samples)
 	earlier := &results{folder: folder, name: r.name, mix: r.mix, model: before, run: &beforeRun, stored: true, progress: r.progress}
 	if err := earlier.setEncoding(); err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Join(analysis, dump.RunFile), err)
