@@ -43,11 +43,20 @@ func (d *division) partsOf(y *matrix.Matrix, masks, drums []*matrix.Matrix) (par
 			host, most = stem, all
 		}
 	}
+	leading := slices.Repeat([]int{-1}, d.stems) // the loudest drum of each stem of drums
+	for stem, sound := range d.sounds {
+		if sound == describe.Drums {
+			leading[stem] = slices.Index(held[stem][:], slices.Max(held[stem][:]))
+		}
+	}
 	for stem, sound := range d.sounds {
 		if sound != describe.Drums {
 			parts = append(parts, part{stem, sound, -1})
 		}
 		for i, drum := range kit {
+			if own := leading[stem]; own >= 0 && slices.Contains(leading, i) && held[stem][i] < held[stem][own]/2 {
+				drum = kit[own] // where a kit is split, a snare's thud is no kick
+			}
 			if (sound == describe.Drums || stem == host) && held[stem][i] >= leastDrum*slices.Max(held[stem][:]) {
 				parts = append(parts, part{stem, drum.sound, i})
 			}
