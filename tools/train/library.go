@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"separate/audiofile"
@@ -29,28 +31,34 @@ type part struct {
 	path string
 	role string // line, voice, bass, chords, drum or noise
 	kind string
+	key  float64 // of its piece: the tonic of a major scale, in semitones above C
 }
 
 // A library is what render.py wrote for training, or for validation.
 type library struct {
 	pieces map[string][][]part // by collection
 	parts  map[string][]part   // by collection and kind, such as songs/voice
+	piece  map[string][]part   // by folder
 	rooms  []*room
 }
 
 func openLibrary(folder string) (*library, error) {
-	l := &library{pieces: map[string][][]part{}, parts: map[string][]part{}}
+	l := &library{pieces: map[string][][]part{}, parts: map[string][]part{}, piece: map[string][]part{}}
 	pieces, _ := filepath.Glob(filepath.Join(folder, "*", "*", "")) // the pattern is well formed
 	for _, piece := range pieces {
 		paths, _ := filepath.Glob(filepath.Join(piece, "*-*-*.wav"))
 		collection, parts := filepath.Base(filepath.Dir(piece)), []part(nil)
+		key, err := readKey(piece)
+		if err != nil && paths != nil {
+			return nil, err
+		}
 		for _, path := range paths {
 			words := strings.Split(strings.TrimSuffix(filepath.Base(path), ".wav"), "-")
-			p := part{path, words[1], words[2]}
+			p := part{path, words[1], words[2], key}
 			parts, l.parts[collection+"/"+p.kind] = append(parts, p), append(l.parts[collection+"/"+p.kind], p)
 		}
 		if parts != nil {
-			l.pieces[collection] = append(l.pieces[collection], parts)
+			l.pieces[collection], l.piece[piece] = append(l.pieces[collection], parts), parts
 		}
 	}
 	rooms, _ := filepath.Glob(filepath.Join(folder, "..", "rooms", "*.wav"))
@@ -61,6 +69,14 @@ func openLibrary(folder string) (*library, error) {
 		return nil, fmt.Errorf("no pieces or rooms for %s: run render.py first", folder)
 	}
 	return l, nil
+}
+
+func readKey(piece string) (float64, error) {
+	text, err := os.ReadFile(filepath.Join(piece, "key"))
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseFloat(string(text), 64)
 }
 
 // readSpan returns up to length samples of a file, from a position on.

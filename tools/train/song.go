@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+	"path/filepath"
 	"slices"
 
 	"separate/internal/kernel"
@@ -16,8 +18,8 @@ type take struct {
 // arrange chooses what plays together: a piece, of which some parts may give way to recorded ones.
 func (s *studio) arrange(l *library) []take {
 	collection := "played"
-	if draw := s.Float64(); draw < 0.28 {
-		collection = pick(s.dice, "songs", "songs", "frets", "backings", "backings", "backings")
+	if draw := s.Float64(); draw < 0.33 {
+		collection = pick(s.dice, "songs", "songs", "frets", "frets", "backings", "backings", "backings")
 	}
 	var takes []take
 	together := s.cue(-2.5, 2.5)
@@ -25,11 +27,19 @@ func (s *studio) arrange(l *library) []take {
 		takes = append(takes, take{p, together})
 	}
 	has := func(role string) bool { return slices.ContainsFunc(takes, func(t take) bool { return t.role == role }) }
-	// swap brings in a part from another piece, for those of the role.
+	key := takes[0].key + 12*math.Log2(together.speed)
+	// swap brings in a part from another piece, for those of the role. A singer may bring the others along.
 	swap := func(role, from string, lowest, highest float64) {
-		if parts := l.parts[from]; parts != nil {
-			takes = slices.DeleteFunc(takes, func(t take) bool { return t.role == role })
-			takes = append(takes, take{pick(s.dice, parts...), s.cue(lowest, highest)})
+		if l.parts[from] == nil {
+			return
+		}
+		takes = slices.DeleteFunc(takes, func(t take) bool { return t.role == role })
+		guest := pick(s.dice, l.parts[from]...)
+		cue, company := s.cueInKey(key-guest.key, lowest, highest), s.chance(0.7)
+		for _, p := range l.piece[filepath.Dir(guest.path)] {
+			if p == guest || company && role == "voice" && p.role == "voice" {
+				takes = append(takes, take{p, cue})
+			}
 		}
 	}
 	if collection == "played" && has("drum") {
@@ -42,20 +52,36 @@ func (s *studio) arrange(l *library) []take {
 	}
 	if sung := map[string]float64{"played": 0.35, "songs": 0.7, "frets": 0.9, "backings": 1}[collection]; has("chords") && s.chance(sung) {
 		switch draw := s.Float64(); {
-		case draw < 0.4:
+		case draw < 0.35:
 			swap("voice", "sung/voice", -3, 5)
-		case draw < 0.45:
-			swap("voice", "songs/voice", -4, 6)
 		case draw < 0.5:
+			swap("voice", "songs/voice", -4, 7)
+		case draw < 0.55:
 			swap("voice", "talk/voice", -2, 5)
 		default:
 			swap("voice", "played/voice", -2, 3)
 		}
 	}
-	if has("voice") && s.chance(0.12) {
-		swap("", "played/voice", -2, 2)
+	if has("voice") && s.chance(0.2) {
+		swap("", pick(s.dice, "played/voice", "played/voice", "sung/voice"), -2, 4)
 	}
 	return takes
+}
+
+// cueInKey returns a cue within a range that transposes by so many semitones, or a fifth more or
+// less. Out of key, a guest would be too easy to tell from the band, with no partials in common.
+func (s *studio) cueInKey(semitones, lowest, highest float64) cue {
+	var options []float64
+	for _, step := range []float64{0, 0, 5, 7} {
+		if by := lowest + math.Mod(semitones+step-lowest+120, 12); by <= highest {
+			options = append(options, by)
+		}
+	}
+	if options == nil || s.chance(0.15) {
+		return s.cue(lowest, highest)
+	}
+	by := pick(s.dice, options...)
+	return s.cue(by-0.08, by+0.08)
 }
 
 // usualGain is the amplitude of some kinds against that of the others.
@@ -71,7 +97,7 @@ func (s *studio) recordSong(takes []take, spreadDB float64) ([]*track, error) {
 			pan = 0
 		}
 		if t.role == "voice" && sung { // a backing singer
-			pan, gain = s.between(-1, 1), 0.55*s.gain(3)
+			pan, gain = s.between(-1, 1), 0.6*s.gain(3)
 		}
 		sung = sung || t.role == "voice"
 		recorded, err := s.record(t.part, t.cue, pan)

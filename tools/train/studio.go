@@ -102,7 +102,7 @@ func (s *studio) record(p part, c cue, pan float64) (*track, error) {
 // play returns the spectra of a part's left and right, after a compressor. They are one slice if they are equal.
 func (s *studio) play(plan *plan, p part, played *sound.Buffer, speed float64) ([][]complex64, error) {
 	channels, stereo := played.Format().Channels, s.format.Channels == 2
-	doubled := channels == 1 && !s.spaced && s.chance(map[string]float64{"chords": 0.3, "voice": 0.2}[p.role])
+	doubled := channels == 1 && !s.spaced && s.chance(map[string]float64{"chords": 0.3, "voice": 0.25}[p.role])
 	strength, drive := pick(s.dice, 0, 0, 0.3, 0.6), pick(s.dice, 0, 0, 0, 0, 0.3, 0.7)
 	if p.role == "line" {
 		drive = 0

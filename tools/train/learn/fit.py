@@ -11,6 +11,7 @@ import torch
 import weights
 from torch import Tensor, nn
 
+HALF = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # bfloat16 nearly doubles the speed, where it is native
 REPORT = 250  # steps from one checkpoint to the next
 MEMORY = 300  # steps that the average of the weights looks back over
 
@@ -31,7 +32,7 @@ def orthogonal(update: Tensor) -> Tensor:
     """Even out singular values by Newton-Schulz steps, as the Muon optimiser does."""
     if len(update) > update.shape[1]:
         return orthogonal(update.mT).mT
-    x: Tensor = update / (update.norm() + 1e-9)
+    x: Tensor = (update / (update.norm() + 1e-9)).to(torch.bfloat16 if HALF else torch.float32)
     for _ in range(4):
         square = x @ x.mT
         x = torch.addmm(x, torch.addmm(square, square, square, beta=-4.775, alpha=2.0315), x, beta=3.4445)

@@ -3,7 +3,9 @@
 import itertools
 import random
 import subprocess
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +19,8 @@ from unet import FEATURES, ROWS, UNet, mirrored
 CLASSES, FRAMES = 12, 192
 ASKED = {"voice": 0x001, "drums": 0x00E, "bass": 0x010, "rest": 0xFE0}  # sets of classes, a bit for each
 WORTH = {ASKED["voice"]: 2.0}
-POOL, USES = 200, 3  # mixing a clip costs half as much as learning from it, so each is used a few times
+POOL, USES = 400, 3  # mixing a clip costs nearly as much as learning from it, so each is used a few times
+TOGETHER = 4  # clips go through the network at once
 
 
 class Clip(NamedTuple):
@@ -28,7 +31,7 @@ class Clip(NamedTuple):
 
 
 def namer() -> UNet:
-    return UNet((32, 32, 64), 192, CLASSES)
+    return UNet((32, 48, 96), 256, CLASSES)
 
 
 def clips(work: Path, music: str, seed: int) -> Iterator[Clip]:
@@ -41,9 +44,15 @@ def clips(work: Path, music: str, seed: int) -> Iterator[Clip]:
             values = np.frombuffer(mixer.stdout.read(4 * int(np.prod(shape))), np.float32)
             return torch.from_numpy(values.reshape(shape).copy())
 
-        while True:
+        def read_clip() -> Clip:
             sets = [int(s) for s in read(CLASSES) if s]
-            yield Clip(sets, read(FRAMES, ROWS, FEATURES), *truth_of(read(len(sets), FRAMES * ROWS)))
+            return Clip(sets, read(FRAMES, ROWS, FEATURES).half(), *truth_of(read(len(sets), FRAMES * ROWS)))
+
+        with ThreadPoolExecutor(1) as reader:  # so that the mixer works while the network learns
+            ahead = deque(reader.submit(read_clip) for _ in range(20))
+            while True:
+                ahead.append(reader.submit(read_clip))
+                yield ahead.popleft().result()
 
 
 def asked_of(sets: list[int]) -> list[int]:
@@ -58,14 +67,20 @@ def members(sets: list[int], parts: list[int]) -> Tensor:
     return torch.tensor([[float(bool(s & part)) for part in parts] for s in sets])
 
 
-def errors(network: UNet, clip: Clip) -> tuple[Tensor, dict[int, Tensor], Tensor]:
+def errors(logits: Tensor, clip: Clip) -> tuple[Tensor, dict[int, Tensor], Tensor]:
     """Return the share of the mix that is wrong in each true and each asked stem, and the cross-entropy."""
     asked = asked_of(clip.sets)
-    odds = network(clip.features[None]).reshape(-1, CLASSES).mT.contiguous().softmax(0)
+    odds = logits.reshape(-1, CLASSES).mT.contiguous().softmax(0)
     masks = members(clip.sets + asked, [1 << c for c in range(CLASSES)]) @ odds
     wrong = (masks - torch.cat([clip.shares, members(asked, clip.sets) @ clip.shares])).square() @ clip.power
     n = len(clip.sets)
     return wrong[:n], dict(zip(asked, wrong[n:], strict=True)), entropy(masks[:n], clip.power, clip.shares)
+
+
+def loss_of(logits: Tensor, clip: Clip) -> Tensor:
+    own, asked, surprise = errors(logits, clip)
+    named = sum(WORTH.get(s, 1) * decibels(wrong) for s, wrong in asked.items()) / 5
+    return named + 0.5 * decibels(own).mean() + 3 * surprise
 
 
 def main() -> None:
@@ -78,22 +93,21 @@ def main() -> None:
         while True:
             while len(pool) < POOL * USES:
                 pool += USES * [next(fresh)]
-            clip = pool.pop(random.randrange(len(pool)))
-            own, asked, surprise = errors(network, clip._replace(features=mirrored(clip.features)))
-            named = sum(WORTH.get(s, 1) * decibels(wrong) for s, wrong in asked.items()) / 5
-            yield named + 0.5 * decibels(own).mean() + 3 * surprise
+            some = [pool.pop(random.randrange(len(pool))) for _ in range(TOGETHER)]
+            logits = network(torch.stack([mirrored(clip.features) for clip in some]))
+            yield torch.stack([loss_of(*pair) for pair in zip(logits.unbind(), some, strict=True)]).mean()
 
     def validate(network: UNet) -> str:
         gains: dict[int, list[float]] = {s: [] for s in ASKED.values()}
         for clip in held_out:
-            for stem, wrong in errors(network, clip)[1].items():
+            for stem, wrong in errors(network(clip.features[None]), clip)[1].items():
                 others = (1 - members([stem], clip.sets) @ clip.shares).square() @ clip.power
                 if stem in gains and 0.1 < others < 0.98:
                     gains[stem].append(float(decibels(others) - decibels(wrong)))
         return " ".join(f"{name} {np.mean(gains[s]):.2f} dB" for name, s in ASKED.items())
 
     torch.manual_seed(0)
-    fit("namer", namer(), args, losses, 4, validate)
+    fit("namer", namer(), args, losses, 2, validate)
 
 
 if __name__ == "__main__":

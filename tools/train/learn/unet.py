@@ -6,6 +6,7 @@ Tensors are batch, channels, frames, rows, with the channels innermost in memory
 import random
 
 import torch
+from fit import HALF
 from torch import Tensor, nn
 
 ROWS, FEATURES, HEAD = 320, 16, 16
@@ -35,7 +36,7 @@ def twice(x: Tensor, skip: Tensor) -> Tensor:
 
 def mirrored(features: Tensor) -> Tensor:
     """Swap left and right, half of the time."""
-    return features * torch.tensor([1.0] * 13 + [-1, 1, -1]) if random.random() < 0.5 else features
+    return features * features.new_tensor([1.0] * 13 + [-1, 1, -1]) if random.random() < 0.5 else features
 
 
 class Block(nn.Module):
@@ -77,6 +78,11 @@ class UNet(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         """Take batch, frames, rows, features, and return the same with the outputs."""
+        half = HALF and torch.is_grad_enabled()
+        with torch.autocast("cpu", enabled=half):
+            return self.layers(x.to(torch.bfloat16 if half else torch.float32)).float()
+
+    def layers(self, x: Tensor) -> Tensor:
         x = x.permute(0, 3, 1, 2)
         x1 = self.down1(x).relu_()
         x2 = self.left2(self.down2(x1).relu_())

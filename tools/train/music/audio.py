@@ -58,3 +58,19 @@ def track(x: Samples, lowest: float) -> tuple[Samples, np.ndarray, Samples]:
 def pitch_of(period: np.ndarray) -> Samples:
     """Return the MIDI pitch of periods in samples."""
     return (69 + 12 * np.log2(RATE / 440 / period)).astype(np.float32)
+
+
+def key_of(tracks: list[Samples]) -> float:
+    """Return the tonic of the major scale that suits the tracks best, in semitones above C, with their tuning."""
+    size, steps = 8192, 10  # to a semitone
+    bins = np.arange(50, 750)
+    place = np.round(steps * pitch_of(size / bins)).astype(int) % (12 * steps)
+    chroma = np.zeros(12 * steps)
+    for samples in tracks:
+        mono = samples.reshape(len(samples), -1).sum(axis=1)
+        spectra = np.fft.rfft(mono[: len(mono) // size * size].reshape(-1, size) * np.hanning(size))
+        power = (abs(spectra[:, bins]) ** 2).sum(axis=0)
+        chroma += np.bincount(place, power / (power.sum() + 1e-20), len(chroma))
+    scale = (steps * np.array([0, 2, 4, 5, 7, 9, 11]))[:, None] + np.arange(-2, 3)
+    fits = [np.roll(chroma, -tonic)[scale].sum(axis=0) @ (1, 2, 3, 2, 1) for tonic in range(len(chroma))]
+    return int(np.argmax(fits)) / steps

@@ -173,11 +173,11 @@ def backing_voices(rng: random.Random, piece: Piece, seconds: float) -> Piece:
     """Return, at times, singers who join a piece's own: in parallel with the tune, or on long notes."""
     tune = next((part.notes for part in piece if part.role == "voice"), [])
     others = [n for part in piece if part.role in ("chords", "bass") for n in part.notes]
-    if not tune or not others or rng.random() < 0.6:
+    if not tune or not others or rng.random() < 0.5:
         return []
     scale, length, voices = {n.pitch % 12 for n in tune + others}, rng.uniform(1.2, 4), []
-    for interval in rng.sample((-5, -4, 3, 7), rng.choice((1, 2))):
-        if length < 2.4:
+    for interval in rng.sample((-5, -4, 3, 7), rng.choice((1, 1, 2, 3))):
+        if length < 2.8:
             notes = [n._replace(pitch=n.pitch + interval + ((n.pitch + interval) % 12 not in scale)) for n in tune]
         else:
             starts = [i * length for i in range(int(seconds / length))]

@@ -3,9 +3,12 @@
 usage: render.py MATERIAL FOLDER PIECES
 
 It writes FOLDER/train and FOLDER/valid, which share no singer, song, score or font, and
-FOLDER/rooms. A part is named NUMBER-ROLE-KIND.wav. What is there already stays.
+FOLDER/rooms. A part is named NUMBER-ROLE-KIND.wav, and the file `key` holds the piece's key.
+What is there already stays.
 """
 
+import multiprocessing
+import os
 import random
 import sys
 from collections.abc import Callable
@@ -18,7 +21,7 @@ import corpus
 import numpy as np
 import players
 import soundfile
-from audio import read, read_mono
+from audio import key_of, read, read_mono
 from express import loosen
 from material import Material, Song
 from piece import BASSES, BLOWN, BOWED, GUITARS, RATE, VOICE, Note, Part, Piece, Samples, kind_of, top_line
@@ -117,13 +120,15 @@ def hiss_and_hum(rng: random.Random) -> Tracks:
 
 def write(tracks: Tracks, folder: Path) -> None:
     """Write a piece whole or not at all."""
-    draft = folder.parent.parent / "draft"
+    draft = folder.parent.parent / f".draft{os.getpid()}"
     draft.mkdir(parents=True, exist_ok=True)
     for old in draft.iterdir():
         old.unlink()
     for i, (name, samples) in enumerate(tracks):
         if (peak := np.abs(samples).max()) > 1e-4:
             soundfile.write(draft / f"{i}-{name}.wav", samples * (0.9 / peak), RATE, "PCM_16")
+    pitched = [samples for name, samples in tracks if not name.startswith("drum")]
+    (draft / "key").write_text(str(key_of(pitched)))
     folder.parent.mkdir(exist_ok=True)
     draft.rename(folder)
 
@@ -154,6 +159,28 @@ def gather(track: Path, folder: Path) -> None:
             write([("voice-voice", np.take(sung, range(at, at + SECONDS * RATE), axis=0, mode="wrap"))], piece)
 
 
+def in_parallel(jobs: list[Callable[[], None]]) -> None:
+    """Share the jobs among copies of this process."""
+
+    def work(first: int) -> None:
+        for job in jobs[first::cores]:
+            job()
+
+    cores = os.cpu_count() or 1
+    workers = [multiprocessing.get_context("fork").Process(target=work, args=(i,)) for i in range(cores)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    if any(worker.exitcode for worker in workers):
+        sys.exit("a piece could not be made")
+
+
+def make_piece(make: Callable[[random.Random], Tracks], seed: str, piece: Path) -> None:
+    if not piece.exists():
+        write(make(random.Random(seed)), piece)
+
+
 def main(source: Path, folder: Path, pieces: int) -> None:
     (folder / "rooms").mkdir(parents=True, exist_ok=True)
     for room in source.glob("rooms/*"):
@@ -162,10 +189,11 @@ def main(source: Path, folder: Path, pieces: int) -> None:
     sampler = Sampler()
     for name, count in (("valid", 80), ("train", pieces)):
         material = Material(source, name == "valid")
+        jobs: list[Callable[[], None]] = []
         for i, (collection, song) in enumerate(material.songs()):
-            cut(song, folder / name / collection / f"{i:03}")
+            jobs.append(partial(cut, song, folder / name / collection / f"{i:03}"))
             if "voice" in song:
-                gather(song["voice"], folder / name / "sung" / f"{i:03}")
+                jobs.append(partial(gather, song["voice"], folder / name / "sung" / f"{i:03}"))
         band = Band(material, sampler, songs, scores)
         talkers = [*material.actors(), *(sorted(f.iterdir()) for f in material.some(source.glob("singing/growls")))]
         makers: dict[str, tuple[Callable[[random.Random], Tracks], int]] = {
@@ -175,9 +203,10 @@ def main(source: Path, folder: Path, pieces: int) -> None:
             "noise": (hiss_and_hum, count // 60),
         }
         for collection, (make, number) in makers.items():
-            for i in range(number):
-                if not (piece := folder / name / collection / f"{i:04}").exists():
-                    write(make(random.Random(f"{name} {i}")), piece)
+            jobs += [
+                partial(make_piece, make, f"{name} {i}", folder / name / collection / f"{i:04}") for i in range(number)
+            ]
+        in_parallel(jobs)
         print(f"{name}: {count} pieces", flush=True)
 
 

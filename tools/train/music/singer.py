@@ -97,7 +97,7 @@ class Singer:
         joined = [a._replace(end=b.start) if b.start - a.end < 0.25 else a for a, b in itertools.pairwise(notes)]
         notes, points = [*joined, notes[-1]], int(seconds * CONTROL_RATE)
         pitch, gate = contour(rng, notes, points, rng.uniform(0.015, 0.06), rng.uniform(0.008, 0.03))
-        loose = rng.choice((0.25, 0.5, 1, 1))  # some sing straight, or are tuned afterwards
+        loose = rng.choice((0.12, 0.25, 0.5, 1, 1))  # some sing straight, or are tuned afterwards
         pitch += loose * gestures(rng, notes, points)
         pitch += loose * bend(
             rng, notes, points, rng.choice((0, 0.05, 0.2, 0.4, 0.7)), rng.choice((0.08, 0.15, 0.25, 0.4))
