@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"maps"
 	"slices"
 
 	"separate/internal/cells"
@@ -40,8 +41,8 @@ func soundsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([]describe.Sou
 			levels.Col(stem)[i] = kernel.Dot(m.Data, y.Data)
 		}
 	}
-	sounds := make([]describe.Sound, stems)
-	return sounds, parallel.For(stems, func(stem int) error {
+	makeups := make([][]float32, stems)
+	err = parallel.For(stems, func(stem int) error {
 		alone, err := stft.New(newResidual(mix, masks, stem), stft.Settings{})
 		if err != nil {
 			return err
@@ -56,9 +57,18 @@ func soundsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([]describe.Sou
 			e.Free()
 		}
 		matrix.SumToOne(makeup)
-		sounds[stem] = soundOf(makeup)
+		makeups[stem] = makeup
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	drumsApart := slices.ContainsFunc(makeups, func(makeup []float32) bool { return soundOf(makeup, false) == describe.Drums })
+	var sounds []describe.Sound
+	for _, makeup := range makeups {
+		sounds = append(sounds, soundOf(makeup, drumsApart))
+	}
+	return sounds, nil
 }
 
 // label gives each component the sound of its stem.
@@ -70,26 +80,41 @@ func (f *Factors) label(mix *stft.Spectrogram) error {
 	return err
 }
 
-// kinds are what a stem may be called, with the share of it that they need. The namer
-// often takes bowed strings for winds, and a whole band is much drums and bass.
+// kinds are what a stem may be called, with the share of it that they need. A whole band is
+// much drums and bass, so a bass needs less once the drums are apart.
 var kinds = []struct {
 	sound   describe.Sound
 	classes namer.Set
 	least   float32
 }{
-	{describe.Voice, 1 << namer.Voice, 0.45}, {describe.Drums, namer.Drums, 0.65}, {describe.Bass, 1 << namer.Bass, 0.7},
+	{describe.Voice, 1 << namer.Voice, 0.45}, {describe.Drums, namer.Drums, 0.65}, {describe.Bass, 1 << namer.Bass, 0.82},
 	{describe.Guitar, 1 << namer.Guitar, 0.45}, {describe.Keys, 1 << namer.Keys, 0.45}, {describe.Strings, 1 << namer.Strings, 0.45},
-	{describe.Winds, namer.Winds, 0.78}, {describe.Noise, 1 << namer.Noise, 0.5},
+	{describe.Winds, namer.Winds, 0.7}, {describe.Noise, 1 << namer.Noise, 0.5},
 }
 
+const bassBesideDrums = 0.45
+
+// bowed is the least share of strings, against that of winds, at which a stem is strings. The
+// namer takes much of a real violin for a wind, and little of a wind for strings.
+const bowed = 0.3
+
 // soundOf returns what a stem is, by each class's share of it, or nothing if no kind has twice as much as any other.
-func soundOf(makeup []float32) describe.Sound {
-	shares := make([]float32, len(kinds))
-	for i, kind := range kinds {
-		shares[i] = kind.classes.Share(makeup)
+func soundOf(makeup []float32, drumsApart bool) describe.Sound {
+	shares := map[describe.Sound]float32{}
+	for _, kind := range kinds {
+		shares[kind.sound] = kind.classes.Share(makeup)
 	}
-	if order := matrix.Falling(shares); shares[order[0]] > max(kinds[order[0]].least, 2*shares[order[1]]) {
-		return kinds[order[0]].sound
+	if shares[describe.Strings] > bowed*shares[describe.Winds] {
+		shares[describe.Strings], shares[describe.Winds] = shares[describe.Strings]+shares[describe.Winds], 0
+	}
+	ranked := slices.Sorted(maps.Values(shares))
+	for _, kind := range kinds {
+		if drumsApart && kind.sound == describe.Bass {
+			kind.least = bassBesideDrums
+		}
+		if shares[kind.sound] > max(kind.least, 2*ranked[len(ranked)-2]) {
+			return kind.sound
+		}
 	}
 	return ""
 }
