@@ -9,8 +9,10 @@ import (
 	"separate/internal/cells"
 	"separate/internal/describe"
 	"separate/internal/kernel"
+	"separate/internal/mask"
 	"separate/internal/matrix"
 	"separate/internal/namer"
+	"separate/internal/refiner"
 	"separate/stft"
 )
 
@@ -29,7 +31,7 @@ func Instrument(name string) string {
 	return name
 }
 
-// ByName gives a stem to each of s.Names, and one to the rest. The namer says who owns
+// ByName gives a stem to each of s.Names, and one to the rest. The namer and the refiner say who owns
 // what, and each share gets an NMF, as in [Blind].
 //
 // With a score, examples or further stems, their recipe goes on with the rest as if it were the whole mix.
@@ -83,12 +85,12 @@ func (s Settings) name(ctx context.Context, d *division) error {
 	whole := cells.Whole(d.spec)
 	windows := whole.Split(framesIn(d.spec, windowSeconds))
 	return s.eachBlock(ctx, "names", len(windows), func(i int) error {
-		e, err := namer.Read(d.spec, windows[i], namer.Margin)
+		e, err := namer.Read(d.spec, windows[i].Widened(refiner.Margin, whole), namer.Margin-refiner.Margin)
 		if err != nil {
 			return err
 		}
 		defer e.Free()
-		masks := make([]*matrix.Matrix, d.stems)
+		masks, shares, makeup := make([]*matrix.Matrix, d.stems), make([]float32, d.stems), e.Makeup()
 		for stem := range masks {
 			masks[stem] = matrix.New(cells.Rows, e.Len())
 		}
@@ -98,9 +100,32 @@ func (s Settings) name(ctx context.Context, d *division) error {
 				stem = len(s.Names)
 			}
 			kernel.Add(masks[stem].Data, masks[stem].Data, share.Data)
+			shares[stem] += makeup[c]
 		}
+		refineHeard(e, masks, shares)
 		return d.set(windows[i], masks, e.Classes, e.From)
 	})
+}
+
+// refineHeard lets the refiner deal out anew what belongs to the stems that are heard, by their shares
+// of an excerpt's energy. It would find something even for one that does not play.
+func refineHeard(e *namer.Excerpt, masks []*matrix.Matrix, shares []float32) {
+	var heard []*matrix.Matrix
+	theirs := make([]float32, len(masks[0].Data))
+	for stem, m := range masks {
+		if shares[stem] > refinedShare {
+			heard = append(heard, m)
+			kernel.Add(theirs, theirs, m.Data)
+		}
+	}
+	if len(heard) < 2 {
+		return
+	}
+	mask.Share(values(heard), namerPower)
+	refiner.NewProfile([]*namer.Excerpt{e}, heard).Refine(e, heard)
+	for _, m := range heard {
+		kernel.Mul(m.Data, m.Data, theirs)
+	}
 }
 
 // warnOfAbsent names the stems that were asked for and hold next to nothing.

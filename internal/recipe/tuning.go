@@ -18,7 +18,7 @@ const (
 
 	sortedSeconds  = 450 // the most that all starts together sort, if there are several
 	shortSeconds   = 48  // the most that the sorter sees at once
-	windowSeconds  = 20  // a longer recording is sorted in such windows,
+	windowSeconds  = 12  // a longer recording is sorted in such windows,
 	windowNotes    = 0.8 // with this share of the usual number of notes,
 	digestExcerpts = 12  // against a digest of so many excerpts
 	excerptSeconds = 4   // of this length,
@@ -30,7 +30,9 @@ const (
 	labelSeconds  = 2.5 // of this length,
 	labelChoices  = 60  // its loudest of so many
 
-	absent = 0.01 // the share of the energy under which a named stem is said to be absent
+	namerPower   = 0.7  // softens the namer's masks for the refiner, as it is too sure of itself on real music,
+	refinedShare = 0.04 // for the stems that hold this share of a window
+	absent       = 0.01 // the share of the energy under which a named stem is said to be absent
 )
 
 // The NMF of each stem's share: chosen on 22 of those, where none changes the mean by 0.1 dB.
