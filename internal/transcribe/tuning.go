@@ -18,14 +18,14 @@ const (
 	riseSeconds = 0.045 // an onset is a rise over this time,
 	gapSeconds  = 0.07  // and the steepest within this. Nearer notes start together
 
-	noteLevel = 0.13 // in chords, a note rises by this level
+	noteLevel = 0.16 // in chords, a note rises by this level
 	noteRise  = 1.3  // and by this factor,
 	noteEnd   = 0.15 // and ends at this share of its peak
-	noteShort = 0.12 // the seconds that it must last,
+	noteShort = 0.14 // the seconds that it must last,
 	noteLoud  = 0.7  // unless it reaches this level: an attack stirs other rows too
 	overtone  = 0.4  // under these shares of a note that starts with it, it is that one's overtone,
 	neighbour = 0.7  // its blur into the next semitone,
-	ghost     = 0.7  // or the common fundamental of two
+	ghost     = 0.9  // or the common fundamental of two
 
 	farOvertone = 1.2 // under this many times a note that sounds a twelfth or more below, it is that one's too
 

@@ -92,7 +92,7 @@ func (f *factors) addNotes(o *figures.Overview) {
 			stem = -1 // a score's part that was regrouped away
 		}
 		for _, n := range part.Notes {
-			f.Notes = append(f.Notes, [5]int{stem, rowOf(n.Pitch, n.Drum), int(1000 * n.Start), int(1000 * n.End), n.Velocity})
+			f.Notes = append(f.Notes, [5]int{stem, rowOf(n.Pitch, n.Drum), milliseconds(n.Start), milliseconds(n.End), n.Velocity})
 		}
 	}
 }
@@ -104,3 +104,6 @@ func rowOf(key int, drum bool) int {
 	}
 	return key
 }
+
+// milliseconds rounds as notes.csv does first, so that a stored score gives the same page.
+func milliseconds(seconds float64) int { return int(math.Round(1e4*seconds)) / 10 }
