@@ -85,7 +85,7 @@ func (b *bench) unit(ctx context.Context) (process, error) {
 	return first.separate(ctx, blindFlags, runtime.GOMAXPROCS(0))
 }
 
-// throughDoors returns the fastest of three runs of each door.
+// throughDoors returns the faster of two runs of each door.
 func (b *bench) throughDoors(ctx context.Context, input string) (best map[string]process, err error) {
 	dir, err := os.MkdirTemp(b.scratch, "doors")
 	if err != nil {
@@ -104,7 +104,7 @@ func (b *bench) throughDoors(ctx context.Context, input string) (best map[string
 		return p, errors.Join(err, os.RemoveAll(filepath.Join(dir, "separated")))
 	}
 	best = map[string]process{}
-	for round := range 3 {
+	for round := range 2 {
 		if _, err := run("-k 3 -o made mix.wav"); err != nil {
 			return nil, err
 		}
