@@ -20,7 +20,8 @@ import (
 // read a damaged file or a video to other ones.
 func (r *results) linesUp(file sound.Source) bool {
 	in, whole := r.run.Input, r.run.Command != nil && !slices.Contains(r.run.Command, "--to")
-	return in.From+in.Samples == file.Len() || !whole && in.From+in.Samples < file.Len()
+	left := file.Len() - in.From // a sum of the stored numbers could overflow
+	return in.Samples == left || !whole && in.Samples < left
 }
 
 // recoverMix makes the sum of the folder's stems the mix, by way of a file.

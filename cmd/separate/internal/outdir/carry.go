@@ -1,7 +1,6 @@
 package outdir
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -13,16 +12,16 @@ type Carried struct{ From, To string }
 // Carry stages earlier results again, without a copy. It reports whether it could: they, and the
 // results that they were made from, must be as we wrote them, on a file system that has hard links.
 func (f *Folder) Carry(files []Carried, sources []string) bool {
+	needed := slices.Clone(sources)
 	for _, c := range files {
-		sources = append(slices.Clip(sources), c.From)
+		needed = append(needed, c.From)
 	}
-	if !f.Untouched(sources) {
+	if !f.Untouched(needed) {
 		return false
 	}
 	staged := map[string]*File{}
 	for _, c := range files {
-		f.created++
-		part := fmt.Sprint(f.created, partSuffix)
+		part := f.nextPart()
 		if !validName(c.To) || f.isInput(c.To) || os.Link(f.path(c.From), f.staged(part)) != nil {
 			return false
 		}

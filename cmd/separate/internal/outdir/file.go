@@ -39,8 +39,7 @@ func (f *Folder) Create(name string) (*File, error) {
 		_ = os.Remove(old.file.Name())
 		delete(f.files, name)
 	}
-	f.created++
-	part := fmt.Sprint(f.created, partSuffix)
+	part := f.nextPart()
 	file, err := os.Create(f.staged(part))
 	if err != nil {
 		return nil, explain(f.path(name), err)
@@ -50,6 +49,12 @@ func (f *Folder) Create(name string) (*File, error) {
 		buffer: bufio.NewWriterSize(file, 32<<10), hasher: sha256.New(),
 	}
 	return f.files[name], nil
+}
+
+// nextPart returns an unused name in the staging folder.
+func (f *Folder) nextPart() string {
+	f.created++
+	return fmt.Sprint(f.created, partSuffix)
 }
 
 // Write stages the file of that name with what write gives it.
