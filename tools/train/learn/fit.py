@@ -24,6 +24,7 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("steps", type=int)
     parser.add_argument("--start", type=Path, help="weights to go on from, unless there is a checkpoint")
     parser.add_argument("--stay", type=float, default=0, help="the share of the start that is mixed back in at the end")
+    parser.add_argument("--seed", type=int, default=0, help="of what the network is shown")
     parser.add_argument("--rate", type=float, default=2.5e-3)
     return parser
 
@@ -77,7 +78,7 @@ def fit(
         step, *states = torch.load(checkpoint)
         for part, state in zip((network, average, optimiser.adam), states, strict=True):
             part.load_state_dict(state)
-    stream, total, began = losses(network, step + 1), 0.0, time.monotonic()
+    stream, total, began = losses(network, args.seed + step + 1), 0.0, time.monotonic()
     while step < args.steps:
         step += 1
         network.zero_grad()
