@@ -25,6 +25,7 @@ func TestInChromium(t *testing.T) {
 	uses := readersJobs()
 	maps.Copy(uses, map[string]func(tab){
 		"play and seek":        playAndSeek,
+		"quick seeks":          quickSeeks,
 		"solo, mute, level":    soloMuteAndLevel,
 		"components":           inspectComponents,
 		"names stay text":      func(p tab) { readNames(p, dir) },
@@ -90,6 +91,17 @@ func playAndSeek(p tab) {
 
 	p.do(chromedp.MouseClickXY(p.pointIn("#view", 0.98)))
 	p.expect(`$("#play").textContent === "Play" && stems.every((s) => s.paused && s.currentTime === 0)`)
+}
+
+// Chromium may stall on a seek that overtakes another, so of many at once the player makes the first and the last.
+func quickSeeks(p tab) {
+	p.click("#play")
+	p.expect(inStep + ` && stems[0].currentTime > 0.1`)
+	p.press("#view", " "+kb.Home)
+	p.expect(`stems.every((s) => s.paused && !s.seeking && s.currentTime === 0)`)
+	evaluate[bool](p, `window.seeks = 0; stems[0].addEventListener("seeking", () => seeks++);
+		for (let i = 0; i < 20; i++) $("#view").dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight"})); true`)
+	p.expect(`stems.every((s) => !s.seeking && Math.abs(s.currentTime - 4) < 0.01) && seeks === 2`)
 }
 
 func soloMuteAndLevel(p tab) {

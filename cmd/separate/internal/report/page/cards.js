@@ -47,6 +47,8 @@ function connectFaintCards(group) {
     show(!group.classList.contains("open"));
     if (!group.classList.contains("open")) button.scrollIntoView({ block: "nearest" });
   });
+  // A card that is dragged away no longer counts.
+  new MutationObserver(() => show(group.classList.contains("open"))).observe(element(group, ".cards", HTMLElement), { childList: true });
   show(false);
 }
 

@@ -16,7 +16,6 @@ class Model {
    *   Gains: number[], Rows: (number | null)[], Notes: number[][], Levels: string}}
    */
   packed = JSON.parse(element(document, "#factors", HTMLScriptElement).text);
-  rank = this.packed.Gains.length;
   /** Each level's magnitude, and its value in WH. */
   magnitudes = Float32Array.from({ length: TOP_LEVEL + 1 }, (_, level) => (level / TOP_LEVEL) ** 3);
   values = this.magnitudes.map((magnitude) => magnitude ** this.packed.Power);

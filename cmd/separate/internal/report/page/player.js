@@ -26,6 +26,8 @@ class Player {
   /** @type {HTMLAudioElement[]} the sounds that play alone */
   others = [];
   playing = false;
+  /** @type {number | undefined} the time in their files to which the stems are yet to be sent */
+  target;
   byPointer = false;
   backoff = 1;
   readingsApart = 0;
@@ -58,10 +60,10 @@ class Player {
       this.mixer.hearAllBut(stem);
       if (!this.playing) this.setPlaying(true);
     });
-    audio.addEventListener("canplay", () => this.startIfReady());
-    audio.addEventListener("seeked", () => this.startIfReady());
+    audio.addEventListener("canplay", () => this.proceed());
+    audio.addEventListener("seeked", () => this.proceed());
     audio.addEventListener("ended", () => {
-      if (!audio.ended) return; // another stem's end has sent it back already
+      if (!audio.ended || this.target !== undefined) return; // another stem's end has sent it back already
       if (!this.timeline.passage) this.setPlaying(false);
       this.seek(this.timeline.passage?.from ?? recording.start);
     });
@@ -93,7 +95,7 @@ class Player {
     element(document, "#trouble", HTMLElement).textContent =
       `Cannot play ${names.join(", ")}. The stems' files must lie beside this page, ` +
       "at a sample rate and with a number of channels that the browser supports.";
-    this.startIfReady();
+    this.proceed();
   }
 
   /**
@@ -133,16 +135,23 @@ class Player {
       audio.pause();
       audio.preload = "auto";
       audio.playbackRate = Number(this.speed.value); // browsers keep the pitch
-      audio.currentTime = seconds - recording.start;
     }
+    this.target = seconds - recording.start;
+    this.proceed();
     remember("speed", this.speed.value);
     [this.backoff, this.readingsApart] = [backoff, 0];
     this.timeline.moveTo(seconds, follow);
   }
 
-  startIfReady() {
-    const ready = this.audios.every((audio) => !audio.seeking && audio.readyState >= audio.HAVE_CURRENT_DATA);
-    if (!this.playing || !ready) return;
+  /** Sends the stems to the target, or starts them. Chromium may never finish a seek that overtakes another. */
+  proceed() {
+    if (this.audios.some((audio) => audio.seeking)) return;
+    if (this.target !== undefined) {
+      for (const audio of this.audios) audio.currentTime = this.target;
+      this.target = undefined;
+      return;
+    }
+    if (!this.playing || this.audios.some((audio) => audio.readyState < audio.HAVE_CURRENT_DATA)) return;
     // play() is rejected when a pause overtakes it, which needs no answer.
     for (const audio of this.audios) audio.play().catch(() => {});
   }

@@ -134,8 +134,9 @@ class View {
     const note = notes[last >= 0 ? last + step : notes.filter((n) => n.from < position).length + Math.min(step, 0)];
     if (!note) return;
     this.choose(this.roll);
-    this.pick(this.roll.describe(note, this.corrections.owners));
-    this.tell(note.from, this.roll.describe(note, this.corrections.owners));
+    const finding = this.roll.describe(note, this.corrections.owners);
+    this.pick(finding);
+    this.tell(note.from, finding);
     this.showCursor(this.roll.edges(note.row)[0]);
     if (!this.timeline.shows(note.from)) this.timeline.show(note.from, 0.5);
   }
