@@ -306,6 +306,22 @@ func TestStretchesOfAnMP3JoinExactly(t *testing.T) {
 	}
 }
 
+func TestStretchesOfAFLACJoinExactly(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	path := filepath.Join(t.TempDir(), "long.flac")
+	ffmpeg(t, mixPath, "-ar 96000 -sample_fmt s32", path)
+	if size := len(read(t, path)); size < 3*flacStretch {
+		t.Fatal("the file has only ", size, " bytes")
+	}
+	want := decodeWithFFmpeg(t, path)
+	for _, threads := range []int{1, 2, 5} {
+		runtime.GOMAXPROCS(threads)
+		if got, _ := load(t, path); distance(got.Samples, want) > 0 {
+			t.Errorf("%d threads differ from ffmpeg", threads)
+		}
+	}
+}
+
 func TestAChainOfVorbisStreamsIsReadToItsEnd(t *testing.T) {
 	path := encode(t, "-f ogg -c:a libvorbis")
 	one, _ := load(t, path)

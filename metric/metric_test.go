@@ -98,6 +98,24 @@ func TestAgreesWithMirEval(t *testing.T) {
 	}
 }
 
+// Silence around the recordings changes no score. Here it puts them across the edge of two stretches.
+func TestStretchesJoin(t *testing.T) {
+	want, truths, stems := load(t, "mono", 1)
+	for _, side := range [][]Stem{truths, stems} {
+		for i, s := range side {
+			samples, long := s.Source.(*sound.Buffer).Samples, make([]float32, 150*block)
+			copy(long[(len(long)-len(samples))/2:], samples)
+			side[i] = stem("", 1, long)
+		}
+	}
+	table := compare(t, truths, stems)
+	for i, j := range want.Pairing {
+		if !near(table[i][j], want.Scores[i], 0.001) {
+			t.Errorf("stem %d: %+v, want %+v", i, table[i][j], want.Scores[i])
+		}
+	}
+}
+
 func TestThreadsDoNotMatter(t *testing.T) {
 	_, truths, stems := load(t, "mono", 1)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

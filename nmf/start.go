@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"separate/internal/kernel"
+	"separate/internal/matrix"
 )
 
 // start returns a solver at iteration 0.
@@ -13,7 +14,7 @@ func (p *problem) start(ctx context.Context, restart int) (*solver, error) {
 	s := &solver{problem: p, rule: newUpdate(p.Divergence, p.Smoothness > 0)}
 	s.lags = p.Lags
 	if p.Channels > 1 {
-		s.gains = filled(p.Channels, p.Rank, 1)
+		s.gains = matrix.Filled(p.Channels, p.Rank, 1)
 	}
 	if err := s.choose(ctx, restart); err != nil {
 		return nil, err
@@ -81,17 +82,11 @@ func (s *solver) rescale() {
 
 // raiseToFloor raises the positive elements that are below the floor.
 func raiseToFloor(m *Matrix) {
-	ones := filled(min(len(m.Data), 4096), 1, 1).Data
+	ones := matrix.Filled(min(len(m.Data), 4096), 1, 1).Data
 	for at := 0; at < len(m.Data); at += len(ones) {
 		run := m.Data[at:min(at+len(ones), len(m.Data))]
 		kernel.MulAbove(run, run, ones, floor)
 	}
-}
-
-func filled(rows, cols int, x float32) *Matrix {
-	m := NewMatrix(rows, cols)
-	kernel.Fill(m.Data, x)
-	return m
 }
 
 func drawn(rows, cols int, draw func() float64) *Matrix {

@@ -15,6 +15,7 @@ import (
 
 	"separate"
 	"separate/cmd/separate/internal/job"
+	"separate/internal/dump"
 	"separate/internal/usage"
 	"separate/nmf"
 )
@@ -87,7 +88,7 @@ func (f *compareFlags) addDivergences(list string) error {
 }
 
 // settings returns the job's settings, checked at every rank.
-func (f *compareFlags) settings(cmd *cobra.Command) (s *job.Settings, err error) {
+func (f *compareFlags) settings(cmd *cobra.Command, c *console) (s *job.Settings, err error) {
 	if len(f.ranks) == 0 {
 		return nil, usage.Errorf("say which ranks to fit, as in --rank 2,4,8")
 	}
@@ -95,7 +96,7 @@ func (f *compareFlags) settings(cmd *cobra.Command) (s *job.Settings, err error)
 		f.divergences = []nmf.Divergence{nmf.KL}
 	}
 	s = &f.job
-	s.Output.PictureFormat, err = f.pictures.String(), f.solver.apply(s)
+	s.Output.PictureFormat, err = f.pictures.String(), f.solver.apply(s, c)
 	for _, s.Options.Rank = range f.ranks {
 		err = cmp.Or(err, s.Check())
 	}
@@ -103,11 +104,11 @@ func (f *compareFlags) settings(cmd *cobra.Command) (s *job.Settings, err error)
 }
 
 func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
-	settings, err := f.settings(cmd)
+	path, c := args[0], newConsole(cmd, f.solver.verbose)
+	settings, err := f.settings(cmd, c)
 	if err != nil {
 		return err
 	}
-	path, c := args[0], newConsole(cmd, f.solver.verbose)
 	j, err := job.OpenComparison(cmd.Context(), path, settings)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -122,7 +123,7 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 		c.warn(path, note)
 	}
 	if f.json {
-		return printJSON(cmd.OutOrStdout(), comparison)
+		return dump.WriteJSON(cmd.OutOrStdout(), comparison)
 	}
 	return printComparison(cmd.OutOrStdout(), comparison)
 }

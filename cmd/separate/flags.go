@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -162,7 +161,7 @@ func (f *separateFlags) settings(cmd *cobra.Command, c *console) (_ *job.Setting
 	// With examples, --fix W is about those.
 	fixExamples := f.solver.fit.FixW && len(f.examples) > 0
 	f.solver.fit.FixW = f.solver.fit.FixW && !fixExamples
-	if err := f.solver.apply(s); err != nil {
+	if err := f.solver.apply(s, c); err != nil {
 		return nil, err
 	}
 	if err := f.readGuides(cmd.Context(), s, fixExamples, c); err != nil {
@@ -216,34 +215,4 @@ func (f *separateFlags) setOutput() error {
 		}
 	}
 	return nil
-}
-
-// commandLine returns the command with the flags that were given, less those
-// that leave the results as they are.
-func commandLine(cmd *cobra.Command) []string {
-	words := []string{cmd.Name()}
-	cmd.Flags().Visit(func(f *pflag.Flag) {
-		name, text := "--"+f.Name, f.Value.String()
-		if list, ok := f.Value.(*parsed[string]); ok && f.Name == "components" {
-			text = *list.value
-		}
-		switch values, isRepeated := f.Value.(*repeated); {
-		case slices.Contains([]string{"out", "json", "verbose", "skip-done"}, f.Name):
-		case isRepeated:
-			for _, text := range values.texts {
-				if f.Name == "stems" && !hasName(text) {
-					words = append(words, "-k", text)
-				} else {
-					words = append(words, name, text)
-				}
-			}
-		case f.NoOptDefVal == "":
-			words = append(words, name, text)
-		case f.NoOptDefVal == text:
-			words = append(words, name)
-		default:
-			words = append(words, fmt.Sprintf("%s=%s", name, text))
-		}
-	})
-	return words
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"separate"
 	"separate/cmd/separate/internal/tablejob"
+	"separate/internal/dump"
 	"separate/internal/table"
 	"separate/internal/usage"
 	"separate/nmf"
@@ -46,7 +46,7 @@ Y ≈ WH. Writes W.csv (rows × R), H.csv (R × columns), loss.csv and pictures.
 		f.BoolVar(&m.settings.Animate, "animate", false, "also write a GIF of the iterations")
 		f.Var(choice(&m.dump, dumpCSV, dumpNPY), "dump", "`FORMAT`: npy adds Y, W and H for NumPy")
 		f.Var(pictureFormat(&m.settings.Pictures), "pictures", "`FORMAT`: png, svg or pdf")
-		f.BoolVar(&m.json, "json", false, "print the summary as JSON")
+		defineJSON(f, &m.json)
 	})
 	addGroup(cmd, "The table", func(f *pflag.FlagSet) {
 		f.Var(parsedBy(&m.layout.Header, parseChoice, "auto"), "header", "`yes|no`: the first row names the columns")
@@ -73,9 +73,9 @@ func parseChoice(text string) (table.Choice, error) {
 }
 
 // jobSettings returns the settings but for Progress.
-func (m *matrixFlags) jobSettings() (s tablejob.Settings, err error) {
+func (m *matrixFlags) jobSettings(c *console) (s tablejob.Settings, err error) {
 	s = m.settings
-	if s.Fit, err = m.solver.settings(); err != nil {
+	if s.Fit, err = m.solver.settings(c); err != nil {
 		return s, err
 	}
 	if m.solver.pitches != nil {
@@ -91,7 +91,8 @@ func (m *matrixFlags) jobSettings() (s tablejob.Settings, err error) {
 }
 
 func (m *matrixFlags) run(cmd *cobra.Command, path string) error {
-	s, err := m.jobSettings()
+	c := newConsole(cmd, m.solver.verbose)
+	s, err := m.jobSettings(c)
 	if err != nil {
 		return err
 	}
@@ -106,7 +107,6 @@ func (m *matrixFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	c := newConsole(cmd, m.solver.verbose)
 	s.Fit.Progress = func(step nmf.Step) {
 		stage := "fit"
 		if s.Fit.Restarts > 1 {
@@ -124,49 +124,8 @@ func (m *matrixFlags) run(cmd *cobra.Command, path string) error {
 		c.warn(path, warning)
 	}
 	if m.json {
-		return printJSON(cmd.OutOrStdout(), summary)
+		return dump.WriteJSON(cmd.OutOrStdout(), summary)
 	}
 	summary.print(cmd.OutOrStdout())
 	return nil
-}
-
-// A matrixSummary is what separate matrix prints.
-type matrixSummary struct {
-	Input      string    `json:"input"`
-	Rows       int       `json:"rows"`
-	Columns    int       `json:"columns"`
-	Header     bool      `json:"header"`
-	Labels     bool      `json:"labels"`
-	Rank       int       `json:"rank"`
-	Divergence string    `json:"divergence"`
-	Iterations int       `json:"iterations"`
-	Stop       string    `json:"stop"`
-	Loss       float64   `json:"loss"`
-	Error      float64   `json:"relative_error"`
-	Restarts   []float64 `json:"restarts"`
-	Folder     string    `json:"folder"`
-	Files      []string  `json:"files"`
-	Warnings   []string  `json:"warnings,omitempty"`
-}
-
-func newMatrixSummary(path string, t *table.Table, s nmf.Settings, r *tablejob.Result) matrixSummary {
-	return matrixSummary{
-		Input: path, Rows: t.Values.Rows, Columns: t.Values.Cols, Header: t.Columns != nil, Labels: t.Rows != nil,
-		Rank: r.W.Cols, Divergence: s.Divergence.String(), Iterations: r.Iterations, Stop: r.Stop.String(),
-		Loss: r.Loss[r.Iterations], Error: r.Error, Restarts: r.Restarts,
-		Folder: r.Folder, Files: r.Files, Warnings: slices.Concat(t.Warnings, r.Notes),
-	}
-}
-
-func (s matrixSummary) print(w io.Writer) {
-	has := map[bool]string{true: "with", false: "without"}
-	say(w, "%s: %d × %d values, %s a header, %s row labels", s.Input, s.Rows, s.Columns, has[s.Header], has[s.Labels])
-	say(w, "  rank %d, %s: loss %.6g at iteration %d (%s)", s.Rank, s.Divergence, s.Loss, s.Iterations, s.Stop)
-	if n := len(s.Restarts); n > 1 {
-		sorted := slices.Sorted(slices.Values(s.Restarts))
-		say(w, "  best of %d starts, whose losses run from %.6g to %.6g, median %.6g",
-			n, sorted[0], sorted[n-1], (sorted[n/2]+sorted[(n-1)/2])/2)
-	}
-	say(w, "  WH misses Y by %.3g%%", 100*s.Error)
-	say(w, "%s: %s", s.Folder, strings.Join(s.Files, " "))
 }

@@ -11,6 +11,7 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/batch"
 	"separate/cmd/separate/internal/job"
+	"separate/internal/dump"
 )
 
 type regroupFlags struct {
@@ -76,5 +77,5 @@ func (f *regroupFlags) run(cmd *cobra.Command, args []string) error {
 		return nil
 	}
 	c.clear()
-	return printJSON(cmd.OutOrStdout(), summarise([]batch.Outcome{{Path: dir, Result: result}}))
+	return dump.WriteJSON(cmd.OutOrStdout(), summarise([]batch.Outcome{{Path: dir, Result: result}}))
 }

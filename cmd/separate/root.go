@@ -12,6 +12,7 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/batch"
 	"separate/cmd/separate/internal/job"
+	"separate/internal/dump"
 	"separate/internal/usage"
 )
 
@@ -67,7 +68,7 @@ func (f *separateFlags) run(cmd *cobra.Command, args []string) error {
 		return usage.Errorf("%s: %w", outcomes[0].Path, outcomes[0].Err)
 	}
 	if f.json {
-		err = printJSON(cmd.OutOrStdout(), summarise(outcomes))
+		err = dump.WriteJSON(cmd.OutOrStdout(), summarise(outcomes))
 	} else if len(outcomes) > 1 {
 		printTally(cmd.OutOrStdout(), summarise(outcomes))
 	}

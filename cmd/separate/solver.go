@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -101,7 +100,7 @@ func (s *solverFlags) setFix(text string) error {
 
 // settings returns the solver's settings but for Rank and Progress, with the
 // files of --init read. Iterations is 0 unless it was given.
-func (s *solverFlags) settings() (fit nmf.Settings, err error) {
+func (s *solverFlags) settings(c *console) (fit nmf.Settings, err error) {
 	fit = s.fit
 	switch {
 	case fit.FixW && s.wFile == "" && s.pitches == nil:
@@ -111,23 +110,23 @@ func (s *solverFlags) settings() (fit nmf.Settings, err error) {
 	case (fit.Restarts > 1 || fit.Init == nmf.Random) && s.wFile != "" && s.hFile != "":
 		return fit, usage.Errorf("with both W and H given, nothing is left for --restarts or --init random to draw: give one factor, or leave those out")
 	}
-	if s.w, err = readStart("W", s.wFile); err == nil {
-		s.h, err = readStart("H", s.hFile)
+	if s.w, err = readStart("W", s.wFile, c); err == nil {
+		s.h, err = readStart("H", s.hFile, c)
 	}
 	fit.W, fit.H = s.w.Values, s.h.Values
 	return fit, err
 }
 
 // apply puts the settings into those of a recording's job.
-func (s *solverFlags) apply(j *job.Settings) (err error) {
-	j.Options.Fit, err = s.settings()
+func (s *solverFlags) apply(j *job.Settings, c *console) (err error) {
+	j.Options.Fit, err = s.settings(c)
 	j.Options.Pitches = s.pitches
 	j.Options.AllIterations, j.StartHz, j.Reads = s.fit.Tolerance == 0, s.w.Hz, []string{s.wFile, s.hFile}
 	return err
 }
 
 // readStart reads a factor, if a file was given for it.
-func readStart(factor, path string) (dump.Factor, error) {
+func readStart(factor, path string, c *console) (dump.Factor, error) {
 	if path == "" {
 		return dump.Factor{}, nil
 	}
@@ -136,7 +135,7 @@ func readStart(factor, path string) (dump.Factor, error) {
 		return f, fmt.Errorf("--init %s: %w", factor, err)
 	}
 	for _, warning := range f.Warnings {
-		(&console{stderr: os.Stderr}).warn(path, warning)
+		c.warn(path, warning)
 	}
 	return f, nil
 }

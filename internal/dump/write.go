@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"encoding/json"
 	"io"
 	"slices"
 	"strconv"
@@ -31,7 +32,7 @@ func (a *Analysis) Files() []File {
 		r.activations().table(a.H.T(), seconds),
 		r.templates().table(a.W, hz),
 		{lossFile, func(w io.Writer) error { return writeLoss(w, a.Loss) }},
-		{RunFile, r.write},
+		{RunFile, func(w io.Writer) error { return WriteJSON(w, r) }},
 	}
 	if a.Gains != nil {
 		files = append(files, r.gains().table(a.Gains, func(row int) float64 { return float64(row + 1) }))
@@ -47,6 +48,14 @@ func (a *Analysis) Files() []File {
 		files = append(files, File{notesFile, delayed(a.Notes, r.Input.Start()).WriteTable}, File{midiFile, a.writeMIDI})
 	}
 	return files
+}
+
+// WriteJSON writes a value as run.json is written: indented, and with its text as it is.
+func WriteJSON(w io.Writer, value any) error {
+	e := json.NewEncoder(w)
+	e.SetIndent("", "  ")
+	e.SetEscapeHTML(false)
+	return e.Encode(value)
 }
 
 // programs are General MIDI's, from 0. Any other stem is played on a piano.

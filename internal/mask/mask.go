@@ -24,7 +24,7 @@ const (
 // into their masks of the given power, in place. Where all the estimates
 // vanish, the masks are equal.
 func Share(estimates [][]float32, power float64) {
-	var scratch, root [run]float32
+	var scratch [run]float32
 	for from := 0; from < len(estimates[0]); from += run {
 		to := min(from+run, len(estimates[0]))
 		top := scratch[:to-from]
@@ -37,12 +37,7 @@ func Share(estimates [][]float32, power float64) {
 		for _, v := range estimates {
 			v = v[from:to]
 			kernel.Div(v, v, top)
-			if power == 1.5 { // the usual power needs no logarithm
-				kernel.Sqrt(root[:len(v)], v)
-				kernel.Mul(v, v, root[:len(v)])
-			} else {
-				Raise(v, power)
-			}
+			Raise(v, power)
 			kernel.AddConst(v, v, floor)
 		}
 		total := top

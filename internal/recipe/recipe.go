@@ -12,13 +12,11 @@
 package recipe
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"separate/internal/describe"
 	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/score"
@@ -70,46 +68,6 @@ type Progress struct {
 	Stage       string
 	Done, Total int       // iterations or blocks; a fit may stop before Total
 	Step        *nmf.Step // the solver's state, in a stage that is a fit
-}
-
-// Factors are a model of |X|^Power, with a stem for each component.
-type Factors struct {
-	nmf.Factors
-	Stem      []int
-	Sounds    []describe.Sound // of each component; may be nil
-	Names     []string         // of the first stems, where a guide names them
-	MaskPower float64
-	STFT      stft.Settings // if the recipe chose its own
-
-	Loss     []Stage
-	Score    *score.Score // as aligned with the mix
-	Warnings []string
-}
-
-// A Stage is one fit on the way to the factors.
-type Stage struct {
-	Name     string
-	Loss     []float64 // as nmf.Result has it
-	Restarts []float64 // the last loss of each start, if there were several
-}
-
-// Silence has the stems that were asked for, and nothing active in them.
-func Silence(mix *stft.Spectrogram, s Settings) *Factors {
-	names := slices.Concat(s.Names, s.GuideNames())
-	if len(names) > 0 && cmp.Or(s.Stems, 2) == len(names)+1 {
-		names = withRest(names)
-	}
-	stems := max(s.Stems, len(names), 1)
-	rank, lags := max(s.Rank, stems), max(s.Fit.Lags, 1)
-	rows := lags * mix.Bins()
-	f := &Factors{
-		Factors: nmf.Factors{W: matrix.Filled(rows, rank, 1/float32(rows)), H: matrix.New(rank, mix.Frames()), Lags: lags},
-		Names:   names, MaskPower: 1, Warnings: []string{"the recording is silent, and so are its stems"},
-	}
-	for c := range rank {
-		f.Stem = append(f.Stem, c%stems)
-	}
-	return f
 }
 
 // GuideNames returns the names of the score's parts, or else those of the examples.

@@ -5,33 +5,11 @@ import (
 	"slices"
 	"sync"
 
-	"separate/internal/describe"
 	"separate/internal/kernel"
-	"separate/internal/mask"
 	"separate/internal/matrix"
 	"separate/sound"
 	"separate/stft"
 )
-
-// stemMasks returns each stem's mask of the mix at some frames, bins × frames.
-type stemMasks func(frames []int) ([]*matrix.Matrix, error)
-
-// masks returns those of the factors as they are now.
-func (f *Factors) masks() stemMasks {
-	var templates []*matrix.Matrix
-	h, stems, power := f.H, f.Stem, f.MaskPower
-	for stem := range slices.Max(stems) + 1 {
-		templates = append(templates, f.W.PickCols(matrix.Where(stems, stem)))
-	}
-	return func(frames []int) (masks []*matrix.Matrix, _ error) {
-		h := h.PickCols(frames)
-		for stem, w := range templates {
-			masks = append(masks, matrix.Product(w, h.PickRows(matrix.Where(stems, stem))))
-		}
-		mask.Share(values(masks), power)
-		return masks, nil
-	}
-}
 
 // splitLast replaces the last stem by what another recipe makes of its sound.
 func (f *Factors) splitLast(ctx context.Context, mix *stft.Spectrogram, s Settings, then Recipe, masks stemMasks) error {
@@ -50,24 +28,6 @@ func (f *Factors) splitLast(ctx context.Context, mix *stft.Spectrogram, s Settin
 	f.Names, f.Loss, f.Warnings = append(f.Names, rest.Names...), append(f.Loss, rest.Loss...), append(f.Warnings, rest.Warnings...)
 	f.Score, f.MaskPower = rest.Score, rest.MaskPower
 	return nil
-}
-
-// join adds the components of other factors, as further stems.
-func (f *Factors) join(other *Factors) {
-	f.Sounds = slices.Concat(f.sounds(), other.sounds())
-	f.W, f.H = matrix.Beside(f.W, other.W), matrix.Below(f.H, other.H)
-	first := slices.Max(f.Stem) + 1
-	for _, stem := range other.Stem {
-		f.Stem = append(f.Stem, first+stem)
-	}
-}
-
-// sounds returns each component's sound, which is empty if it is not known.
-func (f *Factors) sounds() []describe.Sound {
-	if f.Sounds == nil {
-		return make([]describe.Sound, len(f.Stem))
-	}
-	return f.Sounds
 }
 
 // A residual is the sound of one stem: the mix under its mask. It is made as it is read.

@@ -96,10 +96,6 @@ func (s Settings) scoreStems() ([]string, error) {
 	return names, nil
 }
 
-func (f *Factors) warn(format string, values ...any) {
-	f.Warnings = append(f.Warnings, fmt.Sprintf(format, values...))
-}
-
 // warnOf tells what an alignment found that the user may not expect.
 func (f *Factors) warnOf(a *align.Alignment, unscored, rest bool) {
 	if !a.Fits(rest) {

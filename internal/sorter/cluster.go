@@ -140,9 +140,7 @@ func (c clustering) update(shares *matrix.Matrix) {
 
 // constrain makes each note's shares add up to 1, and restores the settled ones.
 func (c clustering) constrain(shares *matrix.Matrix) {
-	for n := range shares.Cols {
-		kernel.Scale(shares.Col(n), shares.Col(n), 1/kernel.Sum(shares.Col(n)))
-	}
+	shares.Normalise()
 	copy(shares.Slice(shares.Cols-c.settled.Cols, shares.Cols).Data, c.settled.Data)
 }
 

@@ -43,12 +43,7 @@ type Table struct {
 	Labels
 	Values   *nmf.Matrix
 	Warnings []string // what was left out
-
-	numbers Sheet // without its text
 }
-
-// Number reads a label as a number, with the decimal mark of the table's values.
-func (t *Table) Number(label string) (float64, error) { return t.numbers.Number(label) }
 
 // ReadFile is Load and then Parse.
 func ReadFile(path string, layout Layout) (*Table, error) {
@@ -116,7 +111,6 @@ func (s *Sheet) table(layout Layout) (*Table, error) {
 	}
 	t := p.emptyTable()
 	s.findMarks(p.first, p.values)
-	t.numbers = Sheet{separator: s.separator, marks: s.marks}
 	var lines []int
 	byRow := &nmf.Matrix{Rows: len(p.values)} // the transpose, which grows at its end
 	for row := range s.Rows() {

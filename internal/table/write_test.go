@@ -41,7 +41,7 @@ func TestCSVReadsBackExactly(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, err := Parse(file.Bytes(), Layout{})
-		if err != nil || !reflect.DeepEqual(got, &Table{Labels: labels, Values: m, numbers: got.numbers}) {
+		if err != nil || !reflect.DeepEqual(got, &Table{Labels: labels, Values: m}) {
 			t.Fatalf("%q read as %+v, %v", &file, got, err)
 		}
 	})

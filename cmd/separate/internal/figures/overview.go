@@ -14,9 +14,8 @@ import (
 
 	"separate"
 	"separate/cmd/separate/internal/plot"
-	"separate/internal/describe"
+	"separate/internal/dump"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/nmf"
 	"separate/score"
 	"separate/sound"
@@ -83,51 +82,35 @@ func (c Component) label() string {
 // mostColumns is the width of an overview.
 const mostColumns = 1400
 
-// NewOverview reduces a mix and its model. start is the time in the input file
-// at which the mix begins.
-func NewOverview(ctx context.Context, mix sound.Source, m *separate.Model, start float64) (*Overview, error) {
-	o := &Overview{Mix: mix, Model: m, Notes: m.Notes(), bands: newBands(m.Bins(), m.Hz(1))}
+// NewOverview reduces a mix and its model. The notes, the colours and the shares are those of the model's analysis.
+func NewOverview(ctx context.Context, mix sound.Source, m *separate.Model, a *separate.Analysis) (*Overview, error) {
+	o, start := &Overview{Mix: mix, Model: m, Notes: a.Notes, bands: newBands(m.Bins(), m.Hz(1))}, a.Run.Input.Start()
 	o.Hz, o.Time = o.bands.hz, plot.Span{Min: start, Max: start + max(sound.Seconds(mix), 1/float64(m.Rate))}
 	o.edges = plot.Span{Min: start - m.Seconds(1)/2, Max: start + m.Seconds(m.Frames()) - m.Seconds(1)/2}
-	for i, name := range m.Names {
-		o.Stems = append(o.Stems, Stem{Name: name, Color: plot.Color(i), ramp: plot.Tint(plot.Color(i))})
+	for i, number := range dump.Colors(a.Run.Stems) {
+		s := a.Run.Stems[i]
+		if strings.EqualFold(s.Name, string(s.Instrument)) {
+			s.Instrument = ""
+		}
+		o.Stems = append(o.Stems, Stem{Name: s.Name, Instrument: s.Instrument, Share: s.Share, Color: plot.Color(number), ramp: plot.Tint(plot.Color(number))})
 	}
-	o.addComponents()
+	o.addComponents(a.Run.Components)
 	if err := o.addSpectrograms(ctx); err != nil {
 		return nil, err
 	}
 	return o, nil
 }
 
-// SetColors gives each stem, and its components, the colour of that number in the palette.
-func (o *Overview) SetColors(numbers []int) {
-	for i, n := range numbers {
-		o.Stems[i].Color, o.Stems[i].ramp = plot.Color(n), plot.Tint(plot.Color(n))
-	}
-	for i := range o.Components {
-		if c := &o.Components[i]; c.Stem != separate.Dropped {
-			c.Color, c.ramp = o.Stems[c.Stem].Color, o.Stems[c.Stem].ramp
-		}
-	}
-}
-
-func (o *Overview) addComponents() {
+func (o *Overview) addComponents(recorded []dump.Component) {
 	m := o.Model
 	activations := peakColumns(m.H, mostColumns).Transposed()
 	mask.Raise(activations.Data, 1/m.Power)
 	dropped := Stem{Name: "dropped", Color: plot.Gray, ramp: plot.Tint(plot.Gray)}
-	descriptions := m.Describe()
-	for i, name := range m.Names {
-		if sound := describe.InstrumentOf(matrix.Pick(descriptions, m.Components(i))); !strings.EqualFold(name, string(sound)) {
-			o.Stems[i].Instrument = sound
+	for i, description := range m.Describe() {
+		stem := dropped
+		if description.Share = recorded[i].Share; description.Stem != separate.Dropped {
+			stem = o.Stems[description.Stem]
 		}
-	}
-	for i, description := range descriptions {
-		stem := &dropped
-		if description.Stem != separate.Dropped {
-			stem = &o.Stems[description.Stem]
-		}
-		stem.Share += description.Share
 		c := Component{
 			Component: description, Number: i + 1, StemName: stem.Name, Color: stem.Color, ramp: stem.ramp,
 			Template: make([]float32, bandCount), Activation: activations.Col(i),

@@ -10,7 +10,6 @@ import (
 	"separate/internal/matrix"
 	"separate/internal/parallel"
 	"separate/nmf"
-	"separate/stft"
 )
 
 // detailedStems is the most stems that get the overview's full width. More
@@ -43,7 +42,7 @@ func (o *Overview) addSpectrograms(ctx context.Context) error {
 	step := max(min(blockValues/(m.Bins()*s.depth*(len(o.Stems)+2)), 32), 1)
 	task := s.merged * parts(step, s.merged) // no two tasks add to one column of a stem
 	err := parallel.For(parts(columns, task), func(i int) error {
-		for block := range slices.Chunk(stft.Range(i*task, min((i+1)*task, columns)), step) {
+		for block := range slices.Chunk(matrix.Range(i*task, min((i+1)*task, columns)), step) {
 			if err := cmp.Or(ctx.Err(), s.sample(block)); err != nil {
 				return err
 			}

@@ -6,7 +6,6 @@ import (
 
 	"separate/cmd/separate/internal/plot"
 	"separate/internal/mask"
-	"separate/nmf"
 )
 
 // templates gives each template a chart of its own.
@@ -48,12 +47,7 @@ func (o *Overview) spectrumChart(c Component) *plot.Chart {
 
 // lagChart shows a template that lasts several frames as a small spectrogram.
 func (o *Overview) lagChart(c Component) *plot.Chart {
-	m := o.Model
-	lags := &nmf.Matrix{Rows: m.Bins(), Cols: m.Lags, Data: m.W.Col(c.Number - 1)}
-	pooled := nmf.NewMatrix(bandCount, m.Lags)
-	for lag := range m.Lags {
-		o.bands.pool(pooled.Col(lag), lags.Col(lag), peak)
-	}
+	m, pooled := o.Model, o.TemplateLags(c.Number-1)
 	normalise(pooled.Data)
 	mask.Raise(pooled.Data, 1/m.Power)
 	step := 1000 * m.Seconds(1)

@@ -1,21 +1,11 @@
 package job
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"separate/internal/dump"
 )
-
-// colorsOf returns each stem's colour in the palette, from 0.
-func colorsOf(stems []dump.Stem) []int {
-	colors := make([]int, len(stems))
-	for i, s := range stems {
-		colors[i] = max(cmp.Or(s.Color, i+1), 1) - 1
-	}
-	return colors
-}
 
 // keepColors gives each stem the colour of the one that it was before: that of
 // its name if they share a component, or else the one with which it shares most.
@@ -35,7 +25,7 @@ func keepColors(stems, before []dump.Stem) {
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b pair) int { return b.likeness - a.likeness })
-	old, colors := colorsOf(before), slices.Repeat([]int{-1}, len(stems))
+	old, colors := dump.Colors(before), slices.Repeat([]int{-1}, len(stems))
 	for _, p := range pairs {
 		if colors[p.now] < 0 && !slices.Contains(colors, old[p.then]) {
 			colors[p.now] = old[p.then]

@@ -16,6 +16,25 @@ import (
 	"separate/wavio"
 )
 
+// takeMix makes the stored run's passage of a file the mix. If the file no longer decodes to that
+// passage, the sum of the stems stands in for it, in a temporary file that the caller must close.
+func (r *results) takeMix(ctx context.Context, file *recording, before *separate.Model) (*tempfile.File, error) {
+	in := r.run.Input
+	if r.name, r.mix = file.input.Name, sound.Passage(file, in.From, in.From+in.Samples); r.linesUp(file) {
+		return nil, nil
+	}
+	why := fmt.Sprintf("%s now decodes to %.3f s, and did to %.3f s when it was separated", r.name, sound.Seconds(file), in.Start()+in.Seconds())
+	sum, err := tempfile.New()
+	if err != nil {
+		return nil, err
+	}
+	if err := r.recoverMix(ctx, before, sum); err != nil {
+		return sum, fmt.Errorf("%s, and %w: separate it again", why, err)
+	}
+	r.notes = append(r.notes, why+", so the sum of the stems stands in for it")
+	return sum, nil
+}
+
 // linesUp reports whether a recording decodes to the samples that were separated. The first release
 // read a damaged file or a video to other ones.
 func (r *results) linesUp(file sound.Source) bool {

@@ -43,8 +43,8 @@ func TestStemsKeepTheirColours(t *testing.T) {
 		keepColors(c.stems, before)
 		again := slices.Clone(c.stems)
 		keepColors(again, c.stems)
-		if !slices.Equal(colorsOf(c.stems), c.want) || !slices.Equal(colorsOf(again), c.want) {
-			t.Errorf("%s: got %v, then %v, want %v", name, colorsOf(c.stems), colorsOf(again), c.want)
+		if !slices.Equal(dump.Colors(c.stems), c.want) || !slices.Equal(dump.Colors(again), c.want) {
+			t.Errorf("%s: got %v, then %v, want %v", name, dump.Colors(c.stems), dump.Colors(again), c.want)
 		}
 	}
 }

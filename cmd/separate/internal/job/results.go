@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"separate"
@@ -18,7 +18,6 @@ import (
 	"separate/cmd/separate/internal/report"
 	"separate/internal/dump"
 	"separate/internal/parallel"
-	"separate/internal/times"
 	"separate/nmf"
 	"separate/sound"
 )
@@ -51,10 +50,13 @@ type results struct {
 
 // setEncoding takes the audio format from the run, if it can hold the mix.
 func (r *results) setEncoding() (err error) {
-	if r.encoding, err = audiofile.ParseOutput(r.run.Output.Format, r.run.Output.Bits); err != nil {
-		return err
+	if r.encoding, err = audiofile.ParseOutput(r.run.Output.Format, r.run.Output.Bits); err == nil {
+		err = r.encoding.Check(r.mix.Format())
 	}
-	return r.encoding.Check(r.mix.Format())
+	if err != nil && r.stored {
+		return fmt.Errorf("%s: %w", filepath.Join(r.folder.Path(), dump.Dir, dump.RunFile), err)
+	}
+	return err
 }
 
 // stage writes all that run.Output asks for.
@@ -106,16 +108,9 @@ func (r *results) writeAnalysis(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	overview, err := figures.NewOverview(ctx, r.mix, r.model, r.run.Input.Start())
+	overview, err := figures.NewOverview(ctx, r.mix, r.model, r.analysis)
 	if err != nil {
 		return err
-	}
-	overview.SetColors(colorsOf(r.run.Stems))
-	for i, s := range r.run.Stems {
-		overview.Stems[i].Share = s.Share
-	}
-	for i, c := range overview.Components {
-		overview.Components[i].Share = r.run.Components[c.Number-1].Share
 	}
 	files, page := r.dataFiles(ctx), r.page()
 	for _, p := range overview.Pictures() {
@@ -160,45 +155,4 @@ func writeFiles(ctx context.Context, folder *outdir.Folder, files []dump.File) e
 		}
 		return folder.Write(files[i].Name, files[i].Write)
 	})
-}
-
-// page returns what the report tells of the run, but for its pictures.
-func (r *results) page() report.Run {
-	run := r.run
-	page := report.Run{Title: r.name, StemFiles: r.stemFiles(), Tracks: r.otherFiles, Warnings: slices.Concat(run.Warnings, r.notes)}
-	for _, s := range run.Stems {
-		page.StemHolds = append(page.StemHolds, s.Holds)
-	}
-	page.Command, page.Regroup, page.Folder = anchored(run), regroupFlags(run), outdir.FolderName(r.name)
-	add := func(name, format string, args ...any) {
-		page.Settings = append(page.Settings, report.Setting{Name: name, Value: fmt.Sprintf(format, args...)})
-	}
-	in, m := run.Input, run.Model
-	add("Mix", "%s to %s, %d Hz, %s", times.Format(in.Start()), times.Format(in.Start()+in.Seconds()), in.Rate, figures.Count(in.Channels, "channel"))
-	add("Result", "%s", Headline(run))
-	add("STFT", "%s window of %d samples, hop %d", m.Window, m.FFT, m.Hop)
-	add("Divergence", "%s, on |X|^%g", run.Fit.Divergence, m.Power)
-	for _, s := range run.Fit.Stages {
-		add("Stage: "+s.Name, "%s, loss %.6g", figures.Count(s.Iterations, "iteration"), s.Loss)
-	}
-	add("Mask power", "%g", m.MaskPower)
-	add("Stems", "%d-bit %s", run.Output.Bits, strings.ToUpper(run.Output.Format))
-	add("Version", "%s", run.Version)
-	return page
-}
-
-// Headline says in a line what a run made.
-func Headline(run *dump.Run) string {
-	m := run.Model
-	stems, how := figures.Count(len(run.Stems), "stem"), map[separate.Recipe]string{
-		separate.Textbook: "textbook recipe", separate.Supervised: "supervised", separate.Blind: "sorted blindly",
-		separate.ByName: "by name", separate.ByExample: "by example", separate.ByScore: "by score",
-	}[separate.Recipe(m.Recipe)]
-	switch {
-	case m.Regrouped:
-		how = "regrouped"
-	case m.Estimated:
-		stems += " (estimated; -k sets the number)"
-	}
-	return fmt.Sprintf("%s from %s, %s", stems, figures.Count(m.Rank, "component"), how)
 }

@@ -2,7 +2,6 @@ package tablejob
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -63,10 +62,7 @@ func (o *output) files(ctx context.Context) (files []dump.File) {
 // writeRun records how the folder was made, in the words of a recording's run.json.
 func (o *output) writeRun(w io.Writer) error {
 	s, fit := o.settings.Fit, o.fit
-	e := json.NewEncoder(w)
-	e.SetIndent("", "  ")
-	e.SetEscapeHTML(false)
-	return e.Encode(map[string]any{
+	return dump.WriteJSON(w, map[string]any{
 		"version": o.settings.Version,
 		"command": o.settings.Command,
 		"input":   map[string]any{"path": o.input.Path, "sha256": o.input.Hash, "rows": o.Values.Rows, "columns": o.Values.Cols},

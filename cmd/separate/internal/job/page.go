@@ -1,0 +1,55 @@
+package job
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"separate"
+	"separate/cmd/separate/internal/figures"
+	"separate/cmd/separate/internal/outdir"
+	"separate/cmd/separate/internal/report"
+	"separate/internal/dump"
+	"separate/internal/times"
+)
+
+// page returns what the report tells of the run, but for its pictures.
+func (r *results) page() report.Run {
+	run := r.run
+	page := report.Run{Title: r.name, StemFiles: r.stemFiles(), Tracks: r.otherFiles, Warnings: slices.Concat(run.Warnings, r.notes)}
+	for _, s := range run.Stems {
+		page.StemHolds = append(page.StemHolds, s.Holds)
+	}
+	page.Command, page.Regroup, page.Folder = anchored(run), regroupFlags(run), outdir.FolderName(r.name)
+	add := func(name, format string, args ...any) {
+		page.Settings = append(page.Settings, report.Setting{Name: name, Value: fmt.Sprintf(format, args...)})
+	}
+	in, m := run.Input, run.Model
+	add("Mix", "%s to %s, %d Hz, %s", times.Format(in.Start()), times.Format(in.Start()+in.Seconds()), in.Rate, figures.Count(in.Channels, "channel"))
+	add("Result", "%s", Headline(run))
+	add("STFT", "%s window of %d samples, hop %d", m.Window, m.FFT, m.Hop)
+	add("Divergence", "%s, on |X|^%g", run.Fit.Divergence, m.Power)
+	for _, s := range run.Fit.Stages {
+		add("Stage: "+s.Name, "%s, loss %.6g", figures.Count(s.Iterations, "iteration"), s.Loss)
+	}
+	add("Mask power", "%g", m.MaskPower)
+	add("Stems", "%d-bit %s", run.Output.Bits, strings.ToUpper(run.Output.Format))
+	add("Version", "%s", run.Version)
+	return page
+}
+
+// Headline says in a line what a run made.
+func Headline(run *dump.Run) string {
+	m := run.Model
+	stems, how := figures.Count(len(run.Stems), "stem"), map[separate.Recipe]string{
+		separate.Textbook: "textbook recipe", separate.Supervised: "supervised", separate.Blind: "sorted blindly",
+		separate.ByName: "by name", separate.ByExample: "by example", separate.ByScore: "by score",
+	}[separate.Recipe(m.Recipe)]
+	switch {
+	case m.Regrouped:
+		how = "regrouped"
+	case m.Estimated:
+		stems += " (estimated; -k sets the number)"
+	}
+	return fmt.Sprintf("%s from %s, %s", stems, figures.Count(m.Rank, "component"), how)
+}
