@@ -128,7 +128,7 @@ func TestArrowsAndColours(t *testing.T) {
 	w := nmf.From(mat.NewDense(3, 2, []float64{10, 0, 0, 0.5, 10, 0.5}))
 	h := nmf.From(mat.NewDense(2, 2, []float64{0.3, 0.1, 2, 6}))
 	view := Points(&table.Table{Values: matrix.Product(w, h)}).(plane)
-	f, _ := view.reduce(nmf.Factors{W: w, H: h})
+	f := view.reduce(nmf.Factors{W: w, H: h})
 	for k, want := range []vector{{3, 1}, {1, 3}} {
 		if got := arrows(f)[k]; !floats.EqualApprox(got[:], want[:], 1e-6) {
 			t.Errorf("arrow %d is %v, want %v", k, got, want)
@@ -162,7 +162,9 @@ func TestAudio(t *testing.T) {
 		mix := sound.NewBuffer(sound.Format{Rate: 8000, Channels: 1}, c.samples)
 		o := separate.Options{Rank: 2, Fit: nmf.Settings{Iterations: 2, Lags: c.lags}}
 		film := NewAudio(mix, o)
-		o.Progress = film.Record
+		if o.Progress = film.Record; c.lags > 1 {
+			o.STFT.Size = 256 // as a recipe does that chooses its own
+		}
 		model, err := separate.Learn(t.Context(), mix, o)
 		if err != nil {
 			t.Fatal(err)

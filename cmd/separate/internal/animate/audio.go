@@ -23,10 +23,7 @@ type Audio struct {
 
 // NewAudio returns an empty film of the separation of a mix with these options.
 func NewAudio(mix sound.Source, o separate.Options) *Audio {
-	bins := o.STFT.WithDefaults(mix.Format().Rate).Bins()
-	top := float64(bins - 1)
-	v := &spectrogram{bins: bins, band: plot.Span{Min: max(top/400, 1), Max: top}}
-	v.bands = logRuns(v.band.Min, v.band.Max, mostRows)
+	v := &spectrogram{lowest: 1 / float64(min(o.STFT.WithDefaults(mix.Format().Rate).Bins()-1, 400))}
 	return &Audio{mix, v, NewFilm(v)}
 }
 
@@ -45,7 +42,7 @@ func (a *Audio) Write(ctx context.Context, w io.Writer, m *separate.Model, start
 		return err
 	}
 	v := a.view
-	hz := plot.Span{Min: v.band.Min * m.Hz(1), Max: v.band.Max * m.Hz(1)}
+	hz := plot.Span{Min: v.lowest * m.Hz(m.Bins()-1), Max: m.Hz(m.Bins() - 1)}
 	time := plot.Span{Min: start, Max: start + m.Seconds(m.Frames())}
 	v.rows = plot.Axis{Label: "Frequency (Hz)", Min: hz.Min, Max: hz.Max, Log: true, Ticks: figures.HzTicks()}
 	v.cols = figures.TimeAxis(time, 6)
@@ -55,7 +52,7 @@ func (a *Audio) Write(ctx context.Context, w io.Writer, m *separate.Model, start
 	}
 	v.y.Data = divided(y, v.peak)
 
-	final, _ := v.reduce(nmf.Factors{W: m.W, H: m.H, Lags: m.Lags})
+	final := v.reduce(nmf.Factors{W: m.W, H: m.H, Lags: m.Lags})
 	text := "The finished model"
 	for _, stage := range m.Loss {
 		if last := len(stage.Loss) - 1; last >= 0 {
@@ -67,8 +64,8 @@ func (a *Audio) Write(ctx context.Context, w io.Writer, m *separate.Model, start
 
 // pooledY returns Y in bands, each column the mean of at most four of its frames.
 func (a *Audio) pooledY(m *separate.Model) (*nmf.Matrix, error) {
-	columns := evenRuns(m.Frames(), mostCols)
-	pooled := nmf.NewMatrix(len(a.view.bands), len(columns))
+	bands, columns := a.view.bands(m.Bins()), evenRuns(m.Frames(), mostCols)
+	pooled := nmf.NewMatrix(len(bands), len(columns))
 	for j, r := range columns {
 		frames := matrix.Spread(r.to-r.from, 4)
 		for i := range frames {
@@ -78,7 +75,7 @@ func (a *Audio) pooledY(m *separate.Model) (*nmf.Matrix, error) {
 		if err != nil {
 			return nil, err
 		}
-		copy(pooled.Col(j), poolCols(poolRows(y, a.view.bands, 0), []run{{0, y.Cols}}, 0).Data)
+		copy(pooled.Col(j), poolCols(poolRows(y, bands, 0), []run{{0, y.Cols}}, 0).Data)
 	}
 	return pooled, nil
 }
@@ -87,17 +84,17 @@ func (a *Audio) pooledY(m *separate.Model) (*nmf.Matrix, error) {
 // model is known.
 type spectrogram struct {
 	board
-	bins  int
-	band  plot.Span // in bins
-	bands []run
-	peak  float32 // of the pooled Y
+	lowest float64 // frequency that is shown, as a share of the highest
+	peak   float32 // of the pooled Y
 }
 
-func (v *spectrogram) reduce(f nmf.Factors) (factors, bool) {
-	if f.W.Rows != max(f.Lags, 1)*v.bins {
-		return factors{}, false
-	}
-	return pool(f, v.bands, evenRuns(f.H.Cols, mostCols)), true
+// bands returns the picture's rows in a spectrum of so many bins. The recipe may choose that number.
+func (v *spectrogram) bands(bins int) []run {
+	return logRuns(v.lowest*float64(bins-1), float64(bins-1), mostRows)
+}
+
+func (v *spectrogram) reduce(f nmf.Factors) factors {
+	return pool(f, v.bands(f.W.Rows/max(f.Lags, 1)), evenRuns(f.H.Cols, mostCols))
 }
 
 func (v *spectrogram) figure(f factors) *plot.Figure {

@@ -18,8 +18,8 @@ import (
 
 // A View is a way to draw a matrix with its factors.
 type View interface {
-	// reduce returns what figure needs, or false for factors of another matrix.
-	reduce(nmf.Factors) (factors, bool)
+	// reduce returns what figure needs.
+	reduce(nmf.Factors) factors
 	figure(factors) *plot.Figure
 }
 
@@ -35,8 +35,7 @@ type frame struct {
 }
 
 func ending(v View, fit *nmf.Result) frame {
-	f, _ := v.reduce(fit.Factors)
-	return frame{f, title("", fit.Iterations, fit.Loss[fit.Iterations])}
+	return frame{v.reduce(fit.Factors), title("", fit.Iterations, fit.Loss[fit.Iterations])}
 }
 
 func title(stage string, iteration int, loss float64) string {
@@ -101,9 +100,7 @@ func (f *Film) Record(stage string, s nmf.Step) {
 	}
 	growth := math.Pow(float64(s.Iterations), 1.0/takeFrames)
 	t.next = max(s.Iteration+1, int(math.Ceil(float64(s.Iteration)*growth)))
-	if reduced, ok := f.view.reduce(s.Factors()); ok {
-		t.frames = append(t.frames, frame{reduced, title(stage, s.Iteration, s.Loss)})
-	}
+	t.frames = append(t.frames, frame{f.view.reduce(s.Factors()), title(stage, s.Iteration, s.Loss)})
 }
 
 // cut ends the current take.

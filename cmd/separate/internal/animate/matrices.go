@@ -82,7 +82,7 @@ type matrices struct {
 	rowRuns, colRuns []run
 }
 
-func (v *matrices) reduce(f nmf.Factors) (factors, bool) { return pool(f, v.rowRuns, v.colRuns), true }
+func (v *matrices) reduce(f nmf.Factors) factors { return pool(f, v.rowRuns, v.colRuns) }
 
 // labelledAxis puts n rows or columns at 1, 2, 3 and so on, with some of their labels.
 func labelledAxis(name string, labels []string, n int) plot.Axis {

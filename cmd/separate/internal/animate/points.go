@@ -53,9 +53,9 @@ type cloud struct {
 	top   vector // the end of each axis
 }
 
-func (c *cloud) reduce(f nmf.Factors) (factors, bool) {
+func (c *cloud) reduce(f nmf.Factors) factors {
 	w := f.W.PickRows(c.rows)
-	return factors{w, f.H, matrix.Product(w, f.H)}, true
+	return factors{w, f.H, matrix.Product(w, f.H)}
 }
 
 // marks are what one chart shows.
