@@ -96,6 +96,30 @@ func TestWhatTheScoreLeavesOutGetsAStem(t *testing.T) {
 	wantClose(t, "the rest, after the score's end", end(mustRender(t, m, mix)[2]), end(mix), -20)
 }
 
+func TestLongNotesGetALongerWindow(t *testing.T) {
+	for _, c := range []struct {
+		seconds float64
+		drum    bool
+		given   int
+		times   int // the usual size
+	}{{1, false, 0, 2}, {0.2, false, 0, 1}, {1, true, 0, 1}, {1, false, stft.Default(toneRate).Size, 1}} {
+		piece := &score.Score{Parts: []score.Part{{Name: "high"}, {Name: "low"}}}
+		for i := range int(4 / c.seconds) {
+			from := c.seconds * float64(i)
+			for part, key := range []int{72 + i%5, 48 - i%3} {
+				piece.Parts[part].Notes = append(piece.Parts[part].Notes, score.Note{Start: from, End: from + c.seconds, Pitch: key})
+			}
+		}
+		mix, _ := perform.Play(piece, 0)
+		piece.Parts[1].Notes[0].Drum = c.drum
+		m := mustLearn(t, mix, separate.Options{Score: piece, STFT: stft.Settings{Size: c.given}, Fit: nmf.Settings{Iterations: 2}})
+		if want := c.times * stft.Default(toneRate).Size; m.STFT.Size != want {
+			t.Errorf("%+v: the window has %d samples, want %d", c, m.STFT.Size, want)
+		}
+		wantClose(t, "the sum", mixOf(mustRender(t, m, mix)...), mix, -100)
+	}
+}
+
 func TestScoreRefusals(t *testing.T) {
 	mix, notes := panned(pulsedTone(4000, 220, 1), 1), []score.Note{{End: 1, Pitch: 57}}
 	s := &score.Score{Parts: []score.Part{{Name: "a", Notes: notes}, {Name: "b", Notes: notes}}}

@@ -58,6 +58,9 @@ func soundingSpans(ctx context.Context, spec *stft.Spectrogram, least float64) (
 	return spans, nil
 }
 
+// isShort reports whether the sorter can see all of the mix at once.
+func (d *division) isShort() bool { return cells.Len(d.sounding) <= framesIn(d.spec, shortSeconds) }
+
 // split divides spans into parts of about so many seconds.
 func split(spec *stft.Spectrogram, spans []cells.Span, seconds float64) (parts []cells.Span) {
 	for _, span := range spans {

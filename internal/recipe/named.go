@@ -53,6 +53,11 @@ func ByName(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, e
 	if err := s.name(ctx, d); err != nil {
 		return nil, err
 	}
+	if d.isShort() {
+		if err := secondOpinion(ctx, d); err != nil {
+			return nil, err
+		}
+	}
 	named := s
 	if then != nil && s.Rank > 0 {
 		named.Rank = s.Rank*len(s.Names)/s.Stems + 1 // the rest's components are replaced

@@ -9,6 +9,7 @@ import (
 	"separate/internal/matrix"
 	"separate/internal/recipe/scored"
 	"separate/internal/usage"
+	"separate/score"
 	"separate/sound"
 	"separate/stft"
 )
@@ -33,6 +34,12 @@ func ByScore(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, 
 	rest := len(names) > len(s.Score.Parts)
 	f := &Factors{Names: names, Score: aligned.Score, MaskPower: scoreMaskPower / s.Power}
 	f.warnOf(aligned, unscored, rest)
+	if longer := 2 * mix.Settings().Size; s.AnyWindow && !rest && isSustained(aligned.Score) && longer <= stft.MaxSize {
+		if mix, err = stft.New(mix.Source(), stft.Settings{Size: longer, Window: mix.Settings().Window}); err != nil {
+			return nil, err
+		}
+		f.STFT = mix.Settings()
+	}
 
 	keys, err := scored.New(mix, scored.Settings{
 		Score: aligned.Score, Tuning: aligned.Tuning, Rest: rest, Power: s.Power, Fit: s.Fit,
@@ -70,6 +77,22 @@ func ByScore(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, 
 		return nil, err
 	}
 	return f, f.label(mix)
+}
+
+// isSustained reports whether a score has no drums, and spends its time in notes that outlast
+// a window of twice the usual length. Such a window tells more of their partials apart.
+func isSustained(s *score.Score) bool {
+	var seconds, squares float64
+	for _, part := range s.Parts {
+		for _, n := range part.Notes {
+			if n.Drum {
+				return false
+			}
+			length := min(n.End-n.Start, 4*sustainedSeconds) // a drone says little of the other notes
+			seconds, squares = seconds+length, squares+length*length
+		}
+	}
+	return squares > sustainedSeconds*seconds
 }
 
 // scoreStems returns the names of the stems: the parts, and one for the rest if

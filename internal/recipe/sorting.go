@@ -53,10 +53,10 @@ type workingFit struct {
 
 // run fills the division. With examples, the number of stems must be given.
 func (s *sorting) run(ctx context.Context) error {
-	if cells.Len(s.sounding) > framesIn(s.spec, shortSeconds) {
-		return s.sortInWindows(ctx)
+	if s.isShort() {
+		return s.sortAtOnce(ctx)
 	}
-	return s.sortAtOnce(ctx)
+	return s.sortInWindows(ctx)
 }
 
 // listen reads spans of a recording as one passage, with the namer's opinion of it.
@@ -201,13 +201,11 @@ func (s *sorting) masksOf(ctx context.Context, fit *workingFit, sets []*notes.No
 // match returns, for each of our stems, the one of another fit that is the same
 // instrument: that of the same example, or else the most alike first.
 func (s *sorting) match(ours, theirs []*matrix.Matrix) []int {
-	length := func(m *matrix.Matrix) float64 { return math.Sqrt(kernel.Dot64(m.Data, m.Data)) + 1e-30 }
 	n := len(ours)
 	alike := make([]float64, n*n)
 	for j, other := range theirs {
-		by := length(other)
 		for i, own := range ours {
-			alike[i*n+j] = kernel.Dot64(own.Data, other.Data) / by / length(own)
+			alike[i*n+j] = cosine(own, other)
 		}
 	}
 	for _, e := range s.examples {
@@ -222,4 +220,9 @@ func (s *sorting) match(ours, theirs []*matrix.Matrix) []int {
 		}
 	}
 	return matches
+}
+
+// cosine says how alike two estimates are, from 0 to 1.
+func cosine(a, b *matrix.Matrix) float64 {
+	return kernel.Dot64(a.Data, b.Data) / (math.Sqrt(kernel.Dot64(a.Data, a.Data)*kernel.Dot64(b.Data, b.Data)) + 1e-60)
 }

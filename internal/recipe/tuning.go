@@ -32,6 +32,7 @@ const (
 
 	namerPower   = 0.7  // softens the namer's masks for the refiner, as it is too sure of itself on real music,
 	refinedShare = 0.04 // for the stems that hold this share of a window
+	agreement    = 0.9  // the least cosine between a named stem and a blind one that are averaged
 	absent       = 0.01 // the share of the energy under which a named stem is said to be absent
 )
 
@@ -96,6 +97,7 @@ const (
 // Score: chosen, like those in scored/tuning.go, on nine real excerpts with
 // aligned scores and on eleven synthetic mixes.
 const (
-	scoreMaskPower = 1.7
-	scoreRank      = 200 // unless a rank is given, or the parts have more pitches
+	sustainedSeconds = 0.5 // the usual length of a note from which the window is doubled
+	scoreMaskPower   = 1.7
+	scoreRank        = 200 // unless a rank is given, or the parts have more pitches
 )
