@@ -104,6 +104,14 @@ func hartley(h []float32, x []complex64) {
 	h[0], h[size/2] = real(x[0]), real(x[size/2])
 	x = x[1 : (size+1)/2]
 	low, high := h[1:][:len(x)], h[size-len(x):]
+	for len(x) >= 4 && len(low) >= 4 && len(high) >= 4 { // four at a time need no bounds checks
+		z, up, down := (*[4]complex64)(x), (*[4]float32)(low), (*[4]float32)(high[len(high)-4:])
+		up[0], down[3] = real(z[0])-imag(z[0]), real(z[0])+imag(z[0])
+		up[1], down[2] = real(z[1])-imag(z[1]), real(z[1])+imag(z[1])
+		up[2], down[1] = real(z[2])-imag(z[2]), real(z[2])+imag(z[2])
+		up[3], down[0] = real(z[3])-imag(z[3]), real(z[3])+imag(z[3])
+		x, low, high = x[4:], low[4:], high[:len(high)-4]
+	}
 	for f, z := range x {
 		low[f], high[len(high)-1-f] = real(z)-imag(z), real(z)+imag(z)
 	}

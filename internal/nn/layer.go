@@ -37,7 +37,12 @@ func (r *Reader) Layer() Layer {
 
 // Apply returns the layer's outputs for each column of x.
 func (l Layer) Apply(x *matrix.Matrix) *matrix.Matrix {
-	y := matrix.Product(l.Weights, x)
+	return l.ApplyInto(matrix.New(l.Weights.Rows, x.Cols), x)
+}
+
+// ApplyInto sets y to those outputs, and returns it.
+func (l Layer) ApplyInto(y, x *matrix.Matrix) *matrix.Matrix {
+	matrix.ProductInto(y, l.Weights, x)
 	for j := range y.Cols {
 		kernel.Axpy(1, l.Bias, y.Col(j))
 	}

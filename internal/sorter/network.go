@@ -7,7 +7,6 @@ package sorter
 import (
 	_ "embed"
 	"math"
-	"slices"
 	"sync"
 
 	"separate/internal/kernel"
@@ -86,10 +85,11 @@ func (n *network) readPairs(s notes.Scene, share []float32) (around, steers *mat
 	notes := s.Notes.Cols
 	steer := n.steer.Weights.Transposed()
 	around, steers = matrix.New(s.Pairs.Rows, notes), matrix.New(notes*notes, steer.Cols)
+	hidden, steered := matrix.New(steer.Rows, notes), matrix.New(notes, steer.Cols)
 	for a := range notes {
 		pairs := s.Pairs.Slice(a*notes, (a+1)*notes)
 		kernel.Scale(around.Col(a), matrix.Product(pairs, column(share)).Data, 8)
-		steered := matrix.ProductTA(rectify(n.pair.Apply(pairs)), steer)
+		matrix.ProductTAInto(steered, rectify(n.pair.ApplyInto(hidden, pairs)), steer)
 		for i, b := range n.steer.Bias {
 			kernel.AddConst(steers.Col(i)[a*notes:][:notes], steered.Col(i), b)
 		}
@@ -100,11 +100,11 @@ func (n *network) readPairs(s notes.Scene, share []float32) (around, steers *mat
 // update lets each note, a column of x, attend to the others and then think.
 func (b block) update(x, steer *matrix.Matrix, share []float32) {
 	parts, size := b.attend.Apply(normal(x)), x.Rows/heads
-	heard := make([]*matrix.Matrix, heads)
+	heard, attention := make([]*matrix.Matrix, heads), matrix.New(x.Cols, x.Cols)
 	for h := range heard {
 		query, key, value := rows(parts, h*size, size), rows(parts, x.Rows+h*size, size), rows(parts, 2*x.Rows+h*size, size)
-		attention := &matrix.Matrix{Rows: x.Cols, Cols: x.Cols, Data: slices.Clone(steer.Col(h))}
-		kernel.Axpy(sharpness, matrix.ProductTA(key, query).Data, attention.Data)
+		kernel.Scale(query.Data, query.Data, sharpness)
+		kernel.Add(attention.Data, matrix.ProductTAInto(attention, key, query).Data, steer.Col(h))
 		heard[h] = average(value, attention, share)
 	}
 	kernel.Axpy(1, b.merge.Apply(matrix.Below(heard...)).Data, x.Data)
