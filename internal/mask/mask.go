@@ -53,13 +53,7 @@ func Share(estimates [][]float32, power float64) {
 
 // Raise raises values that are not negative to a power, in place.
 func Raise(v []float32, power float64) {
-	switch power {
-	case 1:
-	case 2:
-		kernel.Mul(v, v, v)
-	case 0.5:
-		kernel.Sqrt(v, v)
-	default:
+	if power != 1 {
 		kernel.Pow(v, v, float32(power))
 	}
 }
