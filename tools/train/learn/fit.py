@@ -98,7 +98,8 @@ def fit(
             draft.replace(args.work / f"{name}.bin")
             with torch.no_grad():
                 verdict = validate(average) if step % (4 * REPORT) == 0 or step == args.steps else ""
-            print(f"{name} {step}, {time.monotonic() - began:.0f} s: loss {total / REPORT:.3f} {verdict}", flush=True)
+            mean_loss = total / ((step - 1) % REPORT + 1)
+            print(f"{name} {step}, {time.monotonic() - began:.0f} s: loss {mean_loss:.3f} {verdict}", flush=True)
             total = 0.0
     if args.start and args.stay:  # a short training forgets some of what a long one had taught
         for mean, old in zip(average.parameters(), start.parameters(), strict=True):
