@@ -28,7 +28,7 @@ func replayed(b *sound.Buffer, seconds, from float64, step int) *sound.Buffer {
 // TestPinnedQuality holds the SDR of each stem of every recipe within 0.5 dB.
 func TestPinnedQuality(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it separates two minutes of music")
+		t.Skip("it separates three minutes of music")
 	}
 	_, notes, load := trio(t)
 	stereo, mono, long := band{}, band{}, band{}
@@ -60,6 +60,8 @@ func TestPinnedQuality(t *testing.T) {
 		{"blind/long", long, separate.Options{Stems: 3}},
 		{"blind/one-register", oneRegister, separate.Options{Stems: 2}},
 		{"blind/high", high, separate.Options{Stems: 3}},
+		{"names/short", stereo, separate.Options{Names: []string{"drums"}, Stems: 3}},
+		{"names/long", band{"drums": long["drums"], "piano": long["piano"]}, separate.Options{Names: []string{"drums"}}},
 		{"examples/mono", mono, separate.Options{Examples: recorded}},
 		{"examples/one-register", oneRegister, separate.Options{Examples: alone}},
 		{"templates/all", mono, separate.Options{Examples: saved}},
