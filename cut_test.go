@@ -77,3 +77,21 @@ func TestCutsMakeNoEmptyComponents(t *testing.T) {
 		}
 	}
 }
+
+func TestRepeatingACutChangesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		m := randomModel(threeTones(8000)[0], stft.Settings{Size: 64, Hop: 16}, 3, 1)
+		for range 4 {
+			from := rapid.IntRange(0, 8).Draw(t, "from")
+			to := rapid.IntRange(from+1, 10).Draw(t, "to")
+			move := separate.MovePassage([]int{rapid.IntRange(0, m.Rank()-1).Draw(t, "component")}, float64(from)/10, float64(to)/10, "new")
+			once, err := m.Regroup(move)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if m, err = once.Regroup(move); err != nil || !slices.Equal(m.H.Data, once.H.Data) || !slices.Equal(m.Stem, once.Stem) {
+				t.Fatalf("the second time gives %v, after %v: %v", m.Stem, once.Stem, err)
+			}
+		}
+	})
+}

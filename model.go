@@ -12,6 +12,7 @@ import (
 	"separate/internal/recipe"
 	"separate/internal/transcribe"
 	"separate/nmf"
+	"separate/record"
 	"separate/score"
 	"separate/sound"
 	"separate/stereo"
@@ -57,6 +58,8 @@ type Model struct {
 	Loss      []Stage      // of each fit, in order
 	Score     *score.Score // the score as aligned with the mix, if there was one
 	Warnings  []string
+
+	input record.Input // the mix, as far as it is known, with an absolute path
 }
 
 // A Stage is one fit on the way to a model: its Name, its Loss as nmf.Result has
@@ -181,6 +184,8 @@ func (m *Model) checkShape() error {
 		return fmt.Errorf("the model has %d components and sounds for %d", rank, len(m.Sounds))
 	case len(m.Cuts) >= rank:
 		return fmt.Errorf("the model has %d components and %d cuts", rank, len(m.Cuts))
+	case !m.cutsInOrder():
+		return errors.New("a component of the model is split off from a later one")
 	case m.W.Rows != m.Lags*m.Bins():
 		return fmt.Errorf("the model's templates have %d rows, where its FFT size and lags need %d", m.W.Rows, m.Lags*m.Bins())
 	case m.Gains != nil && m.Gains.Cols != rank:

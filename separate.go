@@ -83,7 +83,7 @@ func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
 		W: f.W, H: f.H, Lags: max(f.Lags, 1), Gains: f.Gains,
 		Stem: f.Stem, Sounds: f.Sounds, Names: f.Names, MaskPower: cmp.Or(p.maskPower, f.MaskPower),
 		Recipe: p.recipe, Estimated: p.recipe == Blind && p.Stems == 0,
-		Loss: f.Loss, Score: f.Score, Warnings: append(p.warnings, f.Warnings...),
+		Loss: f.Loss, Score: f.Score, Warnings: append(p.warnings, f.Warnings...), input: inputOf(mix),
 	}
 	m.Names = append(m.Names, make([]string, max(slices.Max(m.Stem)+1-len(m.Names), 0))...)
 	m.normalise()

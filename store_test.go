@@ -19,6 +19,7 @@ import (
 	"separate"
 	"separate/internal/dump"
 	"separate/internal/matrix"
+	"separate/record"
 	"separate/score"
 	"separate/stereo"
 	"separate/stft"
@@ -154,7 +155,8 @@ func smallModel() *separate.Model {
 func TestNotesAreStoredInTheFilesTime(t *testing.T) {
 	dir, m := t.TempDir(), smallModel()
 	m.Score = &score.Score{Parts: []score.Part{{Name: "low", Notes: []score.Note{{Start: 0.5, End: 1, Pitch: 60}}}}}
-	for _, f := range m.Analysis(dump.Run{Input: dump.Input{From: 16_000}}).Files() {
+	a := dump.Analysis{Run: m.Record(record.Run{Input: record.Input{From: 16_000}}), W: m.W, H: m.H, Notes: m.Notes()}
+	for _, f := range a.Files() {
 		var content bytes.Buffer
 		if err := errors.Join(f.Write(&content), os.WriteFile(filepath.Join(dir, f.Name), content.Bytes(), 0o666)); err != nil {
 			t.Fatal(err)
@@ -194,8 +196,8 @@ func TestAGivenFactorFollowsItsLabels(t *testing.T) {
 
 func TestDamageIsNamed(t *testing.T) {
 	for _, c := range []struct{ file, from, to, want string }{
-		{dump.RunFile, `"format": 1`, `"format": 99, "stems": 7`, "use a newer release"},
-		{dump.RunFile, `"format": 1`, `"format": 0`, "no format version"},
+		{dump.RunFile, `"format": 2`, `"format": 99, "stems": 7`, "use a newer release"},
+		{dump.RunFile, `"format": 2`, `"format": 0`, "no format version"},
 		{dump.RunFile, `"input": {`, `"input": [`, "damaged"},
 		{dump.RunFile, `"rank": 3`, `"rank": 2000000000`, "3 components for a rank of 2000000000"},
 		{dump.RunFile, `"fft": 4`, `"fft": 2000000000`, "FFT"},
@@ -228,7 +230,7 @@ func FuzzRun(f *testing.F) {
 		f.Fatal(err)
 	}
 	for _, m := range []*separate.Model{plain, regrouped} {
-		seed, err := json.Marshal(m.Analysis(dump.Run{}).Run)
+		seed, err := json.Marshal(m.Record(record.Run{}))
 		if err != nil {
 			f.Fatal(err)
 		}

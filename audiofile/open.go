@@ -14,6 +14,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"separate/sound"
 	"separate/wavio"
@@ -22,6 +23,8 @@ import (
 // A File is an open recording.
 type File struct {
 	sound.Source
+	// Path is the absolute path of the file, or empty for a pipe.
+	Path string
 	// Warnings says what is wrong with a file that can be read nevertheless.
 	Warnings []string
 
@@ -87,6 +90,7 @@ func (f *File) openInput(ctx context.Context, path string) error {
 		return errors.New("it is a terminal or a device; name an audio file, or pipe one in")
 	case path != "-" && info.Mode().IsRegular():
 		f.input, f.size = input, info.Size()
+		f.Path, _ = filepath.Abs(path) // a file can be read without
 	default:
 		if err := f.spool(ctx, input); err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,7 +14,8 @@ import (
 
 	"separate"
 	"separate/audiofile"
-	"separate/internal/dump"
+	"separate/record"
+	"separate/sound"
 )
 
 func TestSharesAgreeWithLevels(t *testing.T) {
@@ -21,7 +23,7 @@ func TestSharesAgreeWithLevels(t *testing.T) {
 	cmd := newRootCommand()
 	cmd.SetArgs(append(strings.Fields("--rank 3 --divergence is --power 2 --to 3 --stems-only --json ../../testdata/mix.wav -o"), t.TempDir()))
 	cmd.SetOut(&out)
-	var s struct{ Results []dump.Run }
+	var s struct{ Results []record.Run }
 	if err := errors.Join(cmd.ExecuteContext(t.Context()), json.Unmarshal(out.Bytes(), &s)); err != nil {
 		t.Fatal(err)
 	}
@@ -63,6 +65,38 @@ func TestAGoProgramGetsTheStemsOfTheCommand(t *testing.T) {
 			if got, _ := os.ReadFile(filepath.Join(dir, how, "stem2.wav")); !bytes.Equal(got, want) {
 				t.Errorf("%s: the %s model makes another stem", flags, how)
 			}
+		}
+	}
+}
+
+func TestRegroupOpensTheFolderOfAGoProgram(t *testing.T) {
+	const path = "../../testdata/melody.wav"
+	file, err := audiofile.Open(t.Context(), path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	for flags, mix := range map[string]sound.Source{"": file, "--mix " + path: file.Source} {
+		dir, cmd := t.TempDir(), newRootCommand()
+		m, err := separate.Learn(t.Context(), mix, separate.Options{Rank: 2})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := errors.Join(m.WriteStems(t.Context(), mix, dir), m.Save(dir)); err != nil {
+			t.Fatal(err)
+		}
+		want, _ := os.ReadFile(filepath.Join(dir, "stem1.wav"))
+		var warnings bytes.Buffer
+		cmd.SetArgs(append(strings.Fields("regroup --stem low=stem1 "+flags), dir))
+		cmd.SetOut(io.Discard)
+		cmd.SetErr(&warnings)
+		if err := cmd.ExecuteContext(t.Context()); err != nil || warnings.Len() > 0 {
+			t.Fatalf("%q: %v; %s", flags, err, &warnings)
+		}
+		got, _ := os.ReadFile(filepath.Join(dir, "low.wav"))
+		files, _ := fs.Glob(os.DirFS(dir), "*")
+		if !bytes.Equal(got, want) || strings.Join(files, " ") != ".manifest.json analysis low.wav report.html stem2.wav" {
+			t.Errorf("%q: another stem, or other files: %v", flags, files)
 		}
 	}
 }

@@ -43,6 +43,7 @@ func TestScripts(t *testing.T) {
 			"addsup":  scriptAddsUp,
 			"replace": scriptReplace,
 			"count":   scriptCount,
+			"copydir": scriptCopyDir,
 		},
 	})
 }
@@ -69,6 +70,11 @@ func scriptCount(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(len(files)) != args[0] {
 		ts.Fatalf("%s matches %v, want %s files", args[1], files, args[0])
 	}
+}
+
+// copydir FROM TO copies a folder.
+func scriptCopyDir(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
 }
 
 // replace FILE OLD NEW edits a file.

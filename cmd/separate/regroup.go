@@ -43,7 +43,7 @@ Components that no list names stay where they are. An empty stem disappears.`,
 	}
 	addGroup(cmd, "Flags", func(set *pflag.FlagSet) {
 		set.Var(list(&f.Stems, parseAssignment), "stem", "`NAME=LIST`: put these into the stem NAME; repeat")
-		set.StringArrayVar(&f.Drop, "drop", nil, "leave a `LIST` out of every stem")
+		set.Var(list(&f.Stems, parseDrop), "drop", "leave a `LIST` out of every stem")
 		set.StringArrayVar(&f.Minus, "minus", nil, "also write the mix without a `LIST` of stems")
 		defineComponents(set, &f.Components)
 		defineResynthesis(set, &f.Resynthesis)
@@ -63,6 +63,8 @@ func parseAssignment(text string) (job.Assignment, error) {
 	}
 	return a, nil
 }
+
+func parseDrop(text string) (job.Assignment, error) { return job.Assignment{List: text}, nil }
 
 func (f *regroupFlags) run(cmd *cobra.Command, args []string) error {
 	dir, c := args[0], newConsole(cmd, f.verbose)

@@ -13,7 +13,9 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/batch"
 	"separate/cmd/separate/internal/job"
+	"separate/internal/describe"
 	"separate/internal/dump"
+	"separate/record"
 )
 
 // A summary is what --json prints.
@@ -31,7 +33,7 @@ type entry struct {
 	Error    string   `json:"error,omitempty"`
 	Folder   string   `json:"folder,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
-	*dump.Run
+	*record.Run
 }
 
 func summarise(outcomes []batch.Outcome) summary {
@@ -106,7 +108,7 @@ const (
 )
 
 // printComponents lists each stem's components, and the dropped ones.
-func printComponents(w io.Writer, run *dump.Run, verbose bool) {
+func printComponents(w io.Writer, run *record.Run, verbose bool) {
 	if run.Model.Recipe == string(separate.Textbook) && !run.Model.Regrouped {
 		return // each is a stem
 	}
@@ -114,7 +116,7 @@ func printComponents(w io.Writer, run *dump.Run, verbose bool) {
 		return
 	}
 	say(w, "Components (number, note, share of the energy):")
-	for _, stem := range append(slices.Clone(run.Stems), dump.Stem{}) {
+	for _, stem := range append(slices.Clone(run.Stems), record.Stem{}) {
 		line := "  " + stem.Name + ":"
 		if stem.Name == "" {
 			line = "  (dropped):"
@@ -124,7 +126,7 @@ func printComponents(w io.Writer, run *dump.Run, verbose bool) {
 			if c.Stem != stem.Name {
 				continue
 			}
-			item := fmt.Sprintf(" %d %s %.1f%%,", c.Number, c.Sound.OrNote(c.Note), 100*c.Share)
+			item := fmt.Sprintf(" %d %s %.1f%%,", c.Number, describe.Sound(c.Sound).OrNote(c.Note), 100*c.Share)
 			if listed && len(line)+len(item) > lineWidth {
 				say(w, "%s", line)
 				line = "   "
@@ -137,7 +139,7 @@ func printComponents(w io.Writer, run *dump.Run, verbose bool) {
 	}
 }
 
-func printRestarts(w io.Writer, stages []dump.Stage) {
+func printRestarts(w io.Writer, stages []record.Stage) {
 	for _, s := range stages {
 		if len(s.Restarts) > 1 {
 			say(w, "Best of %d starts, whose losses ran from %.6g to %.6g", len(s.Restarts), slices.Min(s.Restarts), slices.Max(s.Restarts))

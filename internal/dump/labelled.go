@@ -15,6 +15,7 @@ import (
 	"separate/internal/matrix"
 	"separate/internal/recipe"
 	"separate/internal/table"
+	"separate/record"
 	"separate/stereo"
 	"separate/stft"
 )
@@ -29,7 +30,7 @@ type layout struct {
 	repeats      int     // how many times over those rows come
 }
 
-func (r *Run) byComponent(file, corner string, first, step float64, rows, repeats int) layout {
+func byComponent(r *record.Run, file, corner string, first, step float64, rows, repeats int) layout {
 	l := layout{file, corner, nil, first, step, rows, repeats}
 	for c := range r.Model.Rank {
 		l.columns = append(l.columns, componentLabel+strconv.Itoa(c+1))
@@ -37,22 +38,24 @@ func (r *Run) byComponent(file, corner string, first, step float64, rows, repeat
 	return l
 }
 
-func (r *Run) templates() layout {
-	return r.byComponent(TemplatesFile, frequencyLabel, 0, float64(r.Input.Rate)/float64(r.Model.FFT), r.Model.FFT/2+1, max(r.Model.Lags, 1))
+func templatesLayout(r *record.Run) layout {
+	return byComponent(r, TemplatesFile, frequencyLabel, 0, float64(r.Input.Rate)/float64(r.Model.FFT), r.Model.FFT/2+1, max(r.Model.Lags, 1))
 }
 
-func (r *Run) activations() layout {
+func activationsLayout(r *record.Run) layout {
 	frames := stft.Settings{Hop: r.Model.Hop}.Frames(r.Input.Samples)
-	return r.byComponent(ActivationsFile, timeLabel, r.Input.Start(), float64(r.Model.Hop)/float64(r.Input.Rate), frames, 1)
+	return byComponent(r, ActivationsFile, timeLabel, r.Input.Start(), float64(r.Model.Hop)/float64(r.Input.Rate), frames, 1)
 }
 
-func (r *Run) gains() layout { return r.byComponent(gainsFile, "channel", 1, 1, r.Input.Channels, 1) }
+func gainsLayout(r *record.Run) layout {
+	return byComponent(r, gainsFile, "channel", 1, 1, r.Input.Channels, 1)
+}
 
 // positionColumns name the parts of a stereo.Position.
 var positionColumns = [len(stereo.Position{})]string{"side", "in-phase", "quadrature"}
 
-func (r *Run) positions() layout {
-	l, stems := r.templates(), 0
+func positionsLayout(r *record.Run) layout {
+	l, stems := templatesLayout(r), 0
 	l.file, l.columns, l.repeats = stereoFile, nil, 1
 	for _, c := range r.Components {
 		stems = min(max(stems, c.LearnedIn), recipe.MaxRank)

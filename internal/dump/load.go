@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"separate/internal/matrix"
-	"separate/internal/recipe"
 	"separate/internal/table"
+	"separate/record"
 	"separate/score"
 	"separate/stereo"
 	"separate/stft"
@@ -17,10 +17,9 @@ import (
 
 // An Analysis is the content of an analysis folder.
 type Analysis struct {
-	Run         Run
+	Run         record.Run
 	W, H, Gains *matrix.Matrix
 	Stereo      []stereo.Position
-	Loss        []recipe.Stage
 	Notes       *score.Score // at the times of the mix, not of its file. Load reads only those of a score
 }
 
@@ -52,13 +51,13 @@ func Load(dir string) (*Analysis, error) {
 		}
 		return m
 	}
-	a.W, a.H = read(r.templates()), read(r.activations())
+	a.W, a.H = read(templatesLayout(r)), read(activationsLayout(r))
 	if r.Model.Tensor {
-		a.Gains = read(r.gains())
+		a.Gains = read(gainsLayout(r))
 	}
 	var positions *matrix.Matrix
 	if r.Model.Stereo {
-		positions = read(r.positions())
+		positions = read(positionsLayout(r))
 	}
 	if err != nil {
 		return nil, err
@@ -68,10 +67,10 @@ func Load(dir string) (*Analysis, error) {
 		a.Stereo = append(a.Stereo, stereo.Position{positions.Col(c), positions.Col(c + 1), positions.Col(c + 2)})
 	}
 	// The stems do not depend on the loss or the notes, so these may be lost.
-	if a.Loss, err = readLoss(filepath.Join(dir, lossFile), r.Fit.Stages); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err = readLoss(filepath.Join(dir, lossFile), r.Fit.Stages); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if r.Model.FollowsScore() {
+	if r.Model.Scored {
 		if notes, err := score.ReadFile(filepath.Join(dir, notesFile)); err == nil {
 			a.Notes = delayed(notes, -r.Input.Start())
 		}
@@ -88,11 +87,11 @@ func readSheet(path string) (*table.Sheet, error) {
 	return sheet, fileError(path, err)
 }
 
-// readLoss reads the stages' losses, which follow one another in the file.
-func readLoss(path string, stages []Stage) ([]recipe.Stage, error) {
+// readLoss gives the stages their losses, which follow one another in the file.
+func readLoss(path string, stages []record.Stage) error {
 	sheet, err := readSheet(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var losses []float64
 	for row := range sheet.Rows() {
@@ -100,13 +99,11 @@ func readLoss(path string, stages []Stage) ([]recipe.Stage, error) {
 			losses = append(losses, loss)
 		}
 	}
-	var out []recipe.Stage
-	for _, s := range stages {
+	for i, s := range stages {
 		if s.Iterations < 0 || s.Iterations >= len(losses) {
-			return nil, fmt.Errorf("%s: it has fewer iterations than %s lists: delete it", path, RunFile)
+			return fmt.Errorf("%s: it has fewer iterations than %s lists: delete it", path, RunFile)
 		}
-		out = append(out, recipe.Stage{Name: s.Name, Loss: losses[:s.Iterations+1], Restarts: s.Restarts})
-		losses = losses[s.Iterations+1:]
+		stages[i].Losses, losses = losses[:s.Iterations+1], losses[s.Iterations+1:]
 	}
-	return out, nil
+	return nil
 }

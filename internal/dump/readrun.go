@@ -10,13 +10,14 @@ import (
 	"os"
 
 	"separate/internal/recipe"
+	"separate/record"
 )
 
 // maxRunBytes is many times the run.json of the highest rank.
 const maxRunBytes = 8 << 20
 
 // ReadRun reads a run.json. An error starts with the path.
-func ReadRun(path string) (*Run, error) {
+func ReadRun(path string) (*record.Run, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, fileError(path, err)
@@ -26,7 +27,7 @@ func ReadRun(path string) (*Run, error) {
 	return r, fileError(path, err)
 }
 
-func decodeRun(in io.Reader) (*Run, error) {
+func decodeRun(in io.Reader) (*record.Run, error) {
 	data, err := io.ReadAll(io.LimitReader(in, maxRunBytes+1))
 	if err != nil {
 		return nil, err
@@ -34,26 +35,27 @@ func decodeRun(in io.Reader) (*Run, error) {
 	if len(data) > maxRunBytes {
 		return nil, fmt.Errorf("it is larger than the limit of %d MB, so it is not the record of a run", maxRunBytes>>20)
 	}
-	var r Run
+	var r record.Run
 	// Some editors save a byte order mark. A later format may have other types
 	// too, and Unmarshal fills in what it can.
 	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &r)
 	switch {
-	case r.Format > Format:
-		return nil, fmt.Errorf("it has format %d and this release reads up to %d: use a newer release", r.Format, Format)
+	case r.Format > record.Format:
+		return nil, fmt.Errorf("it has format %d and this release reads up to %d: use a newer release", r.Format, record.Format)
 	case err != nil:
 		return nil, fmt.Errorf("it is damaged (%w): separate the recording again", err)
 	case r.Format < 1:
 		return nil, errors.New("it has no format version, so it is not the record of a run")
 	}
-	if err := r.check(); err != nil {
+	if err := check(&r); err != nil {
 		return nil, fmt.Errorf("%w: separate the recording again", err)
 	}
+	migrate(&r)
 	return &r, nil
 }
 
 // check reports what no run can have written. The model checks its own values.
-func (r *Run) check() error {
+func check(r *record.Run) error {
 	in := r.Input
 	switch {
 	case in.Rate < 1 || in.From < 0 || in.Samples < 0:
@@ -68,7 +70,7 @@ func (r *Run) check() error {
 			return fmt.Errorf("its stem %d has no name of its own", i+1)
 		}
 	}
-	learned := len(r.Components) - len(r.Cuts())
+	learned := r.Learned()
 	for i, c := range r.Components {
 		if c.Number != i+1 || (c.Stem != "" && r.Stem(c.Stem) < 0) {
 			return fmt.Errorf("its component %d is out of place, or in none of its stems", i+1)

@@ -8,8 +8,8 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/matrix"
-	"separate/internal/recipe"
 	"separate/internal/table"
+	"separate/record"
 	"separate/score"
 )
 
@@ -29,20 +29,20 @@ func (a *Analysis) Files() []File {
 		return Round(r.Input.Start()+float64(t)*float64(r.Model.Hop)/float64(r.Input.Rate), 1e9)
 	}
 	files := []File{
-		r.activations().table(a.H.T(), seconds),
-		r.templates().table(a.W, hz),
-		{lossFile, func(w io.Writer) error { return writeLoss(w, a.Loss) }},
+		activationsLayout(r).table(a.H.T(), seconds),
+		templatesLayout(r).table(a.W, hz),
+		{lossFile, func(w io.Writer) error { return writeLoss(w, r.Fit.Stages) }},
 		{RunFile, func(w io.Writer) error { return WriteJSON(w, r) }},
 	}
 	if a.Gains != nil {
-		files = append(files, r.gains().table(a.Gains, func(row int) float64 { return float64(row + 1) }))
+		files = append(files, gainsLayout(r).table(a.Gains, func(row int) float64 { return float64(row + 1) }))
 	}
 	if a.Stereo != nil {
 		positions := matrix.New(len(a.Stereo[0][0]), 0)
 		for _, p := range a.Stereo {
 			positions.Cols, positions.Data = positions.Cols+len(p), append(positions.Data, slices.Concat(p[:]...)...)
 		}
-		files = append(files, r.positions().table(positions, hz))
+		files = append(files, positionsLayout(r).table(positions, hz))
 	}
 	if a.Notes != nil {
 		files = append(files, File{notesFile, delayed(a.Notes, r.Input.Start()).WriteTable}, File{midiFile, a.writeMIDI})
@@ -68,13 +68,13 @@ func (a *Analysis) writeMIDI(w io.Writer) error {
 	each := make([]int, len(a.Notes.Parts))
 	for i, p := range a.Notes.Parts {
 		if stem := a.Run.Stem(p.Name); stem >= 0 {
-			each[i] = programs[a.Run.Stems[stem].Instrument]
+			each[i] = programs[describe.Sound(a.Run.Stems[stem].Instrument)]
 		}
 	}
 	return a.Notes.WriteMIDI(w, each)
 }
 
-func writeLoss(w io.Writer, stages []recipe.Stage) error {
+func writeLoss(w io.Writer, stages []record.Stage) error {
 	out := table.NewWriter(w)
 	out.Text("iteration", "loss")
 	if len(stages) > 1 {
@@ -82,7 +82,7 @@ func writeLoss(w io.Writer, stages []recipe.Stage) error {
 	}
 	out.EndRow()
 	for _, stage := range stages {
-		for i, loss := range stage.Loss {
+		for i, loss := range stage.Losses {
 			out.Text(strconv.Itoa(i))
 			out.Float64(loss)
 			if len(stages) > 1 {

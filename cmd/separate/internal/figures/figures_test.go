@@ -12,8 +12,8 @@ import (
 
 	"separate"
 	"separate/cmd/separate/internal/plot"
-	"separate/internal/dump"
 	"separate/nmf"
+	"separate/record"
 	"separate/sound"
 	"separate/stft"
 )
@@ -47,7 +47,7 @@ func overviewOf(t testing.TB, mix sound.Source, options separate.Options) *Overv
 	options.Fit.Iterations = 25
 	m, err := separate.Learn(t.Context(), mix, options)
 	check(t, err)
-	o, err := NewOverview(t.Context(), mix, m, m.Analysis(dump.Run{}))
+	o, err := NewOverview(t.Context(), mix, m, new(m.Record(record.Run{})))
 	check(t, err)
 	return o
 }
@@ -153,7 +153,7 @@ func TestDroppedComponentsComeLastInGray(t *testing.T) {
 	o := overviewOf(t, melody(1, 0.3), separate.Options{Rank: 3})
 	m, err := o.Model.Regroup(separate.Drop([]int{0}))
 	check(t, err)
-	o, err = NewOverview(t.Context(), o.Mix, m, m.Analysis(dump.Run{}))
+	o, err = NewOverview(t.Context(), o.Mix, m, new(m.Record(record.Run{})))
 	check(t, err)
 	want := []plot.Key{{Name: "stem2", Color: plot.Color(0)}, {Name: "stem3", Color: plot.Color(1)}, {Name: "dropped", Color: plot.Gray}}
 	if o.Components[2].Number != 1 || !slices.Equal(o.keys(), want) {
@@ -197,7 +197,7 @@ func TestOverviewCanBeCancelled(t *testing.T) {
 	o := overviewOf(t, melody(1, 0.3), separate.Options{Rank: 1})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := NewOverview(ctx, o.Mix, o.Model, o.Model.Analysis(dump.Run{})); !errors.Is(err, context.Canceled) {
+	if _, err := NewOverview(ctx, o.Mix, o.Model, new(o.Model.Record(record.Run{}))); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -14,9 +14,9 @@ import (
 
 	"separate"
 	"separate/cmd/separate/internal/plot"
-	"separate/internal/dump"
 	"separate/internal/mask"
 	"separate/nmf"
+	"separate/record"
 	"separate/score"
 	"separate/sound"
 )
@@ -82,26 +82,26 @@ func (c Component) label() string {
 // mostColumns is the width of an overview.
 const mostColumns = 1400
 
-// NewOverview reduces a mix and its model. The notes, the colours and the shares are those of the model's analysis.
-func NewOverview(ctx context.Context, mix sound.Source, m *separate.Model, a *separate.Analysis) (*Overview, error) {
-	o, start := &Overview{Mix: mix, Model: m, Notes: a.Notes, bands: newBands(m.Bins(), m.Hz(1))}, a.Run.Input.Start()
+// NewOverview reduces a mix and its model. The colours and the shares are those of the model's record.
+func NewOverview(ctx context.Context, mix sound.Source, m *separate.Model, run *record.Run) (*Overview, error) {
+	o, start := &Overview{Mix: mix, Model: m, Notes: m.Notes(), bands: newBands(m.Bins(), m.Hz(1))}, run.Input.Start()
 	o.Hz, o.Time = o.bands.hz, plot.Span{Min: start, Max: start + max(sound.Seconds(mix), 1/float64(m.Rate))}
 	o.edges = plot.Span{Min: start - m.Seconds(1)/2, Max: start + m.Seconds(m.Frames()) - m.Seconds(1)/2}
-	for i, number := range dump.Colors(a.Run.Stems) {
-		s := a.Run.Stems[i]
-		if strings.EqualFold(s.Name, string(s.Instrument)) {
+	for i, number := range record.Colors(run.Stems) {
+		s := run.Stems[i]
+		if strings.EqualFold(s.Name, s.Instrument) {
 			s.Instrument = ""
 		}
-		o.Stems = append(o.Stems, Stem{Name: s.Name, Instrument: s.Instrument, Share: s.Share, Color: plot.Color(number), ramp: plot.Tint(plot.Color(number))})
+		o.Stems = append(o.Stems, Stem{Name: s.Name, Instrument: separate.Sound(s.Instrument), Share: s.Share, Color: plot.Color(number), ramp: plot.Tint(plot.Color(number))})
 	}
-	o.addComponents(a.Run.Components)
+	o.addComponents(run.Components)
 	if err := o.addSpectrograms(ctx); err != nil {
 		return nil, err
 	}
 	return o, nil
 }
 
-func (o *Overview) addComponents(recorded []dump.Component) {
+func (o *Overview) addComponents(recorded []record.Component) {
 	m := o.Model
 	activations := peakColumns(m.H, mostColumns).Transposed()
 	mask.Raise(activations.Data, 1/m.Power)

@@ -10,15 +10,15 @@ import (
 	"strings"
 
 	"separate"
-	"separate/internal/dump"
 	"separate/internal/filename"
 	"separate/internal/matrix"
 	"separate/internal/recipe"
+	"separate/record"
 )
 
 // An Assignment puts components into a stem, which may be new.
 type Assignment struct {
-	Stem string
+	Stem string // "" drops them
 	// List is numbers from 1, ranges such as 5-9, and names of stems, between
 	// commas. A name stands for the components that the stem has before the
 	// regrouping, less those that any list has by number. Any item may end in a
@@ -69,24 +69,20 @@ type grouping struct {
 	components map[int]string
 	stems      map[int]string
 	passages   []passage
-	in         dump.Input
+	in         record.Input
 	warn       func(string)
 }
 
 // changes returns the steps of the regrouping of a model.
-func (g Regrouping) changes(m *separate.Model, in dump.Input, warn func(string)) ([]separate.Change, error) {
-	all := slices.Clone(g.Stems)
-	for _, list := range g.Drop {
-		all = append(all, Assignment{List: list})
-	}
+func (g Regrouping) changes(m *separate.Model, in record.Input, warn func(string)) ([]separate.Change, error) {
 	to := &grouping{model: m, components: map[int]string{}, stems: map[int]string{}, in: in, warn: warn}
-	for _, a := range all {
+	for _, a := range g.Stems {
 		if err := to.read(a); err != nil {
 			return nil, err
 		}
 	}
-	changes := to.renamings(all)
-	for _, a := range all {
+	changes := to.renamings(g.Stems)
+	for _, a := range g.Stems {
 		if a.Stem == "" {
 			changes = append(changes, separate.Drop(to.members("")))
 		} else {

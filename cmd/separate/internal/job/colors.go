@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"separate/internal/dump"
+	"separate/record"
 )
 
 // keepColors gives each stem the colour of the one that it was before: that of
 // its name if they share a component, or else the one with which it shares most.
 // A new stem gets a colour that none had.
-func keepColors(stems, before []dump.Stem) {
+func keepColors(stems, before []record.Stem) {
 	type pair struct{ now, then, likeness int }
 	var pairs []pair
 	for now, s := range stems {
@@ -25,7 +25,7 @@ func keepColors(stems, before []dump.Stem) {
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b pair) int { return b.likeness - a.likeness })
-	old, colors := dump.Colors(before), slices.Repeat([]int{-1}, len(stems))
+	old, colors := record.Colors(before), slices.Repeat([]int{-1}, len(stems))
 	for _, p := range pairs {
 		if colors[p.now] < 0 && !slices.Contains(colors, old[p.then]) {
 			colors[p.now] = old[p.then]

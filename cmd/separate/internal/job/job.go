@@ -5,17 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"separate"
 	"separate/cmd/separate/internal/animate"
 	"separate/cmd/separate/internal/outdir"
-	"separate/internal/dump"
 	"separate/internal/matrix"
 	"separate/internal/pitch"
 	"separate/nmf"
+	"separate/record"
 	"separate/sound"
 	"separate/stft"
 )
@@ -37,9 +36,9 @@ type Job struct {
 // A Result is what a job has made.
 type Result struct {
 	Folder  string
-	Skipped bool      // the folder held the results already
-	Run     *dump.Run // nil if skipped
-	Notes   []string  // what the user should know, the run's warnings included
+	Skipped bool        // the folder held the results already
+	Run     *record.Run // nil if skipped
+	Notes   []string    // what the user should know, the run's warnings included
 }
 
 // Open opens the recording at path, "-" for standard input, and claims its
@@ -86,11 +85,14 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 	}
 	progress := paced(routeOf(s.withStandIns()), s.Output.StemsOnly, j.Progress)
 	r := &results{folder: j.folder, name: j.file.input.Name, mix: j.mix, progress: progress}
-	if regrouped(j.folder.Path()) {
+	if why := usersWork(j.folder); why != "" {
 		if s.SkipDone && j.folder.Same(fingerprint) && r.load() == nil {
-			return r.rewrite(ctx) // what is missing comes from the stored model
+			if err := r.restage(ctx); err != nil { // what is missing comes from the stored model
+				return nil, err
+			}
+			return r.commit(ctx, fingerprint)
 		}
-		j.folder.SetAside("regrouped")
+		j.folder.SetAside(why)
 	}
 	r.run = j.newRun()
 	o, err := j.options()
@@ -113,6 +115,9 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 	r.model.Warnings = slices.Concat(j.file.Warnings, r.model.Warnings)
 	if s.Output.AllComponents {
 		r.run.Output.Components = matrix.Range(1, r.model.Rank()+1)
+	}
+	if err := r.stage(ctx); err != nil {
+		return nil, err
 	}
 	return r.commit(ctx, fingerprint)
 }
@@ -142,25 +147,24 @@ func inBins(w *nmf.Matrix, hz []float64, frame stft.Settings, rate int) *nmf.Mat
 }
 
 // newRun records all that is known before the fit.
-func (j *Job) newRun() *dump.Run {
+func (j *Job) newRun() *record.Run {
 	s, fit, format := j.settings, j.settings.Options.Fit, j.mix.Format()
 	command := slices.Clone(s.Command)
 	if strings.HasPrefix(j.path, "-") && j.path != "-" {
 		command = append(command, "--")
 	}
-	var directory string
-	if slices.ContainsFunc(s.Reads, func(path string) bool { return path != "" }) {
-		directory, _ = os.Getwd() // without it, the paths stay as they were given
+	path := j.path
+	if j.file.input.Path == "" {
+		path = ""
 	}
-	return &dump.Run{
-		Directory: directory,
-		Version:   s.Version,
-		Command:   append(command, j.path),
-		Input: dump.Input{
-			Path: j.file.input.Path, SHA256: j.file.input.Hash,
+	return &record.Run{
+		Version: s.Version,
+		Command: append(command, j.path),
+		Input: record.Input{
+			Path: path, SHA256: j.file.input.Hash,
 			Rate: format.Rate, Channels: format.Channels, From: j.from, Samples: j.mix.Len(),
 		},
-		Fit: dump.Fit{
+		Fit: record.Fit{
 			Divergence: fit.Divergence.String(), Iterations: fit.Iterations, Tolerance: fit.Tolerance,
 			Seed: fit.Seed, Sparsity: fit.Sparsity, Smoothness: fit.Smoothness,
 		},

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"separate"
-	"separate/internal/dump"
 	"separate/nmf"
+	"separate/record"
 	"separate/score"
 	"separate/stft"
 )
@@ -40,13 +40,10 @@ func afterRegrouping(words string) string {
 	}
 	var g Regrouping
 	for word := range strings.FieldsSeq(words) {
-		if name, list, _ := strings.Cut(word, "="); name == "" {
-			g.Drop = append(g.Drop, list)
-		} else {
-			g.Stems = append(g.Stems, Assignment{name, list})
-		}
+		name, list, _ := strings.Cut(word, "=")
+		g.Stems = append(g.Stems, Assignment{name, list})
 	}
-	changes, err := g.changes(m, dump.Input{}, func(string) {})
+	changes, err := g.changes(m, record.Input{}, func(string) {})
 	if err == nil {
 		m, err = m.Regroup(changes...)
 	}
@@ -99,7 +96,7 @@ func TestTheTracksAreCountedBeforeTheFit(t *testing.T) {
 		1:  Output{}.tracksFor(separate.Options{}),
 		6:  all.tracksFor(separate.Options{Rank: 3}),
 		63: all.tracksFor(separate.Options{Stems: 3}),
-		7:  Output{Output: dump.Output{Resynthesis: true, Components: []int{4, 9}}}.tracksFor(separate.Options{Stems: 2, Rank: 30}),
+		7:  Output{Output: record.Output{Resynthesis: true, Components: []int{4, 9}}}.tracksFor(separate.Options{Stems: 2, Rank: 30}),
 	} {
 		if got != want {
 			t.Errorf("%d tracks, want %d", got, want)

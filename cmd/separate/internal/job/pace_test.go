@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"separate"
-	"separate/internal/dump"
+	"separate/record"
 )
 
 func TestProgressGoesOnceFromStartToEnd(t *testing.T) {
 	for _, o := range []separate.Options{{Rank: 3}, {Stems: 2}, {Names: []string{"drums"}, Stems: 3}} {
-		s := &Settings{Root: t.TempDir(), Options: o, Passage: Span{To: 3}, Output: Output{Output: dump.Output{Format: "wav", PictureFormat: "png"}}}
+		s := &Settings{Root: t.TempDir(), Options: o, Passage: Span{To: 3}, Output: Output{Output: record.Output{Format: "wav", PictureFormat: "png"}}}
 		j, err := Open(t.Context(), filepath.Join("..", "..", "..", "..", "testdata", "mix.wav"), s)
 		if err != nil {
 			t.Fatal(err)

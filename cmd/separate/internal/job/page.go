@@ -9,8 +9,8 @@ import (
 	"separate/cmd/separate/internal/figures"
 	"separate/cmd/separate/internal/outdir"
 	"separate/cmd/separate/internal/report"
-	"separate/internal/dump"
 	"separate/internal/times"
+	"separate/record"
 )
 
 // page returns what the report tells of the run, but for its pictures.
@@ -20,7 +20,7 @@ func (r *results) page() report.Run {
 	for _, s := range run.Stems {
 		page.StemHolds = append(page.StemHolds, s.Holds)
 	}
-	page.Command, page.Regroup, page.Folder = anchored(run), regroupFlags(run), outdir.FolderName(r.name)
+	page.Command, page.Regroup, page.Folder = run.Command, regroupFlags(run), outdir.FolderName(r.name)
 	add := func(name, format string, args ...any) {
 		page.Settings = append(page.Settings, report.Setting{Name: name, Value: fmt.Sprintf(format, args...)})
 	}
@@ -39,7 +39,7 @@ func (r *results) page() report.Run {
 }
 
 // Headline says in a line what a run made.
-func Headline(run *dump.Run) string {
+func Headline(run *record.Run) string {
 	m := run.Model
 	stems, how := figures.Count(len(run.Stems), "stem"), map[separate.Recipe]string{
 		separate.Textbook: "textbook recipe", separate.Supervised: "supervised", separate.Blind: "sorted blindly",

@@ -58,7 +58,7 @@ func (g *grouping) cut(p passage) separate.Change {
 			move = separate.DropPassage(components, p.from, p.to)
 		}
 		if err = move(m); slices.Equal(before, m.Stem) {
-			g.warn(fmt.Sprintf("%s@%s holds no sound to move", p.what, p.when))
+			g.warn(fmt.Sprintf("%s@%s holds no sound to move, or is there already", p.what, p.when))
 		}
 		return err
 	}

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"separate/audiofile"
-	"separate/cmd/separate/internal/outdir"
+	"separate/internal/manifest"
 )
 
 // A recording is an open audio file, and what tells it from any other.
 type recording struct {
 	*audiofile.File
-	input outdir.Input
+	input manifest.Input
 }
 
 func openRecording(ctx context.Context, path string) (*recording, error) {
@@ -21,7 +21,7 @@ func openRecording(ctx context.Context, path string) (*recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	input, err := outdir.Identify(path, file.Bytes())
+	input, err := manifest.Identify(path, file.Bytes())
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -29,7 +29,7 @@ func openRecording(ctx context.Context, path string) (*recording, error) {
 }
 
 // withSuffix returns the input under a name that has a suffix before its extension.
-func (r *recording) withSuffix(suffix string) outdir.Input {
+func (r *recording) withSuffix(suffix string) manifest.Input {
 	in, ext := r.input, filepath.Ext(r.input.Name)
 	in.Name = strings.TrimSuffix(in.Name, ext) + suffix + ext
 	return in

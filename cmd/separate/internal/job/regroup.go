@@ -1,17 +1,14 @@
 package job
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"separate"
 	"separate/cmd/separate/internal/outdir"
-	"separate/internal/dump"
 	"separate/internal/matrix"
 	"separate/internal/usage"
 )
@@ -20,8 +17,7 @@ import (
 // the same results again.
 type Regrouping struct {
 	Stems []Assignment
-	Drop  []string // lists, as an Assignment has one
-	Mix   string   // the recording, if it is no longer where it was
+	Mix   string // the recording, if it is no longer where it was
 
 	// These are written in addition to what the folder has.
 	Minus       []string // lists of stems, by their new names
@@ -43,47 +39,40 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, folder.Close()) }()
-	r := &results{folder: folder, progress: paced(nil, false, g.Progress)}
-	if err := r.load(); err != nil {
+	earlier := &results{folder: folder, progress: paced(nil, false, g.Progress)}
+	if err := earlier.load(); err != nil {
 		return nil, err
 	}
-	earlier := *r
-	earlier.run = new(*r.run)
+	r := new(*earlier)
+	r.run = new(*earlier.run)
 	if err := g.apply(r); err != nil {
 		return nil, usage.Mark(err)
 	}
-	unlisted := folder.Earlier().Version == 0
-	if unlisted {
-		folder.Remember(r.run.Input.Path, r.run.Input.SHA256)
-	}
-	file, err := findMix(ctx, folder, g.Mix)
-	if err != nil {
+	if err := g.stage(ctx, r, earlier); err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	if r.run.Input.SHA256 != file.input.Hash {
-		return nil, fmt.Errorf("%s is not the analysis of this folder's recording: separate the recording again", filepath.Join(dir, dump.Dir))
-	}
-	standIn, err := r.takeMix(ctx, file, earlier.model)
-	if standIn != nil {
-		defer standIn.Close()
-	}
+	// With the earlier fingerprint, a run that skips what is done keeps the new stems.
+	return r.commit(ctx, folder.Earlier().Settings)
+}
+
+// stage finds the mix, and stages the results that follow from the earlier ones.
+func (g Regrouping) stage(ctx context.Context, r, earlier *results) error {
+	mix, err := r.openMix(ctx, g.Mix, earlier.model)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	earlier.name, earlier.mix = r.name, r.mix
+	defer mix.Close()
+	earlier.name, earlier.mix, earlier.run.Input = r.name, r.mix, r.run.Input
 	if err := earlier.setEncoding(); err != nil {
-		return nil, err
+		return err
 	}
-	if unlisted { // what the stored model makes tells the folder's results from the user's files
-		if err := cmp.Or(earlier.stage(ctx), folder.Adopt(dump.Dir+"/"+dump.RunFile)); err != nil {
-			return nil, err
-		}
-	} else {
-		r.earlier = &earlier
+	if len(r.folder.Earlier().Files) > 0 {
+		r.earlier = earlier
+	} else if err := earlier.adopt(ctx); err != nil {
+		return err
 	}
-	r.run.Input.Path, r.run.Version = file.input.Path, g.Version
-	return r.rewrite(ctx)
+	r.run.Version = g.Version
+	return r.restage(ctx)
 }
 
 // apply changes the model and the list of what is written.

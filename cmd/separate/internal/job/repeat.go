@@ -2,38 +2,15 @@ package job
 
 import (
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
-	"separate/internal/dump"
+	"separate/record"
 )
-
-// anchored returns a run's command with absolute paths, so that it works in any directory.
-func anchored(run *dump.Run) []string {
-	words := slices.Clone(run.Command)
-	for i := 1; i < len(words)-1; i++ {
-		prefix, path := "", words[i]
-		switch name, file, found := strings.Cut(path, "="); {
-		case found && (words[i-1] == "--example" || words[i-1] == "--init"):
-			prefix, path = name+"=", file
-		case words[i-1] != "--score":
-			continue
-		}
-		if run.Directory != "" && !filepath.IsAbs(path) && path != "-" && !strings.HasPrefix(path, "@") && !strings.HasPrefix(path, "-@") {
-			words[i] = prefix + run.Directory + string(filepath.Separator) + path
-		}
-	}
-	if len(words) > 1 && run.Input.Path != "" {
-		words[len(words)-1] = run.Input.Path
-	}
-	return words
-}
 
 // regroupFlags returns the flags of separate regroup that give fresh results the
 // stems and the tracks of a run, or nil if it has only the stems that were learned.
-func regroupFlags(run *dump.Run) (flags []string) {
+func regroupFlags(run *record.Run) (flags []string) {
 	if !run.Model.Regrouped && !run.Model.Renamed && len(run.Output.Minus)+len(run.Output.Components) == 0 && !run.Output.Resynthesis {
 		return nil
 	}
@@ -44,7 +21,7 @@ func regroupFlags(run *dump.Run) (flags []string) {
 			flags = append(flags, "--stem", stem+"="+list)
 		}
 	}
-	learned, whole := len(run.Components)-len(run.Cuts()), map[string][]int{}
+	learned, whole := run.Learned(), map[string][]int{}
 	for _, c := range run.Components[:learned] {
 		whole[c.Stem] = append(whole[c.Stem], c.Number)
 	}
@@ -54,8 +31,19 @@ func regroupFlags(run *dump.Run) (flags []string) {
 			send(name, numberList(whole[name]))
 		}
 	}
-	for _, c := range run.Components[learned:] {
-		send(c.Stem, fmt.Sprintf("%d@%s-%s", c.SplitOff.Component, decimal(c.SplitOff.From), decimal(c.SplitOff.To)))
+	// A passage is split off only on its way to another stem. One that has come back therefore makes a detour.
+	places, back := make([]string, len(run.Components)), []record.Component{}
+	for i, c := range run.Components {
+		if places[i] = c.Stem; i < learned {
+			continue
+		}
+		if c.Stem == places[c.SplitOff.Component-1] {
+			places[i], back = fmt.Sprint("piece", c.Number), append(back, c)
+		}
+		send(places[i], passageOf(c.SplitOff.Component, c.SplitOff))
+	}
+	for _, c := range back {
+		send(c.Stem, passageOf(c.Number, c.SplitOff))
 	}
 	for _, list := range run.Output.Minus {
 		flags = append(flags, "--minus", list)
@@ -85,4 +73,7 @@ func numberList(numbers []int) string {
 	return strings.Join(items, ",")
 }
 
-func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+// passageOf writes a component's passage as an item of a list.
+func passageOf(component int, cut *record.Cut) string {
+	return fmt.Sprintf("%d@%s-%s", component, strconv.FormatFloat(cut.From, 'f', -1, 64), strconv.FormatFloat(cut.To, 'f', -1, 64))
+}

@@ -19,6 +19,7 @@ import (
 	"separate/internal/dump"
 	"separate/internal/parallel"
 	"separate/nmf"
+	"separate/record"
 	"separate/sound"
 )
 
@@ -28,6 +29,7 @@ const (
 	MinusDir       = "minus"
 	ResynthesisDir = "resynthesis"
 	ReportFile     = "report.html"
+	runName        = dump.Dir + "/" + dump.RunFile
 	filmFile       = "learning.gif" // in dump.Dir
 )
 
@@ -37,7 +39,7 @@ type results struct {
 	name       string // of the recording's file
 	mix        sound.Source
 	model      *separate.Model
-	run        *dump.Run
+	run        *record.Run
 	analysis   *dump.Analysis // once the model is described; run is then its Run
 	earlier    *results       // what a regrouping started from
 	stored     bool           // the run was read from the folder
@@ -68,11 +70,8 @@ func (r *results) stage(ctx context.Context) error {
 	return r.writeAnalysis(ctx)
 }
 
-// commit stages the results, and puts them in place of the folder's earlier ones.
+// commit puts the staged results in place of the folder's earlier ones.
 func (r *results) commit(ctx context.Context, fingerprint string) (*Result, error) {
-	if err := r.stage(ctx); err != nil {
-		return nil, err
-	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -85,7 +84,8 @@ func (r *results) commit(ctx context.Context, fingerprint string) (*Result, erro
 
 // describe records the model in the run, and gives each stem a file.
 func (r *results) describe() {
-	r.analysis = r.model.Analysis(*r.run)
+	m := r.model
+	r.analysis = &dump.Analysis{Run: m.Record(*r.run), W: m.W, H: m.H, Gains: m.Gains, Stereo: m.Stereo, Notes: m.Notes()}
 	keepShares(r.analysis.Run.Components, r.run.Components)
 	keepColors(r.analysis.Run.Stems, r.run.Stems)
 	r.run = &r.analysis.Run
@@ -108,7 +108,7 @@ func (r *results) writeAnalysis(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	overview, err := figures.NewOverview(ctx, r.mix, r.model, r.analysis)
+	overview, err := figures.NewOverview(ctx, r.mix, r.model, r.run)
 	if err != nil {
 		return err
 	}

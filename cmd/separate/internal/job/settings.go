@@ -6,16 +6,14 @@
 package job
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
-	"reflect"
-	"slices"
-	"strings"
+	"encoding/hex"
+	"encoding/json"
 
 	"separate"
-	"separate/internal/dump"
 	"separate/nmf"
+	"separate/record"
 )
 
 // Settings say what to make of each recording. Jobs may share them.
@@ -37,54 +35,47 @@ type Settings struct {
 
 // Output says which files to write.
 type Output struct {
-	dump.Output
+	record.Output
 	AllComponents bool // in place of Components, as the rank may be unknown
 	Animate       bool
 }
 
-// fingerprint returns text that differs whenever the results would. Guides
-// count by their content, not by their paths.
-func (s *Settings) fingerprint() string {
-	h := sha256.New()
-	add := func(values ...any) { _, _ = fmt.Fprintf(h, "%+v\n", values) }
-	addMatrix := func(m *nmf.Matrix) {
-		add(m != nil)
-		if m != nil {
-			_ = binary.Write(h, binary.LittleEndian, m.Data)
-		}
+// A settingsRecord is all that decides the results, besides the recording. Guides count by
+// their content, and not by their paths. Its fields hide those of the options that do not count.
+type settingsRecord struct {
+	separate.Options
+	Fit struct {
+		nmf.Settings
+		Divergence         string
+		Progress, SkipLoss bool
 	}
-	o := s.Options
-	addMatrix(o.Fit.W)
-	addMatrix(o.Fit.H)
-	if o.Score != nil {
-		add(strings.ReplaceAll(fmt.Sprintf("%+v", *o.Score), " inSamples:false", "")) // like a later option, it counts only if set
-	}
-	o.Fit.W, o.Fit.H, o.Fit.SkipLoss, o.Score = nil, nil, false, nil
-	o.AllIterations = false // the tolerance says it
-	_, _ = fmt.Fprintf(h, "[%s %+v %+v]\n", withoutUnsetOptions(o), s.Passage, s.Output)
-	if s.StartHz != nil {
-		add(s.StartHz)
-	}
-	for _, e := range s.Examples {
-		add(e.guide.Name, e.guide.Fixed, e.guide.Hz, e.span, e.hash)
-		addMatrix(e.guide.W)
-	}
-	return fmt.Sprintf("%x", h.Sum(nil))
+	Progress bool
+	StartHz  []float64
+	Examples []exampleRecord
+	Passage  Span
+	Output   Output
 }
 
-// firstOptions are those that format 1 began with.
-var firstOptions = strings.Fields("Stems Rank STFT Power MaskPower PlainMasks Fit Tensor Examples Score Progress")
+type exampleRecord struct {
+	Name, SHA256 string
+	Passage      Span
+	Fixed        bool
+	W            *nmf.Matrix
+	Hz           []float64
+}
 
-// withoutUnsetOptions prints the options, and those that came later only if they
-// are set, so that a folder that is done stays done from one release to the next.
-func withoutUnsetOptions(o separate.Options) string {
-	var fields []string
-	for field, value := range reflect.ValueOf(o).Fields() {
-		if slices.Contains(firstOptions, field.Name) || !value.IsZero() {
-			fields = append(fields, fmt.Sprintf("%s:%+v", field.Name, value))
-		}
+// fingerprint returns text that differs whenever the results would.
+func (s *Settings) fingerprint() string {
+	all := settingsRecord{Options: s.Options, StartHz: s.StartHz, Passage: s.Passage, Output: s.Output}
+	all.Fit.Settings, all.Fit.Divergence = s.Options.Fit, s.Options.Fit.Divergence.String()
+	for _, e := range s.Examples {
+		all.Examples = append(all.Examples, exampleRecord{e.guide.Name, e.hash, e.span, e.guide.Fixed, e.guide.W, e.guide.Hz})
 	}
-	return "{" + strings.Join(fields, " ") + "}"
+	h := sha256.New()
+	if err := json.NewEncoder(h).Encode(all); err != nil {
+		return rand.Text() // settings with a NaN are never done
+	}
+	return hex.EncodeToString(h.Sum(nil))
 }
 
 // Check reports what is wrong with the options whatever the recording.

@@ -3,6 +3,7 @@ package job
 import (
 	"separate"
 	"separate/internal/dump"
+	"separate/record"
 )
 
 // leastShare is the step to which shares are rounded.
@@ -30,7 +31,7 @@ func (r *results) measureShares(meters []meter) {
 }
 
 // keepShares gives components the shares that they had. Those that have been cut since divide theirs.
-func keepShares(now, before []dump.Component) {
+func keepShares(now, before []record.Component) {
 	if before == nil {
 		return
 	}

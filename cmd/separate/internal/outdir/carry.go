@@ -4,6 +4,8 @@ import (
 	"maps"
 	"os"
 	"slices"
+
+	"separate/internal/manifest"
 )
 
 // A Carried is an earlier result that stays as it is, under a name that may be new.
@@ -22,7 +24,7 @@ func (f *Folder) Carry(files []Carried, sources []string) bool {
 	staged := map[string]*File{}
 	for _, c := range files {
 		part := f.nextPart()
-		if !validName(c.To) || f.isInput(c.To) || os.Link(f.path(c.From), f.staged(part)) != nil {
+		if !manifest.CanList(c.To) || f.isInput(c.To) || os.Link(f.path(c.From), f.staged(part)) != nil {
 			return false
 		}
 		staged[c.To] = &File{path: f.path(c.To), part: part, closed: true, hash: f.earlier.Files[c.From]}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"separate/internal/manifest"
 )
 
 const (
@@ -23,13 +25,13 @@ var errTaken = errors.New("the folder belongs to another input")
 // Claim locks the folder in root for the results of in, and cleans up after a
 // run that was killed there. It waits while another run has the same input.
 // The caller must Close the folder.
-func Claim(ctx context.Context, root string, in Input) (*Folder, error) {
+func Claim(ctx context.Context, root string, in manifest.Input) (*Folder, error) {
 	names := folderNames(in)
 	// A folder that the input already has comes before a better name that has become free.
 	owned := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		dir := filepath.Join(root, name)
-		m, err := ReadManifest(dir)
-		return err != nil || !in.succeeds(m.Input, dir)
+		m, err := manifest.Read(dir)
+		return err != nil || !succeeds(in, m.Input, dir)
 	})
 	for _, name := range append(owned, names...) {
 		f, err := claim(ctx, filepath.Join(root, name), in)
@@ -48,7 +50,7 @@ func Claim(ctx context.Context, root string, in Input) (*Folder, error) {
 }
 
 // Reopen locks a folder that holds results, to change them. If it has lost its
-// manifest, as a copy without hidden files has, see [Folder.Remember] and
+// manifest, as a copy without hidden files has, see
 // [Folder.Adopt]. The caller must Close it.
 func Reopen(ctx context.Context, dir string) (*Folder, error) {
 	if _, err := os.Stat(dir); err != nil {
@@ -57,7 +59,7 @@ func Reopen(ctx context.Context, dir string) (*Folder, error) {
 	f := &Folder{dir: dir}
 	err := f.acquire(ctx, func() bool { return false })
 	if err == nil {
-		if f.earlier, err = ReadManifest(dir); errors.Is(err, fs.ErrNotExist) {
+		if f.earlier, err = manifest.Read(dir); errors.Is(err, fs.ErrNotExist) {
 			err = nil
 		}
 	}
@@ -72,14 +74,14 @@ func Reopen(ctx context.Context, dir string) (*Folder, error) {
 	return f, nil
 }
 
-func claim(ctx context.Context, dir string, in Input) (*Folder, error) {
+func claim(ctx context.Context, dir string, in manifest.Input) (*Folder, error) {
 	if _, err := manifestFor(in, dir); err != nil {
 		return nil, err
 	}
 	f := &Folder{dir: dir, input: in}
 	err := f.acquire(ctx, func() bool {
-		var holder Input
-		return readRecord(f.staged(holderName), &holder) == nil && !in.succeeds(holder, dir)
+		var holder manifest.Input
+		return manifest.ReadJSON(f.staged(holderName), &holder) == nil && !succeeds(in, holder, dir)
 	})
 	if err == nil {
 		f.earlier, err = manifestFor(in, dir)
@@ -96,18 +98,18 @@ func claim(ctx context.Context, dir string, in Input) (*Folder, error) {
 
 // manifestFor returns the manifest of dir, which may be empty, or errTaken.
 // A folder whose manifest cannot be read may be anybody's.
-func manifestFor(in Input, dir string) (Manifest, error) {
+func manifestFor(in manifest.Input, dir string) (manifest.Manifest, error) {
 	if _, err := os.Lstat(dir); err != nil {
-		return Manifest{}, nil //nolint:nilerr // making the folder will say what is wrong
+		return manifest.Manifest{}, nil //nolint:nilerr // making the folder will say what is wrong
 	}
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return Manifest{}, errTaken
+		return manifest.Manifest{}, errTaken
 	}
-	m, err := ReadManifest(dir)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && in.succeeds(m.Input, dir) {
+	m, err := manifest.Read(dir)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && succeeds(in, m.Input, dir) {
 		return m, nil
 	}
-	return Manifest{}, errTaken
+	return manifest.Manifest{}, errTaken
 }
 
 // acquire makes and locks the folder. While it is busy, acquire waits, unless
@@ -145,7 +147,7 @@ func (f *Folder) makeFolder() error {
 	for dir := f.dir; !exists(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		f.made = append(f.made, dir)
 	}
-	if len(f.made) == 0 && exists(f.path(stagingName)) && !exists(f.path(ManifestName)) {
+	if len(f.made) == 0 && exists(f.path(stagingName)) && !exists(f.path(manifest.Name)) {
 		f.made = []string{f.dir} // by a first run that was killed
 	}
 	return os.MkdirAll(f.dir, 0o777)
@@ -158,5 +160,5 @@ func (f *Folder) begin() error {
 	if err := os.Mkdir(f.path(stagingName), 0o777); err != nil {
 		return err
 	}
-	return writeRecord(f.staged(holderName), f.input.seenFrom(f.dir))
+	return writeJSON(f.staged(holderName), f.input.SeenFrom(f.dir))
 }

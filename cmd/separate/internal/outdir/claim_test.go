@@ -16,6 +16,8 @@ import (
 
 	"separate/internal/filename"
 	_ "separate/internal/seeded"
+
+	"separate/internal/manifest"
 )
 
 // folderOf runs the input and returns the name of its folder.
@@ -66,7 +68,7 @@ func TestPipesAreToldApartByContent(t *testing.T) {
 	root := t.TempDir()
 	var folders []string
 	for _, content := range []string{"a", "b", "a", "b"} {
-		in, err := Identify("-", strings.NewReader(content))
+		in, err := manifest.Identify("-", strings.NewReader(content))
 		check(t, err)
 		f, err := Claim(t.Context(), root, in)
 		check(t, err)
@@ -93,7 +95,7 @@ func TestOddNames(t *testing.T) {
 }
 
 func TestWhatIsNotOursIsLeftAlone(t *testing.T) {
-	manifest := "out/mix/" + ManifestName
+	manifest := "out/mix/" + manifest.Name
 	for _, theirs := range []files{
 		{"out/mix": "a file"},
 		{manifest: "{", "out/mix/stem": "?"},
@@ -158,9 +160,9 @@ func TestConcurrentRunsNeverMix(t *testing.T) {
 	}
 	wg.Wait()
 	owners := map[string]bool{}
-	manifests, _ := filepath.Glob(p.path("out/*/" + ManifestName))
+	manifests, _ := filepath.Glob(p.path("out/*/" + manifest.Name))
 	for _, path := range manifests {
-		m, err := ReadManifest(filepath.Dir(path))
+		m, err := manifest.Read(filepath.Dir(path))
 		check(t, err)
 		owners[m.Settings] = true
 	}
@@ -179,7 +181,7 @@ func TestFileNames(t *testing.T) {
 		text := rapid.OneOf(rapid.String(), rapid.StringMatching(`[aA./\\ ]{0,3}`), rapid.StringN(90, 300, -1), rapid.Just("\xFF"))
 		seen := map[string]bool{}
 		for _, name := range filename.Of(rapid.SliceOf(text).Draw(t, "stems"), ".wav") {
-			if !validName(name) || strings.ContainsAny(name, `/\:`) || len(name) > 128 || !utf8.ValidString(name) || seen[strings.ToLower(name)] {
+			if !manifest.CanList(name) || strings.ContainsAny(name, `/\:`) || len(name) > 128 || !utf8.ValidString(name) || seen[strings.ToLower(name)] {
 				t.Fatalf("%q is not a usable name", name)
 			}
 			seen[strings.ToLower(name)] = true

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
+
+	"separate/internal/manifest"
 )
 
 // Commit replaces the earlier results by the staged and the kept files, or
@@ -43,7 +45,7 @@ func (f *Folder) exchange(moves []move) error {
 			return explain(f.path(m.visible()), err)
 		}
 	}
-	return explain(f.path(ManifestName), os.Rename(f.staged(proposalName), f.path(ManifestName)))
+	return explain(f.path(manifest.Name), os.Rename(f.staged(proposalName), f.path(manifest.Name)))
 }
 
 var errHeld = errors.New("another program has it open, or it is protected")
@@ -65,7 +67,7 @@ func (f *Folder) rescue(settings string, cause error) error {
 		hashes[name] = file.hash
 	}
 	dir := f.path(sub)
-	_ = writeRecord(filepath.Join(dir, ManifestName), Manifest{manifestVersion, f.input.seenFrom(dir), settings, hashes}) // they open without
+	_ = writeJSON(filepath.Join(dir, manifest.Name), manifest.New(dir, f.input, settings, hashes)) // they open without
 	return fmt.Errorf("%w; the earlier results stay, and the new ones are in %s", cause, dir)
 }
 
@@ -80,7 +82,7 @@ func (f *Folder) freeFolder(name string) string {
 
 // prepare does all of a commit that needs space or time, and returns the renames that remain.
 func (f *Folder) prepare(settings string) ([]move, error) {
-	next := Manifest{manifestVersion, f.input.seenFrom(f.dir), settings, maps.Clone(f.kept)}
+	next := manifest.New(f.dir, f.input, settings, maps.Clone(f.kept))
 	for name, file := range f.files {
 		if err := file.Close(); err != nil {
 			return nil, err
@@ -89,21 +91,21 @@ func (f *Folder) prepare(settings string) ([]move, error) {
 	}
 	p := planner{Folder: f, untouched: f.untouched(), next: next.Files}
 	switch {
-	case len(f.earlier.Files) > 0 && f.aside != "":
+	case f.aside != "" && p.losesResults():
 		if err := p.setAside(); err != nil {
 			return nil, err
 		}
-	case f.earlier.Version == 0:
+	case len(f.earlier.Files) == 0:
 	case f.earlier.Input.Hash != f.input.Hash:
 		f.note("the input has changed since the last run, whose results in %s were replaced", f.dir)
 	case f.earlier.Settings != settings:
 		f.note("the results in %s were made with other settings, and were replaced", f.dir)
 	}
 	moves := p.plan()
-	if err := writeRecord(f.staged(proposalName), next); err != nil {
+	if err := writeJSON(f.staged(proposalName), next); err != nil {
 		return nil, err
 	}
-	if err := writeRecord(f.staged(journalName), moves); err != nil {
+	if err := writeJSON(f.staged(journalName), moves); err != nil {
 		return nil, err
 	}
 	return moves, f.flush(moves)
@@ -169,7 +171,7 @@ func (f *Folder) holds(name, hash string) bool {
 	if seen, ok := f.verified.Load(key); ok && os.SameFile(seen.(fs.FileInfo), info) {
 		return true
 	}
-	if got, err := HashFile(f.path(name)); err != nil || got != hash {
+	if got, err := manifest.HashFile(f.path(name)); err != nil || got != hash {
 		return false
 	}
 	f.verified.Store(key, info)

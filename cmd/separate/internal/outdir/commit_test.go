@@ -14,6 +14,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"pgregory.net/rapid"
+
+	"separate/internal/manifest"
 )
 
 // files is content by name, with forward slashes.
@@ -45,7 +47,7 @@ func tree(t testingT, dir string) files {
 	t.Helper()
 	found := files{}
 	check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." || name == ManifestName {
+		if err != nil || name == "." || name == manifest.Name {
 			return err
 		}
 		if !entry.IsDir() {
@@ -82,10 +84,10 @@ func newProject(t *testing.T) project {
 
 func (p project) path(name string) string { return filepath.Join(p.home, name) }
 
-func (p project) input(name string) Input {
+func (p project) input(name string) manifest.Input {
 	content, err := os.ReadFile(p.path(name))
 	check(p, err)
-	in, err := Identify(p.path(name), strings.NewReader(string(content)))
+	in, err := manifest.Identify(p.path(name), strings.NewReader(string(content)))
 	check(p, err)
 	return in
 }
@@ -262,16 +264,12 @@ func TestReopenKeepsChosenFiles(t *testing.T) {
 	commit(t, p.claim("mix.wav"), files{"1.wav": "a", "2.wav": "b", "analysis/x": "c", "analysis/y": "d"})
 	moved := project{t, filepath.Join(t.TempDir(), "moved")}
 	check(t, os.Rename(p.home, moved.home))
-	put(t, moved.home, files{"other.wav": "other music"})
 	f, err := Reopen(t.Context(), moved.path("out/mix"))
 	check(t, err)
-	if path, found := f.FindInput(); !found || !sameFile(path, moved.path("mix.wav")) {
+	if path := f.Earlier().Input.Find(f.Path()); !sameFile(path, moved.path("mix.wav")) {
 		t.Errorf("the input is sought at %s", path)
 	}
-	if f.SetInput(moved.input("other.wav")) == nil {
-		t.Error("another recording was taken for the input")
-	}
-	check(t, f.SetInput(moved.input("mix.wav")))
+	f.SetInput(moved.input("mix.wav"))
 	f.Keep(func(name string) bool { return strings.HasPrefix(name, "analysis/") })
 	commit(t, f, files{"bass.wav": "e", "analysis/y": "f"})
 	wantTree(t, f.Path(), files{"bass.wav": "e", "analysis/x": "c", "analysis/y": "f"})
@@ -294,7 +292,7 @@ func TestAHeldFileCostsNeitherTheOldResultsNorTheNew(t *testing.T) {
 	if _, err := f.Commit(""); !errors.Is(err, errHeld) || !strings.Contains(err.Error(), p.path("out/mix/new")) {
 		t.Errorf("got %v", err)
 	}
-	check(t, f.Close(), os.Remove(p.path("out/mix/new/"+ManifestName)))
+	check(t, f.Close(), os.Remove(p.path("out/mix/new/"+manifest.Name)))
 	wantTree(t, f.Path(), files{"1.wav": "a", "2.wav": "b", "new/1.wav": "c", "new/2.wav": "d"})
 }
 
@@ -327,7 +325,7 @@ func TestAnInputWhoseNameIsNotUTF8IsFoundAgain(t *testing.T) {
 	for name := range names {
 		f, err := Reopen(t.Context(), p.path("out/"+p.folderOf(name)))
 		check(t, err)
-		if path, found := f.FindInput(); !found || !sameFile(path, p.path(name)) {
+		if path := f.Earlier().Input.Find(f.Path()); !sameFile(path, p.path(name)) {
 			t.Errorf("%q is sought at %q", name, path)
 		}
 		check(t, f.Close())
@@ -362,7 +360,7 @@ func TestTheHashIsOfTheFinalBytes(t *testing.T) {
 	check(t, err1, err2, err3)
 	commit(t, f, nil)
 	const abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad" // FIPS 180-2
-	if m, err := ReadManifest(f.Path()); err != nil || !maps.Equal(m.Files, files{"1.flac": abc}) {
+	if m, err := manifest.Read(f.Path()); err != nil || !maps.Equal(m.Files, files{"1.flac": abc}) {
 		t.Errorf("got %v, %v", m.Files, err)
 	}
 }
@@ -371,7 +369,7 @@ func TestTheHashIsOfTheFinalBytes(t *testing.T) {
 func BenchmarkThreeStems(b *testing.B) {
 	block := make([]byte, 128<<10)
 	for b.Loop() {
-		f, err := Claim(b.Context(), b.TempDir(), Input{Name: "mix.wav"})
+		f, err := Claim(b.Context(), b.TempDir(), manifest.Input{Name: "mix.wav"})
 		check(b, err)
 		for _, name := range []string{"1.wav", "2.wav", "3.wav"} {
 			check(b, f.Write(name, func(w io.Writer) (err error) {

@@ -9,6 +9,8 @@ import (
 	"hash"
 	"io"
 	"os"
+
+	"separate/internal/manifest"
 )
 
 // A File is a staged result. It is buffered, and hashed as it is written.
@@ -26,7 +28,7 @@ type File struct {
 // Create stages the file of that name, such as "analysis/loss.csv". A file
 // staged before under the same name is discarded.
 func (f *Folder) Create(name string) (*File, error) {
-	if !validName(name) {
+	if !manifest.CanList(name) {
 		return nil, fmt.Errorf("%q cannot be the name of a result", name)
 	}
 	if f.isInput(name) {
@@ -39,16 +41,35 @@ func (f *Folder) Create(name string) (*File, error) {
 		_ = os.Remove(old.file.Name())
 		delete(f.files, name)
 	}
+	file, err := f.newFile(name)
+	if err == nil {
+		f.files[name] = file
+	}
+	return file, err
+}
+
+func (f *Folder) newFile(name string) (*File, error) {
 	part := f.nextPart()
 	file, err := os.Create(f.staged(part))
 	if err != nil {
 		return nil, explain(f.path(name), err)
 	}
-	f.files[name] = &File{
-		path: f.path(name), part: part, file: file,
-		buffer: bufio.NewWriterSize(file, 32<<10), hasher: sha256.New(),
+	return &File{path: f.path(name), part: part, file: file, buffer: bufio.NewWriterSize(file, 32<<10), hasher: sha256.New()}, nil
+}
+
+// stageCopy copies a file of the folder into the staging folder. The copy is no result.
+func (f *Folder) stageCopy(name string) (*File, error) {
+	original, err := os.Open(f.path(name))
+	if err != nil {
+		return nil, err
 	}
-	return f.files[name], nil
+	defer func() { _ = original.Close() }()
+	file, err := f.newFile(name)
+	if err != nil {
+		return nil, err
+	}
+	_, err = io.Copy(file, original)
+	return file, cmp.Or(file.Close(), err)
 }
 
 // nextPart returns an unused name in the staging folder.
@@ -96,7 +117,7 @@ func (f *File) Close() error {
 	if f.hasher != nil {
 		f.hash = hex.EncodeToString(f.hasher.Sum(nil))
 	} else if err == nil {
-		f.hash, err = HashFile(f.file.Name())
+		f.hash, err = manifest.HashFile(f.file.Name())
 	}
 	return f.fail(err)
 }

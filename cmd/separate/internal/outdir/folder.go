@@ -6,8 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
+
+	"separate/internal/manifest"
 )
 
 // The staging folder and what it holds.
@@ -24,12 +27,12 @@ const (
 // Keep are safe for concurrent use.
 type Folder struct {
 	dir     string
-	input   Input
-	earlier Manifest
+	input   manifest.Input
+	earlier manifest.Manifest
 	lock    *lock
 	made    []string // folders to remove if they stay empty, innermost first
 	guides  []string
-	aside   string // what the earlier results are, if they are to be kept whole
+	aside   string // why the earlier results are to be kept whole, if they are
 	notes   []string
 
 	verified sync.Map // the files that were found to have their hashes
@@ -45,7 +48,7 @@ func (f *Folder) Path() string { return f.dir }
 
 // Earlier returns the manifest of the results that the folder held when it was
 // locked. Its Version is 0 where there were none.
-func (f *Folder) Earlier() Manifest { return f.earlier }
+func (f *Folder) Earlier() manifest.Manifest { return f.earlier }
 
 // Same reports whether the folder's results are of the same content with the same settings.
 func (f *Folder) Same(settings string) bool {
@@ -57,23 +60,24 @@ func (f *Folder) Complete(settings string) bool {
 	return f.Same(settings) && len(f.untouched()) == len(f.earlier.Files)
 }
 
-// SetAside makes the next commit move the earlier results, whole, into a
-// subfolder that is named after what they are, such as "regrouped".
-func (f *Folder) SetAside(what string) { f.aside = what }
+// SetAside makes the next commit move the earlier results, whole, into the subfolder
+// "regrouped", unless it makes them all again. The note says why: "were regrouped".
+func (f *Folder) SetAside(why string) { f.aside = why }
 
-// Adopt takes the staged files for the earlier results of a reopened folder that
-// has lost its manifest. A file that differs from them is then the user's,
-// but for the record of the run, which each release writes a little differently.
-func (f *Folder) Adopt(record string) (err error) {
+// Adopt takes the staged files for the earlier results of a reopened folder whose
+// manifest lists none. Those lie where the staged ones will, less a prefix. A file that differs
+// from them is the user's, but for the record, which each release writes a little differently.
+func (f *Folder) Adopt(prefix, record string) (err error) {
 	f.earlier.Files = map[string]string{}
 	for name, file := range f.files {
 		if err := errors.Join(file.Close(), os.Remove(file.file.Name())); err != nil {
 			return err
 		}
-		f.earlier.Files[name] = file.hash
+		f.earlier.Files[strings.TrimPrefix(name, prefix)] = file.hash
 	}
 	clear(f.files)
-	f.earlier.Files[record], err = HashFile(f.path(record))
+	record = strings.TrimPrefix(record, prefix)
+	f.earlier.Files[record], err = manifest.HashFile(f.path(record))
 	return err
 }
 
@@ -87,32 +91,8 @@ func (f *Folder) CheckRoom(bytes int64) error {
 		(bytes+999_999)/1e6, f.dir, free/1e6)
 }
 
-// FindInput returns the path of the input of a reopened folder: where it was,
-// or where it is if it was moved along with the folder. It does not check the content.
-func (f *Folder) FindInput() (path string, found bool) {
-	for _, path := range []string{f.input.beside(f.dir), f.input.Path} {
-		if exists(path) {
-			return path, true
-		}
-	}
-	return f.input.Path, false
-}
-
-// Remember tells a reopened folder that has lost its manifest where its input was, and its hash.
-func (f *Folder) Remember(path, hash string) {
-	f.input = Input{Name: filepath.Base(path), Path: onDisk(path, hash), Hash: hash}
-	f.earlier.Input = f.input
-}
-
-// SetInput records that the input of a reopened folder is now in. It fails if
-// that is not the content from which the results were made.
-func (f *Folder) SetInput(in Input) error {
-	if in.Hash != f.earlier.Input.Hash {
-		return fmt.Errorf("it is not the recording from which %s was made, or has changed since", f.dir)
-	}
-	f.input = in
-	return nil
-}
+// SetInput records where the input of a reopened folder is now.
+func (f *Folder) SetInput(in manifest.Input) { f.input, f.earlier.Input = in, in }
 
 // Protect names further files that the run reads, such as examples. One that
 // is an earlier result is never deleted: it stays, or is set aside if it is in the way.

@@ -1,6 +1,7 @@
 package outdir
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"separate/internal/manifest"
 )
 
 // A move is one rename of a commit. Its names are relative to the folder.
@@ -47,7 +50,7 @@ func (f *Folder) rollBack() error {
 	}
 	if exists(f.staged(proposalName)) {
 		var moves []move
-		if err := readRecord(f.staged(journalName), &moves); err != nil {
+		if err := manifest.ReadJSON(f.staged(journalName), &moves); err != nil {
 			return fmt.Errorf("%w; move %s elsewhere and run again", err, f.path(stagingName))
 		}
 		for _, m := range slices.Backward(moves) {
@@ -90,4 +93,16 @@ func (f *Folder) removeEmptied(moves []move) {
 			}
 		}
 	}
+}
+
+// writeJSON makes a JSON file appear whole or not at all.
+func writeJSON(path string, value any) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+partSuffix, append(text, '\n'), 0o666); err != nil {
+		return err
+	}
+	return os.Rename(path+partSuffix, path)
 }

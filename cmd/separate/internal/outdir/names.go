@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"separate/internal/filename"
+	"separate/internal/manifest"
 )
 
 // Lengths of names in bytes. File systems allow 255.
@@ -31,7 +32,7 @@ func (f *Folder) FileNames(stems []string, ext string) []string {
 
 // folderNames returns the folders that in may have, best first: its name; with
 // what tells it from a namesake, its parent folder and its extension; with a hash.
-func folderNames(in Input) []string {
+func folderNames(in manifest.Input) []string {
 	ext := filepath.Ext(in.Name)
 	name := strings.TrimSuffix(in.Name, ext)
 	if strings.Trim(name, ". ") == "" { // "...wav" must not become ".."
@@ -56,7 +57,7 @@ func folderNames(in Input) []string {
 
 // FolderName returns the name of the folder that a file of the given name gets in an empty root.
 func FolderName(file string) string {
-	return folderNames(Input{Name: file, Hash: strings.Repeat("0", 64)})[0]
+	return folderNames(manifest.Input{Name: file, Hash: strings.Repeat("0", 64)})[0]
 }
 
 // asideName returns the nth name, from 1, under which a file may be set aside.

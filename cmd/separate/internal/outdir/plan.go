@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"separate/internal/filename"
+	"separate/internal/manifest"
 )
 
 // A planner lists the renames of a commit.
@@ -40,25 +41,43 @@ func (p *planner) plan() []move {
 	return p.moves
 }
 
+// losesResults reports whether an earlier result, as we wrote it, is not among the next.
+func (p *planner) losesResults() bool {
+	for name := range p.untouched {
+		if p.next[name] != p.earlier.Files[name] {
+			return true
+		}
+	}
+	return false
+}
+
 // setAside moves the earlier results into a subfolder, with their manifest.
-// Those that this run reads stay, unless they are in the way.
+// Those that this run reads are copied, and stay unless they are in the way.
 func (p *planner) setAside() error {
-	sub, manifest := p.freeFolder(p.aside), p.earlier
-	for _, name := range slices.Sorted(maps.Keys(manifest.Files)) {
-		if exists(p.path(name)) && !p.isInput(name) && (!p.isGuide(name) || p.next[name] != "") {
+	sub, earlier := p.freeFolder("regrouped"), p.earlier
+	for _, name := range slices.Sorted(maps.Keys(earlier.Files)) {
+		switch {
+		case !exists(p.path(name)):
+		case p.isInput(name) || p.isGuide(name) && p.next[name] == "":
+			copied, err := p.stageCopy(name)
+			if err != nil {
+				return err
+			}
+			p.moves = append(p.moves, move{From: stagingName + "/" + copied.part, To: sub + "/" + name, Hash: copied.hash})
+		default:
 			p.moves = append(p.moves, move{From: name, To: sub + "/" + name})
 		}
 	}
 	clear(p.untouched)
-	if manifest.Input.Relative != "" {
-		manifest.Input.Relative = "../" + manifest.Input.Relative
+	if earlier.Input.Relative != "" {
+		earlier.Input.Relative = "../" + earlier.Input.Relative
 	}
-	if err := writeRecord(p.staged(earlierName), manifest); err != nil {
+	if err := writeJSON(p.staged(earlierName), earlier); err != nil {
 		return err
 	}
-	hash, err := HashFile(p.staged(earlierName))
-	p.moves = append(p.moves, move{From: stagingName + "/" + earlierName, To: sub + "/" + ManifestName, Hash: hash})
-	p.note("the earlier results were %s, so they are kept whole in %s", p.aside, p.path(sub))
+	hash, err := manifest.HashFile(p.staged(earlierName))
+	p.moves = append(p.moves, move{From: stagingName + "/" + earlierName, To: sub + "/" + manifest.Name, Hash: hash})
+	p.note("the earlier results %s, so they are kept whole in %s", p.aside, p.path(sub))
 	return err
 }
 
@@ -77,7 +96,7 @@ func (p *planner) vacate(name string) {
 	why := "was edited"
 	switch {
 	case p.earlier.Version == 0:
-		why = "may be yours, as the folder has no " + ManifestName
+		why = "may be yours, as the folder has no " + manifest.Name
 	case p.earlier.Files[name] == "":
 		why = "is not a result of this program"
 	case p.untouched[name]:

@@ -32,7 +32,7 @@ type Run struct {
 	StemHolds []string // likewise: what it holds, in words
 	Tracks    []string // other audio files
 	Pictures  []string
-	Command   []string // the words that repeat the run from any directory, unquoted and without -o
+	Command   []string // the words that repeat the run, unquoted and without -o
 	Regroup   []string // the flags with which separate regroup then gives the same stems, or nil
 	Folder    string   // the name that the run gives its folder
 	Settings  []Setting

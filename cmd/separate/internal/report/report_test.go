@@ -14,7 +14,7 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/figures"
 	"separate/cmd/separate/internal/plot"
-	"separate/internal/dump"
+	"separate/record"
 	"separate/sound"
 	"separate/wavio"
 )
@@ -53,7 +53,7 @@ func testOverview(t *testing.T) *figures.Overview {
 	m, err := separate.Learn(t.Context(), mix, options)
 	check(t, err)
 	m.Names, m.Stem = stemNames, []int{0, 0, 0, 1, 1}
-	o, err := figures.NewOverview(t.Context(), mix, m, m.Analysis(dump.Run{}))
+	o, err := figures.NewOverview(t.Context(), mix, m, new(m.Record(record.Run{})))
 	check(t, err)
 	return o
 }
@@ -71,7 +71,7 @@ func cutIntoMany(t *testing.T) *figures.Overview {
 	}
 	m, err := o.Model.Regroup(cuts...)
 	check(t, err)
-	o, err = figures.NewOverview(t.Context(), o.Mix, m, m.Analysis(dump.Run{}))
+	o, err = figures.NewOverview(t.Context(), o.Mix, m, new(m.Record(record.Run{})))
 	check(t, err)
 	return o
 }
@@ -180,7 +180,7 @@ func TestSilenceAndASingleSampleMakeAPage(t *testing.T) {
 			mix := sound.NewBuffer(sound.Format{Rate: 8000, Channels: 1}, samples)
 			m, err := separate.Learn(t.Context(), mix, separate.Options{Rank: 2})
 			check(t, err)
-			o, err := figures.NewOverview(t.Context(), mix, m, m.Analysis(dump.Run{}))
+			o, err := figures.NewOverview(t.Context(), mix, m, new(m.Record(record.Run{})))
 			check(t, err)
 			text := regexp.MustCompile(`(?s)("Levels":"|data-wav=")[^"]*|<script type="module">.*`).ReplaceAll(pageOf(t, o), nil)
 			// ZgotmplZ is what html/template writes for a value that it refuses.

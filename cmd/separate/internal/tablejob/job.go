@@ -13,6 +13,7 @@ import (
 	"separate/cmd/separate/internal/animate"
 	"separate/cmd/separate/internal/outdir"
 	"separate/cmd/separate/internal/plot"
+	"separate/internal/manifest"
 	"separate/internal/parallel"
 	"separate/internal/table"
 	"separate/nmf"
@@ -34,7 +35,7 @@ type Settings struct {
 // A Job is a table that has been read.
 type Job struct {
 	*table.Table
-	input outdir.Input
+	input manifest.Input
 }
 
 // Open reads the table at path, or on standard input for "-". Its errors do not
@@ -51,7 +52,7 @@ func Open(path string, layout table.Layout) (*Job, error) {
 	if slices.Max(t.Values.Data) == 0 {
 		return nil, errors.New("every value is 0, or below 1e-45, so there is nothing to factorise")
 	}
-	input, err := outdir.Identify(path, bytes.NewReader(data))
+	input, err := manifest.Identify(path, bytes.NewReader(data))
 	return &Job{t, input}, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"separate/internal/dump"
 	"separate/internal/table"
 	"separate/nmf"
+	"separate/record"
 )
 
 // An output is all that the files are made from.
@@ -62,15 +63,17 @@ func (o *output) files(ctx context.Context) (files []dump.File) {
 // writeRun records how the folder was made, in the words of a recording's run.json.
 func (o *output) writeRun(w io.Writer) error {
 	s, fit := o.settings.Fit, o.fit
+	run := record.Run{Command: o.settings.Command}
+	run.HideFolders()
 	return dump.WriteJSON(w, map[string]any{
 		"version": o.settings.Version,
-		"command": o.settings.Command,
-		"input":   map[string]any{"path": o.input.Path, "sha256": o.input.Hash, "rows": o.Values.Rows, "columns": o.Values.Cols},
+		"command": run.Command,
+		"input":   map[string]any{"path": o.input.Name, "sha256": o.input.Hash, "rows": o.Values.Rows, "columns": o.Values.Cols},
 		"model":   map[string]any{"rank": fit.W.Cols, "lags": max(s.Lags, 1)},
-		"fit": dump.Fit{
+		"fit": record.Fit{
 			Divergence: s.Divergence.String(), Iterations: s.Iterations, Tolerance: s.Tolerance,
 			Seed: s.Seed, Sparsity: s.Sparsity, Smoothness: s.Smoothness,
-			Stages: []dump.Stage{{Name: "fit", Iterations: fit.Iterations, Loss: fit.Loss[fit.Iterations], Restarts: fit.Restarts}},
+			Stages: []record.Stage{{Name: "fit", Iterations: fit.Iterations, Loss: fit.Loss[fit.Iterations], Restarts: fit.Restarts}},
 		},
 	})
 }

@@ -1,16 +1,15 @@
-// Package dump writes a model, and how it came about, as the files of an
-// analysis folder, and reads them back to the same float32 values.
+// Package record declares run.json, the record of how a model came about and of
+// what its stems hold. The command's --json prints the same fields.
 //
-// The files count components from 1. docs/output.md describes them.
-package dump
+// A record counts components from 1. docs/output.md describes each field.
+package record
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
-	"separate/internal/describe"
+	"separate/internal/filename"
 	"separate/stft"
 )
 
@@ -18,42 +17,11 @@ import (
 // which an earlier release would make other stems of them.
 const Format = 2
 
-// FormatOf returns the earliest format that can hold a model, so that as many releases as possible open it.
-func FormatOf(m Model) int {
-	if m.Offset != nil {
-		return 2
-	}
-	return 1
-}
-
-// The files of an analysis folder.
-const (
-	RunFile         = "run.json"
-	TemplatesFile   = "templates.csv"
-	ActivationsFile = "activations.csv"
-	gainsFile       = "gains.csv"
-	stereoFile      = "stereo.csv"
-	lossFile        = "loss.csv"
-	notesFile       = "notes.csv"
-	midiFile        = "notes.mid"
-)
-
-// MakesStems reports whether the stems depend on a file of an analysis folder.
-func MakesStems(name string) bool { return name != lossFile && name != notesFile && name != midiFile }
-
-// The names of the tables' columns.
-const (
-	frequencyLabel = "hz"
-	timeLabel      = "seconds"
-	componentLabel = "component" // with its number
-)
-
 // A Run is the content of run.json.
 type Run struct {
 	Format     int         `json:"format"`
 	Version    string      `json:"version"`
-	Command    []string    `json:"command"`             // repeats the fit
-	Directory  string      `json:"directory,omitempty"` // in which it was given, if it names guides or starts
+	Command    []string    `json:"command"` // repeats the fit
 	Input      Input       `json:"input"`
 	Fit        Fit         `json:"fit"`
 	Model      Model       `json:"model"`
@@ -65,7 +33,7 @@ type Run struct {
 
 // Input says which recording, and which part of it, was the mix.
 type Input struct {
-	Path     string `json:"path"` // absolute; "" for a pipe
+	Path     string `json:"path"` // as it was typed, or the name alone if that was absolute; "" for a pipe
 	SHA256   string `json:"sha256"`
 	Rate     int    `json:"rate"`
 	Channels int    `json:"channels"`
@@ -96,6 +64,7 @@ type Stage struct {
 	Iterations int       `json:"iterations"`
 	Loss       float64   `json:"loss"`
 	Restarts   []float64 `json:"restarts,omitempty"` // the last loss of each start
+	Losses     []float64 `json:"-"`                  // at the start and after each iteration; loss.csv holds them
 }
 
 // Model is what a separate.Model holds besides its matrices and its stems.
@@ -115,11 +84,8 @@ type Model struct {
 	Lags      int         `json:"lags"`
 	Tensor    bool        `json:"tensor"`
 	Stereo    bool        `json:"stereo_filter"`
-	Scored    bool        `json:"follows_score,omitempty"`
+	Scored    bool        `json:"follows_score,omitempty"` // notes.csv is a score, and not read off the model
 }
-
-// FollowsScore reports whether notes.csv is a score, and not read off the model.
-func (m Model) FollowsScore() bool { return m.Scored || m.Recipe == "score" }
 
 // Output says which files were written, and in what form.
 type Output struct {
@@ -136,15 +102,15 @@ type Output struct {
 
 // A Stem describes one stem.
 type Stem struct {
-	Name       string         `json:"name"`
-	Instrument describe.Sound `json:"instrument"`
-	File       string         `json:"file"`
-	Color      int            `json:"color,omitempty"` // in the palette, from 1; 0: by its place
-	LevelDB    float64        `json:"level_db"`        // RMS, with full scale at 0
-	PeakDB     float64        `json:"peak_db"`
-	Share      float64        `json:"share"` // of the energy of all stems
-	Holds      string         `json:"holds"`
-	Components []int          `json:"components"`
+	Name       string  `json:"name"`
+	Instrument string  `json:"instrument"`
+	File       string  `json:"file"`
+	Color      int     `json:"color,omitempty"` // in the palette, from 1; 0: by its place
+	LevelDB    float64 `json:"level_db"`        // RMS, with full scale at 0
+	PeakDB     float64 `json:"peak_db"`
+	Share      float64 `json:"share"` // of the energy of all stems
+	Holds      string  `json:"holds"`
+	Components []int   `json:"components"`
 }
 
 // Colors returns each stem's colour in the palette, from 0.
@@ -158,14 +124,14 @@ func Colors(stems []Stem) []int {
 
 // A Component describes one component.
 type Component struct {
-	Number    int            `json:"number"`
-	Stem      string         `json:"stem"`       // "" if it was dropped
-	LearnedIn int            `json:"learned_in"` // its stem before any regrouping, from 1
-	Share     float64        `json:"share"`
-	Note      string         `json:"note"`
-	Sound     describe.Sound `json:"sound,omitempty"`
-	Centroid  float64        `json:"centroid_hz"`
-	SplitOff  *Cut           `json:"split_off,omitempty"` // with the component from 1, and the times of the input file
+	Number    int     `json:"number"`
+	Stem      string  `json:"stem"`       // "" if it was dropped
+	LearnedIn int     `json:"learned_in"` // its stem before any regrouping, from 1
+	Share     float64 `json:"share"`
+	Note      string  `json:"note"`
+	Sound     string  `json:"sound,omitempty"`
+	Centroid  float64 `json:"centroid_hz"`
+	SplitOff  *Cut    `json:"split_off,omitempty"` // for one that was made of a passage of another
 }
 
 // Stem returns the index of the stem of a name, or -1.
@@ -184,5 +150,26 @@ func (r *Run) Grouping() (names []string, stems []int) {
 	return names, stems
 }
 
-// Round returns x in whole steps, of which there are so many to 1.
-func Round(x, steps float64) float64 { return math.Round(x*steps) / steps }
+// A Cut is a passage of a component, in seconds of the input file.
+type Cut struct {
+	Component int     `json:"component"`
+	From      float64 `json:"from"`
+	To        float64 `json:"to"`
+}
+
+// Learned returns the number of components that were not split off. They come first.
+func (r *Run) Learned() int {
+	if first := slices.IndexFunc(r.Components, func(c Component) bool { return c.SplitOff != nil }); first >= 0 {
+		return first
+	}
+	return len(r.Components)
+}
+
+// HideFolders leaves no absolute path in the record, which is made to be handed on.
+func (r *Run) HideFolders() {
+	r.Input.Path = filename.WithoutFolders(r.Input.Path)
+	r.Command = slices.Clone(r.Command)
+	for i, word := range r.Command {
+		r.Command[i] = filename.WithoutFolders(word)
+	}
+}
