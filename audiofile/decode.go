@@ -25,7 +25,8 @@ type decoded struct {
 	place    int64 // the time reference, to be set before start
 	warnings []string
 	damage   damage
-	err      error // a failure that is no fault of the file's data
+	repeats  []int64 // where data that came twice was left out
+	err      error   // a failure that is no fault of the file's data
 }
 
 // start declares the samples, and the length that the file states, or 0. It
@@ -61,6 +62,13 @@ func (d *decoded) writeSilence(length int64) error {
 	return err
 }
 
+// leaveOutRepeat notes that data comes here which has come before.
+func (d *decoded) leaveOutRepeat() {
+	if len(d.repeats) == 0 || d.repeats[len(d.repeats)-1] != d.length {
+		d.repeats = append(d.repeats, d.length)
+	}
+}
+
 func (d *decoded) seconds() float64 { return float64(d.length) / float64(d.format.Rate) }
 
 // refuse returns an error that is no sign of damage.
@@ -87,28 +95,37 @@ func (d *damage) add(at, length int64) {
 	d.end, d.length = at+length, d.length+length
 }
 
-func (d *damage) warnings(rate int) []string {
+func (d *decoded) allWarnings() (warnings []string) {
+	if d.damage.starts != nil {
+		warnings = append(warnings, fmt.Sprintf("the file is damaged at %s: %.2f s in all are read as silence",
+			d.times(d.damage.starts), float64(d.damage.length)/float64(d.format.Rate)))
+	}
+	if d.repeats != nil {
+		warnings = append(warnings, fmt.Sprintf("the file is damaged at %s: data that belongs to an earlier time is left out", d.times(d.repeats)))
+	}
+	return append(warnings, d.warnings...)
+}
+
+// times spells the first few of some positions.
+func (d *decoded) times(positions []int64) string {
 	const listed = 5
-	if d.starts == nil {
-		return nil
-	}
 	var times []string
-	for _, at := range d.starts[:min(len(d.starts), listed)] {
-		times = append(times, fmt.Sprintf("%.2f s", float64(at)/float64(rate)))
+	for _, at := range positions[:min(len(positions), listed)] {
+		times = append(times, fmt.Sprintf("%.2f s", float64(at)/float64(d.format.Rate)))
 	}
-	if more := len(d.starts) - listed; more > 0 {
+	if more := len(positions) - listed; more > 0 {
 		times = append(times, fmt.Sprintf("and %d later places", more))
 	}
-	return []string{fmt.Sprintf("the file is damaged at %s: %.2f s in all are read as silence", strings.Join(times, ", "), float64(d.length)/float64(rate))}
+	return strings.Join(times, ", ")
 }
 
 // decode makes what a decoder gives the source of samples.
 func (f *File) decode(ctx context.Context, format string, run decoder, in *io.SectionReader) error {
-	temp, err := f.newTemp()
+	temp, err := f.opened.newTemp()
 	if err != nil {
 		return err
 	}
-	out := &decoded{ctx: ctx, temp: temp, place: sound.Unplaced}
+	out := &decoded{ctx: ctx, temp: temp, place: id3Place(f.Bytes())}
 	err = recovered(func() error { return run(in, out) })
 	if _, isForeign := errors.AsType[foreign](err); isForeign || out.err != nil {
 		return err
@@ -120,7 +137,7 @@ func (f *File) decode(ctx context.Context, format string, run decoder, in *io.Se
 		}
 		return fmt.Errorf("damaged %s file%s (%w); export or copy it again", format, where, err)
 	}
-	f.Warnings = append(out.damage.warnings(out.format.Rate), out.warnings...)
+	f.Warnings = out.allWarnings()
 	return f.openWAV(temp.file, temp.size)
 }
 

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 
 	"github.com/mewkiz/flac/meta"
@@ -16,20 +15,6 @@ import (
 
 // flacLayouts are the channel masks that FLAC implies, by number of channels (RFC 9639, 9.1.3).
 var flacLayouts = [...]uint32{3: 0x7, 4: 0x33, 5: 0x607, 6: 0x60F, 7: 0x70F, 8: 0x63F}
-
-// The comments that state any other channel mask, and the time reference.
-const layoutField, placeField = "WAVEFORMATEXTENSIBLE_CHANNEL_MASK", "TIME_REFERENCE"
-
-// comment returns the number in a field of a block of comments (RFC 9639, 8.6).
-func comment(block []byte, field string) (int64, bool) {
-	at := regexp.MustCompile(`(?i)\x00{3}` + field + `=`).FindIndex(block)
-	if at == nil || at[0] == 0 {
-		return 0, false
-	}
-	end := min(at[0]+3+int(block[at[0]-1]), len(block)) // by its length, of which the zeros are the upper bytes
-	v, err := strconv.ParseInt(string(block[at[1]:max(end, at[1])]), 0, 64)
-	return v, err == nil
-}
 
 func decodeFLAC(in *io.SectionReader, out *decoded) error {
 	r := bufio.NewReaderSize(in, 64<<10)
@@ -50,14 +35,18 @@ func decodeFLAC(in *io.SectionReader, out *decoded) error {
 	}
 	at, _ := in.Seek(0, io.SeekCurrent)
 	frames := flacFrames{in: in, info: info, at: at - int64(r.Buffered())}
+	order := flacOrder{out: out, stated: stated}
+	if info.BlockSizeMin == info.BlockSizeMax { // else the first frame tells
+		order.blockSize = int64(info.BlockSizeMax)
+	}
 	for {
 		// The frames say where the samples end: the stated length may be missing or stale.
 		next := frames.peek()
 		if bytes.HasPrefix(next, []byte("fLaC")) {
 			return out.refuse("it is several FLAC files end to end; join them with an audio editor")
 		}
-		if !startsFLACFrame(next) && (len(next) == 0 || startsTag(next) || stated > 0 && out.length >= stated) {
-			if out.length < stated {
+		if !startsFLACFrame(next) && (len(next) == 0 || startsTag(next) || stated > 0 && !order.isCutShort()) {
+			if order.isCutShort() {
 				out.warnCutShort()
 			}
 			break
@@ -74,7 +63,7 @@ func decodeFLAC(in *io.SectionReader, out *decoded) error {
 			return out.refuse("at %.2f s it changes from %d Hz and %d × %d bits to %d Hz and %d × %d bits; export it in one format",
 				out.seconds(), format.Rate, format.Channels, info.BitsPerSample, f.SampleRate, f.Channels.Count(), f.BitsPerSample)
 		}
-		if err := out.Write(f.samples); err != nil {
+		if err := order.add(f); err != nil {
 			return err
 		}
 	}
@@ -104,12 +93,10 @@ func readFLACHeader(r *bufio.Reader, out *decoded) (*meta.StreamInfo, sound.Form
 		if block.Type != meta.TypeVorbisComment {
 			continue
 		}
-		if mask, ok := comment(body, layoutField); ok {
+		if mask, err := strconv.ParseUint(comment(body, layoutField), 0, 32); err == nil {
 			format.Layout = uint32(mask)
 		}
-		if place, ok := comment(body, placeField); ok {
-			out.place = place
-		}
+		out.place = parsePlace(comment(body, placeField))
 	}
 	return info, format, nil
 }

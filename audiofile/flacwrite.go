@@ -30,7 +30,7 @@ type flacWriter struct {
 	bytes     [12 << 10]byte
 }
 
-func newFLACWriter(file io.WriteSeeker, f sound.Format, e wavio.Encoding, timeReference int64) (*flacWriter, error) {
+func newFLACWriter(file io.WriteSeeker, f sound.Format, e wavio.Encoding, timeReference int64, tags sound.Tags) (*flacWriter, error) {
 	rate := f.Rate
 	if rate > flacFrameRate {
 		rate = flacFrameRate - 1 // no frame can state this either, so each refers to the header, which Close corrects
@@ -39,30 +39,32 @@ func newFLACWriter(file io.WriteSeeker, f sound.Format, e wavio.Encoding, timeRe
 	if err != nil {
 		return nil, err
 	}
-	var comments []string
-	if f.Layout != 0 && f.Layout != flacLayouts[f.Channels] {
-		comments = append(comments, fmt.Sprintf("%s=0x%04X", layoutField, f.Layout))
-	}
-	if timeReference >= 0 {
-		comments = append(comments, fmt.Sprintf("%s=%d", placeField, timeReference))
-	}
-	if comments != nil { // the encoder has written its only block, and writes no comments
-		_, err = file.Write(commentBlock(comments))
-	}
-	return &flacWriter{file: file, encoder: encoder, format: f, encoding: e, commented: comments != nil}, err
+	// The encoder has written its only block, and writes no others.
+	blocks := flacMetadata(f, timeReference, tags)
+	_, err = file.Write(blocks)
+	return &flacWriter{file: file, encoder: encoder, format: f, encoding: e, commented: blocks != nil}, err
 }
 
-// commentBlock returns a last metadata block that holds some comments (RFC 9639, 8.1 and 8.6).
-func commentBlock(comments []string) []byte {
-	const lastAndComments = 0x84
-	text := func(body []byte, s string) []byte {
-		return append(binary.LittleEndian.AppendUint32(body, uint32(len(s))), s...)
+// flacMetadata returns the blocks that follow the stream information (RFC 9639, 8.1), or nil.
+func flacMetadata(f sound.Format, timeReference int64, tags sound.Tags) (blocks []byte) {
+	const commentType, pictureType, isLast = 4, 6, 0x80
+	fields := textFields(tags)
+	if f.Layout != flacLayouts[f.Channels] { // a mask of 0 says that the channels are no speakers (8.6.2)
+		fields = append(fields, [2]string{layoutField, fmt.Sprintf("0x%04X", f.Layout)})
 	}
-	body := binary.LittleEndian.AppendUint32(text(nil, "separate"), uint32(len(comments)))
-	for _, comment := range comments {
-		body = text(body, comment)
+	if timeReference >= 0 {
+		fields = append(fields, [2]string{placeField, fmt.Sprint(timeReference)})
 	}
-	return append(binary.BigEndian.AppendUint32(nil, lastAndComments<<24|uint32(len(body))), body...)
+	add := func(kind uint32, body []byte) {
+		blocks = append(binary.BigEndian.AppendUint32(blocks, kind<<24|uint32(len(body))), body...)
+	}
+	if picture := pictureBlock(tags.Cover); picture != nil {
+		add(commentType, commentBlock(fields))
+		add(isLast|pictureType, picture)
+	} else if fields != nil {
+		add(isLast|commentType, commentBlock(fields))
+	}
+	return blocks
 }
 
 // Write implements sound.Writer.

@@ -121,6 +121,8 @@ func surveyMP3(in *io.SectionReader) (s mp3Survey, err error) {
 			return foreign("MP3 whose sample rate changes")
 		case h.version() == mpeg25:
 			return foreign("MP3 below 16 kHz")
+		case h.hasIntensityStereo(): // package mp3 gets its channels wrong
+			return foreign("MP3 with intensity stereo")
 		}
 		s.format = sound.Format{Rate: h.rate(), Channels: max(s.format.Channels, h.channels())}
 		s.largest, s.misjudged = max(s.largest, h.size()), s.misjudged || misjudged(h)

@@ -43,6 +43,11 @@ func (h mp3Header) channels() int {
 	return 2
 }
 
+func (h mp3Header) hasIntensityStereo() bool {
+	const jointStereo = 1
+	return h>>6&3 == jointStereo && h>>4&1 == 1
+}
+
 // length returns the samples of each channel in the frame.
 func (h mp3Header) length() int {
 	if h.version() == mpeg1 {
@@ -100,6 +105,16 @@ func isMP3(head []byte) bool {
 		}
 	}
 	return false
+}
+
+// isFreeFormat reports whether head starts with frames that state no bit rate.
+func isFreeFormat(head []byte) bool {
+	const someBitRate, padded = 0x10, 0x02
+	if len(head) < mp3HeaderSize || head[2]>>4 != 0 {
+		return false
+	}
+	_, ok := parseMP3Header([]byte{head[0], head[1], head[2] | someBitRate, head[3]})
+	return ok && bytes.Count(head, head[:3])+bytes.Count(head, []byte{head[0], head[1], head[2] ^ padded}) >= mp3Run
 }
 
 // An mp3Summary is what an encoder puts in a first frame that holds no sound.

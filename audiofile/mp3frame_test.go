@@ -43,5 +43,6 @@ func FuzzMP3Frames(f *testing.F) {
 		if from, to := s.span(); from < 0 || to < from || to > s.length || s.found*int64(len(small)) > int64(len(data)) {
 			t.Fatalf("span %d to %d of %+v in %d bytes", from, to, s, len(data))
 		}
+		fuzzDecoder(t, decodeMP3, data)
 	})
 }

@@ -14,6 +14,7 @@ import (
 type oggPage struct {
 	first, last bool  // of its stream
 	afterGap    bool  // pages before it are missing
+	repeat      bool  // its number has been passed; it has no packets
 	granule     int64 // the stream's position after the last packet that ends here
 	serial      uint32
 	number      uint32   // in its stream
@@ -54,6 +55,9 @@ func (o *oggReader) next() (oggPage, error) {
 	}
 
 	p := oggPage{first: raw[5]&2 != 0, last: raw[5]&4 != 0, granule: int64(le.Uint64(raw[6:])), serial: le.Uint32(raw[14:]), number: le.Uint32(raw[18:])}
+	if p.repeat = !p.first && p.number <= o.number; p.repeat {
+		return p, nil
+	}
 	if p.afterGap = !p.first && p.number != o.number+1; p.afterGap {
 		delete(o.partial, p.serial)
 	}

@@ -1,5 +1,5 @@
 // Package audiofile opens recordings of any format as a [sound.Source], and
-// writes sets of stems as WAV or FLAC.
+// writes sets of stems as WAV, FLAC, MP3, M4A or Opus.
 //
 // A file's content decides its format, never its name. WAV is read in place.
 // FLAC, MP3 and Ogg Vorbis are decoded once into a temporary file, so that
@@ -28,15 +28,39 @@ type File struct {
 	// Warnings says what is wrong with a file that can be read nevertheless.
 	Warnings []string
 
-	input   *os.File
-	size    int64
-	closers []io.Closer
+	input  *os.File
+	size   int64
+	track  int // among the file's audio tracks, from 0
+	opened closers
 }
 
 // Open opens the recording at path, or on standard input for "-". Its errors
 // and warnings do not repeat the path.
-func Open(ctx context.Context, path string) (*File, error) {
-	f := &File{}
+func Open(ctx context.Context, path string) (*File, error) { return openTrack(ctx, path, 0) }
+
+// OpenTracks opens each audio track of a file. Most files have one, and a .stem.mp4 file five.
+func OpenTracks(ctx context.Context, path string) (tracks []*File, _ error) {
+	for {
+		f, err := openTrack(ctx, path, len(tracks))
+		if errors.Is(err, errNoTrack) && tracks != nil {
+			return tracks, nil
+		}
+		if err != nil {
+			for _, f := range tracks {
+				_ = f.Close()
+			}
+			return nil, err
+		}
+		tracks = append(tracks, f)
+		_, isForeign := f.Source.(foreignSource)
+		if info, err := os.Stat(path); !isForeign || err != nil || !info.Mode().IsRegular() { // a pipe is read once
+			return tracks, nil
+		}
+	}
+}
+
+func openTrack(ctx context.Context, path string, track int) (*File, error) {
+	f := &File{track: track}
 	err := f.openInput(ctx, path)
 	if err == nil {
 		err = f.openSamples(ctx)
@@ -61,14 +85,7 @@ func (f *File) Bytes() *io.SectionReader { return io.NewSectionReader(f.input, 0
 func (f *File) TimeReference() int64 { return sound.TimeReference(f.Source) }
 
 // Close closes the file and removes its temporary files.
-func (f *File) Close() error {
-	var err error
-	for _, c := range f.closers {
-		err = errors.Join(err, c.Close())
-	}
-	f.closers = nil
-	return err
-}
+func (f *File) Close() error { return f.opened.close() }
 
 // openInput makes the bytes at path readable in any order.
 func (f *File) openInput(ctx context.Context, path string) error {
@@ -78,7 +95,7 @@ func (f *File) openInput(ctx context.Context, path string) error {
 		if input, err = os.Open(path); err != nil {
 			return cannotOpen(err)
 		}
-		f.closers = append(f.closers, input)
+		f.opened = append(f.opened, input)
 	}
 	info, err := input.Stat()
 	switch {
@@ -119,7 +136,7 @@ func cause(err error) error {
 
 // spool copies a pipe to a temporary file.
 func (f *File) spool(ctx context.Context, pipe io.Reader) error {
-	temp, err := f.newTemp()
+	temp, err := f.opened.newTemp()
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"separate/sound"
+	"separate/wavio"
 )
 
 const mixPath = "../testdata/mix.wav"
@@ -179,6 +180,60 @@ func TestOtherFormatsGoThroughFFmpeg(t *testing.T) {
 	}
 }
 
+func TestChannelLayoutsAreKept(t *testing.T) {
+	unassigned, _, err := writeStems(t.TempDir(), Output{}, sound.Format{Rate: 8000, Channels: 6}, make([]float32, 6000))
+	if err != nil {
+		t.Fatal(err)
+	}
+	compressed := filepath.Join(t.TempDir(), "six.au") // AU states no layout
+	ffmpeg(t, unassigned[0], "", compressed)
+	for path, want := range map[string]uint32{
+		encode(t, "-af aformat=channel_layouts=3.0 -f ogg -c:a libvorbis"): 0x7,
+		encode(t, "-af aformat=channel_layouts=quad -f opus"):              0x33,
+		encode(t, "-af aformat=channel_layouts=5.1(side) -f ac3"):          0x60F,
+		unassigned[0]: 0,
+		compressed:    0,
+	} {
+		mix, _ := load(t, path)
+		stems, _, err := writeStems(t.TempDir(), Output{flacFormat, wavio.Int16}, mix.Format(), mix.Samples)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if stem, _ := load(t, stems[0]); mix.Format().Layout != want || stem.Format().Layout != want {
+			t.Errorf("read as %+v and written as %+v, want the layout %#x", mix.Format(), stem.Format(), want)
+		}
+	}
+}
+
+// eachFrame changes the header of every frame of an MP3 file.
+func eachFrame(t *testing.T, change func(header []byte)) string {
+	const frame = 384 // bytes, at 128 kbit/s and 48 kHz
+	data := read(t, encode(t, "-af pan=stereo|c0=c0|c1=c0 -f mp3 -ar 48000 -b:a 128k -id3v2_version 0 -write_xing 0"))
+	for header := range slices.Chunk(data, frame) {
+		change(header)
+	}
+	return save(t, data)
+}
+
+// With an empty second channel, every band has the position 0, which is all to the right (ISO 11172-3, 2.4.3.4).
+func TestIntensityStereoKeepsItsLouderChannel(t *testing.T) {
+	path := eachFrame(t, func(header []byte) { header[3] = header[3]&0x0F | 0x50 })
+	got, _ := load(t, path)
+	var energy [2]float32
+	for i, x := range got.Samples {
+		energy[i%2] += x * x
+	}
+	if energy[1] <= 10*energy[0] {
+		t.Errorf("the energies of left and right are %v", energy)
+	}
+	t.Setenv("PATH", "")
+	wantError(t, path, "intensity stereo needs ffmpeg")
+}
+
+func TestAFreeBitRateIsNamed(t *testing.T) {
+	wantError(t, eachFrame(t, func(header []byte) { header[2] &= 0x0F }), "MP3 with a free bit rate")
+}
+
 func TestPlaylistsAreNotFollowed(t *testing.T) {
 	segment := filepath.Join(t.TempDir(), "segment.mp3")
 	ffmpeg(t, mixPath, "-t 1", segment)
@@ -331,7 +386,7 @@ func TestAChainOfVorbisStreamsIsReadToItsEnd(t *testing.T) {
 }
 
 func TestAPanicOfADecoderIsAnError(t *testing.T) {
-	var f File
+	f := File{input: os.Stdin}
 	err := f.decode(t.Context(), "FLAC", func(*io.SectionReader, *decoded) error { panic("out of range") }, nil)
 	if err := errors.Join(err, f.Close()); err == nil || !strings.Contains(err.Error(), "damaged FLAC file (the decoder failed: out of range)") {
 		t.Errorf("got %v", err)

@@ -1,10 +1,8 @@
 package audiofile
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"io"
-	"math"
 	"strings"
 
 	"separate/sound"
@@ -13,22 +11,43 @@ import (
 
 // An Output is a kind of file to write. The zero value is 32-bit float WAV.
 type Output struct {
-	flac     bool
-	encoding wavio.Encoding
+	format   outputFormat
+	encoding wavio.Encoding // of a lossy format, what its encoder is given
 }
 
-// ParseOutput returns the output of a format, "wav" or "flac", with samples of
-// 16, 24 or 32 bits. 0 bits stands for the most that the format has.
+type outputFormat int
+
+const (
+	wavFormat outputFormat = iota
+	flacFormat
+	mp3Format
+	m4aFormat
+	opusFormat
+)
+
+// OutputFormats returns the names that ParseOutput takes.
+func OutputFormats() []string { return []string{"wav", "flac", "mp3", "m4a", "opus"} }
+
+// ParseOutput returns the output of a format. WAV has samples of 16, 24 or 32 bits,
+// and FLAC of 16 or 24; 0 bits stands for the most. The lossy formats take only 0.
 func ParseOutput(format string, bits int) (Output, error) {
-	o := Output{flac: strings.EqualFold(format, "flac")}
+	for i, name := range OutputFormats() {
+		if strings.EqualFold(format, name) {
+			return Output{format: outputFormat(i)}.withBits(bits)
+		}
+	}
+	return Output{}, fmt.Errorf("stems cannot be written as %q; choose one of %s", format, strings.Join(OutputFormats(), ", "))
+}
+
+func (o Output) withBits(bits int) (Output, error) {
 	switch {
-	case !o.flac && !strings.EqualFold(format, "wav"):
-		return o, fmt.Errorf("stems cannot be written as %q; choose wav or flac", format)
+	case o.Lossy() && bits != 0:
+		return o, fmt.Errorf("%s has no number of bits; leave that out, or choose wav or flac", o)
 	case bits == 16:
 		o.encoding = wavio.Int16
-	case bits == 24 || bits == 0 && o.flac:
+	case bits == 24 || bits == 0 && o.format != wavFormat:
 		o.encoding = wavio.Int24
-	case o.flac:
+	case o.format == flacFormat:
 		return o, fmt.Errorf("FLAC cannot be written with %d bits; choose 16 or 24", bits)
 	case bits != 0 && bits != 32:
 		return o, fmt.Errorf("WAV cannot be written with %d bits; choose 16, 24 or 32 (float)", bits)
@@ -37,131 +56,41 @@ func ParseOutput(format string, bits int) (Output, error) {
 }
 
 // String returns the format's name, as ParseOutput takes it.
-func (o Output) String() string {
-	if o.flac {
-		return "flac"
-	}
-	return "wav"
-}
+func (o Output) String() string { return OutputFormats()[o.format] }
 
 // Ext returns the extension of a file, with its dot.
 func (o Output) Ext() string { return "." + o.String() }
 
-// Bits returns the size of a sample.
-func (o Output) Bits() int { return o.encoding.Bits() }
+// Lossy reports whether the format is MP3, M4A or Opus, which ffmpeg writes.
+func (o Output) Lossy() bool { return o.format >= mp3Format }
+
+// Bits returns the size of a sample, or 0 for a lossy format.
+func (o Output) Bits() int {
+	if o.Lossy() {
+		return 0
+	}
+	return o.encoding.Bits()
+}
 
 // Check reports whether the output can hold a recording of that format.
 func (o Output) Check(f sound.Format) error {
-	if o.flac && f.Channels > flacMaxChannels {
+	switch {
+	case o.format == flacFormat && f.Channels > flacMaxChannels:
 		return fmt.Errorf("it has %d channels, and FLAC holds at most %d; write the stems as WAV", f.Channels, flacMaxChannels)
+	case o.Lossy() && f.Channels > 2:
+		return fmt.Errorf("it has %d channels, and %s is written only in mono and stereo; write the stems as WAV or FLAC", f.Channels, o)
 	}
 	return checkLimits(f, 0)
 }
 
-// A Destination is a file being written, such as an *os.File.
-type Destination interface {
-	io.WriteSeeker
-	io.Closer
-}
-
-// WriteAll writes one file for each name, with the format, length and time
-// reference of mix.
-// create opens an empty file, and render fills the writers, which are in the
-// order of names and may be used concurrently with each other.
-//
-// If a sample of any file would clip, WriteAll calls create and render a second
-// time and lowers every file by the same gain, so that they still add up to the
-// mix times that gain. It returns the gain: 1, or a whole number of hundredths
-// of a decibel below.
-func WriteAll[D Destination](o Output, mix sound.Source, names []string,
-	create func(name string) (D, error), render func([]sound.Writer) error,
-) (gain float64, err error) {
-	if err := o.Check(mix.Format()); err != nil {
-		return 0, err
-	}
-	open := func(name string) (Destination, error) { return create(name) }
-	peak, err := o.writeAll(mix, names, 1, open, render)
-	if err != nil || peak == 0 {
-		return 1, err
-	}
-	fullScale := 1 - math.Ldexp(2, 1-o.Bits()) // a step below the largest code, for the rounding of float32
-	gain = math.Pow(10, math.Floor(2000*math.Log10(fullScale/float64(peak)))/2000)
-	if peak, err = o.writeAll(mix, names, gain, open, render); peak != 0 {
-		err = wavio.ErrClip
-	}
-	return gain, err
-}
-
-// writeAll returns the largest magnitude among the files that clipped, or 0.
-func (o Output) writeAll(mix sound.Source, names []string, gain float64,
-	create func(string) (Destination, error), render func([]sound.Writer) error,
-) (peak float32, err error) {
-	tracks := make([]track, len(names))
-	writers := make([]sound.Writer, len(names))
-	for i, name := range names {
-		file, createErr := create(name)
-		if createErr != nil {
-			return 0, createErr
-		}
-		defer func() {
-			if closeErr := file.Close(); err == nil {
-				err = closeErr
-			}
-		}()
-		tracks[i].gain, writers[i] = gain, &tracks[i]
-		if tracks[i].encoder, err = o.newEncoder(file, mix); err != nil {
-			return 0, err
-		}
-	}
-	if err := render(writers); err != nil {
-		return 0, err
-	}
-	for _, t := range tracks {
-		if peak = max(peak, t.peak); t.peak == 0 && err == nil {
-			err = t.encoder.Close()
-		}
-	}
-	if math.IsNaN(float64(peak)) || math.IsInf(float64(peak), 0) {
-		return 0, wavio.ErrNotFinite
-	}
-	return peak, err
-}
-
-type encoder interface {
-	sound.Writer
-	io.Closer
-}
-
-func (o Output) newEncoder(w io.WriteSeeker, mix sound.Source) (encoder, error) {
-	if o.flac {
-		return newFLACWriter(w, mix.Format(), o.encoding, sound.TimeReference(mix))
-	}
-	return wavio.NewPlacedWriter(w, mix.Format(), mix.Len(), o.encoding, sound.TimeReference(mix))
-}
-
-// A track passes samples to its encoder until one clips. From then on it only finds their peak.
-type track struct {
-	encoder encoder
-	gain    float64
-	scaled  []float32
-	peak    float32
-}
-
-func (t *track) Write(samples []float32) error {
-	if t.gain != 1 {
-		t.scaled = t.scaled[:0]
-		for _, x := range samples {
-			t.scaled = append(t.scaled, float32(float64(x)*t.gain))
-		}
-		samples = t.scaled
-	}
-	if t.peak == 0 {
-		if err := t.encoder.Write(samples); !errors.Is(err, wavio.ErrClip) {
-			return err
-		}
-	}
-	for _, x := range samples {
-		t.peak = max(t.peak, x, -x)
+// CheckEncoder reports whether this machine has what it takes to write the format.
+func (o Output) CheckEncoder(ctx context.Context) error {
+	switch codec := lossyCodecs[o.format]; {
+	case !o.Lossy():
+	case !hasFFmpeg():
+		return fmt.Errorf("writing %s needs ffmpeg, which is not on PATH; install ffmpeg, or choose wav or flac", o)
+	case !ffmpegHasEncoder(ctx, codec.encoder):
+		return fmt.Errorf("writing %s needs an ffmpeg with %s, and the one on PATH lacks it; install another, or choose another format", o, codec.encoder)
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func writeStems(dir string, o Output, f sound.Format, stems ...[]float32) ([]str
 	return paths, gain, err
 }
 
-var integerOutputs = []Output{{false, wavio.Int16}, {false, wavio.Int24}, {true, wavio.Int16}, {true, wavio.Int24}}
+var integerOutputs = []Output{{wavFormat, wavio.Int16}, {wavFormat, wavio.Int24}, {flacFormat, wavio.Int16}, {flacFormat, wavio.Int24}}
 
 func TestStemsShareOneGainAndNeverClip(t *testing.T) {
 	dir := t.TempDir()
@@ -137,13 +137,16 @@ func TestWriteErrorsComeBackAsTheyAre(t *testing.T) {
 }
 
 func TestOutputsThatDoNotExist(t *testing.T) {
-	for format, bits := range map[string]int{"mp3": 0, "flac": 32, "wav": 8} {
+	for format, bits := range map[string]int{"aiff": 0, "mp3": 16, "flac": 32, "wav": 8} {
 		if _, err := ParseOutput(format, bits); err == nil {
 			t.Errorf("%s with %d bits was taken", format, bits)
 		}
 	}
-	if (Output{flac: true}).Check(sound.Format{Rate: 8000, Channels: 9}) == nil {
+	if (Output{format: flacFormat}).Check(sound.Format{Rate: 8000, Channels: 9}) == nil {
 		t.Error("FLAC with 9 channels was taken")
+	}
+	if (Output{format: mp3Format}).Check(sound.Format{Rate: 8000, Channels: 3}) == nil {
+		t.Error("MP3 with 3 channels was taken")
 	}
 }
 
@@ -152,7 +155,7 @@ func BenchmarkWriteFLAC(b *testing.B) {
 	mix, _ := load(b, mixPath)
 	minute, dir := slices.Repeat(mix.Samples, 12), b.TempDir()
 	for b.Loop() {
-		if _, _, err := writeStems(dir, Output{true, wavio.Int24}, sound.Format{Rate: 44100, Channels: 2}, minute); err != nil {
+		if _, _, err := writeStems(dir, Output{flacFormat, wavio.Int24}, sound.Format{Rate: 44100, Channels: 2}, minute); err != nil {
 			b.Fatal(err)
 		}
 	}

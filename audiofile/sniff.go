@@ -3,6 +3,7 @@ package audiofile
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"slices"
 
@@ -68,6 +69,9 @@ func (f *File) openNatively(ctx context.Context) error {
 		if has(s.at, s.text) {
 			return s.format
 		}
+	}
+	if isFreeFormat(head) {
+		return errors.New("it is an MP3 with a free bit rate, which neither this program nor ffmpeg reads; convert it with mpg123 -w or lame --decode")
 	}
 	if isMP3(head) {
 		return f.decode(ctx, "MP3", decodeMP3, body)

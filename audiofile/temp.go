@@ -1,8 +1,10 @@
 package audiofile
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"separate/internal/tempfile"
@@ -15,16 +17,37 @@ type tempFile struct {
 	err  error // why the last write failed
 }
 
-// newTemp returns a temporary file that is closed with f.
-func (f *File) newTemp() (*tempFile, error) {
+// closers are files that are closed together.
+type closers []io.Closer
+
+func (c *closers) close() (err error) {
+	for _, file := range *c {
+		err = cmp.Or(err, file.Close())
+	}
+	*c = nil
+	return err
+}
+
+// newTemp returns a temporary file that is closed with the others.
+func (c *closers) newTemp() (*tempFile, error) {
 	file, err := tempfile.New()
 	if err != nil {
 		return nil, noTemp(err)
 	}
-	t := &tempFile{file: file}
-	f.closers = append(f.closers, t)
-	return t, nil
+	*c = append(*c, file)
+	return &tempFile{file: file}, nil
 }
+
+func (c *closers) newTempOf(content []byte) (*tempFile, error) {
+	t, err := c.newTemp()
+	if err == nil {
+		_, err = t.Write(content)
+	}
+	return t, err
+}
+
+// contents reads the file from its start, whoever has written it.
+func (t *tempFile) contents() io.Reader { return io.NewSectionReader(t.file, 0, math.MaxInt64) }
 
 func (t *tempFile) Write(p []byte) (int, error) {
 	n, err := t.file.Write(p)
@@ -42,8 +65,6 @@ func (t *tempFile) empty() error {
 	}
 	return t.file.Truncate(0)
 }
-
-func (t *tempFile) Close() error { return t.file.Close() }
 
 func noTemp(err error) error {
 	return fmt.Errorf("cannot write a temporary file in %s: %w; set TMPDIR (TMP on Windows) to a folder with room",

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -73,9 +74,58 @@ func TestContainersAreReadAsFFmpegReadsThem(t *testing.T) {
 	wantError(t, save(t, []byte(strings.Repeat("no sound here\n", 20))), "not an audio file")
 }
 
+// reframe returns a FLAC file in which frame number to comes in the place of frame number at.
+func reframe(t *testing.T, file []byte, at, to int) []byte {
+	starts, err := exec.CommandContext(t.Context(), "ffprobe", "-v", "error", "-show_entries", "packet=pos", "-of", "csv=p=0", save(t, file)).Output()
+	if err != nil {
+		t.Skip("ffprobe: ", err)
+	}
+	end, _ := strconv.Atoi(strings.Fields(string(starts))[at])
+	resume, _ := strconv.Atoi(strings.Fields(string(starts))[to])
+	return slices.Concat(file[:end], file[resume:])
+}
+
+func TestFLACThatWasCutOrJoinedWithoutEncoding(t *testing.T) {
+	whole := read(t, encode(t, "-f flac -frame_size 1024"))
+	want, _ := load(t, save(t, whole))
+	got, warnings := load(t, save(t, reframe(t, whole, 0, 3)))
+	if distance(got.Samples, want.Samples[2*3*1024:]) > 0 || len(warnings) != 1 || !strings.Contains(warnings[0], "lacks the first 0.14 s") {
+		t.Errorf("cut: %d samples of %d, warnings %q", got.Len(), want.Len(), warnings)
+	}
+	got, warnings = load(t, save(t, whole, whole[bytes.Index(whole, []byte{0, 0, 0xFF, 0xF8})+2:]))
+	if distance(got.Samples, slices.Repeat(want.Samples, 2)) > 0 || warnings != nil {
+		t.Errorf("joined: %d samples for twice %d, warnings %q", got.Len(), want.Len(), warnings)
+	}
+}
+
+func TestSoundBeforeThePictureIsLeftOut(t *testing.T) {
+	const early = "-itsoffset 0.4 -f lavfi -i color=s=32x32:d=1 -f lavfi -i sine=d=0.4,adelay=1000 -map 1 -map 2 -fps_mode passthrough -c:v mpeg2video -bf 2 "
+	for _, options := range []string{"-f matroska -c:a flac", "-f mp4", "-f mpegts"} {
+		got, warnings := load(t, made(t, early+options))
+		if at := onset(got, 0); math.Abs(at-0.6) > 0.03 || len(warnings) != 1 || !strings.Contains(warnings[0], "start with the picture") {
+			t.Errorf("%s: the sound starts at %.3f s, want 0.6; warnings %q", options, at, warnings)
+		}
+	}
+}
+
+func TestTimeReferencesAreReadFromAnyFormat(t *testing.T) {
+	for _, options := range []string{"-f wav -write_bext 1 -c:a adpcm_ima_wav", "-f flac", "-f ogg -c:a libvorbis", "-f mp3", "-f opus", "-f wv"} {
+		for tag, want := range map[string]int64{"time_reference=0000441000": 441000, "title=none": sound.Unplaced} {
+			f, err := Open(t.Context(), encode(t, options+" -t 0.3 -metadata "+tag))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := f.TimeReference(); got != want || f.Close() != nil {
+				t.Errorf("%s with %s: got %d", options, tag, got)
+			}
+		}
+	}
+}
+
 func TestWhatFollowsDamageKeepsItsTime(t *testing.T) {
 	const frame = 384 // bytes and 24 ms, at 128 kbit/s and 48 kHz
 	const cbr = "-f mp3 -ar 48000 -b:a 128k -id3v2_version 0"
+	const flac = "-f flac -frame_size 1024"
 	wipe := func(at, n int) func([]byte) []byte {
 		return func(b []byte) []byte { clear(b[at:][:n]); return b }
 	}
@@ -84,11 +134,17 @@ func TestWhatFollowsDamageKeepsItsTime(t *testing.T) {
 		damage  func([]byte) []byte
 		time    string
 	}{
-		"second frame":  {cbr, wipe(2*frame, 4), "0.00 s"},
-		"two places":    {cbr, func(b []byte) []byte { return wipe(30*frame, 900)(wipe(10*frame, 4)(b)) }, "0.19 s, 0.67 s"},
-		"bytes missing": {cbr, func(b []byte) []byte { return slices.Delete(b, 20*frame+100, 25*frame+200) }, "0.46 s"},
-		"no count":      {cbr + " -write_xing 0", wipe(20*frame, 900), "0.48 s"},
-		"variable rate": {"-f mp3 -ar 44100 -q:a 2", wipe(8000, 3000), "0."},
+		"second frame":        {cbr, wipe(2*frame, 4), "0.00 s"},
+		"two places":          {cbr, func(b []byte) []byte { return wipe(30*frame, 900)(wipe(10*frame, 4)(b)) }, "0.19 s, 0.67 s"},
+		"bytes missing":       {cbr, func(b []byte) []byte { return slices.Delete(b, 20*frame+100, 25*frame+200) }, "0.46 s"},
+		"no count":            {cbr + " -write_xing 0", wipe(20*frame, 900), "0.48 s"},
+		"variable rate":       {"-f mp3 -ar 44100 -q:a 2", wipe(8000, 3000), "0."},
+		"FLAC frames missing": {flac, func(b []byte) []byte { return reframe(t, b, 3, 6) }, "0.14 s: 0.14 s"},
+		"FLAC frames twice":   {flac, func(b []byte) []byte { return reframe(t, b, 6, 3) }, "0.28 s"},
+		"Ogg pages twice": {"-f ogg -c:a libvorbis -page_duration 100000", func(b []byte) []byte {
+			pages := bytes.Split(b, []byte("OggS"))
+			return bytes.Join(slices.Concat(pages[:7], pages[5:]), []byte("OggS"))
+		}, "0."},
 		"Ogg page": {"-f ogg -c:a libvorbis -page_duration 100000", func(b []byte) []byte {
 			return bytes.Join(slices.Delete(bytes.Split(b, []byte("OggS")), 6, 7), []byte("OggS"))
 		}, "0."},

@@ -30,6 +30,9 @@ func decodeVorbis(in *io.SectionReader, out *decoded) error {
 		if stream == nil || page.serial != stream.serial {
 			return foreign("Ogg with several kinds of stream")
 		}
+		if page.repeat {
+			out.leaveOutRepeat()
+		}
 		if err := stream.decode(page, out); err != nil {
 			return err
 		}
@@ -57,7 +60,11 @@ func (s *vorbisStream) decode(page oggPage, out *decoded) error {
 			}
 			continue
 		}
-		samples, err := s.decoder.DecodeInto(packet, s.buffer)
+		var samples []float32
+		err := recovered(func() (err error) {
+			samples, err = s.decoder.DecodeInto(packet, s.buffer)
+			return err
+		})
 		if err != nil {
 			return err
 		}
@@ -87,17 +94,24 @@ func (s *vorbisStream) decode(page oggPage, out *decoded) error {
 	return out.Write(samples)
 }
 
+// vorbisComments is the type of the second header.
+const vorbisComments = 3
+
 func (s *vorbisStream) readHeader(packet []byte, out *decoded) error {
-	if err := s.decoder.ReadHeader(packet); err != nil {
+	if err := recovered(func() error { return s.decoder.ReadHeader(packet) }); err != nil {
 		return err
 	}
 	format := sound.Format{Rate: s.decoder.SampleRate(), Channels: s.decoder.Channels()}
 	if format.Channels > 2 {
 		return foreign("Ogg Vorbis with more than two channels")
 	}
-	if s.decoder.HeadersRead() {
-		s.buffer = make([]float32, s.decoder.BufferSize())
+	if out.writer == nil && packet[0] == vorbisComments {
+		out.place = parsePlace(comment(packet, placeField))
 	}
+	if !s.decoder.HeadersRead() {
+		return nil
+	}
+	s.buffer = make([]float32, s.decoder.BufferSize())
 	if out.writer == nil {
 		return out.start(format, 0, wavio.Float32)
 	}

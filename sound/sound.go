@@ -47,6 +47,12 @@ func TimeReference(s Source) int64 {
 	return Unplaced
 }
 
+// Tags say what music a recording is.
+type Tags struct {
+	Title, Artist, Album string
+	Cover                []byte // a JPEG or PNG file, or nil
+}
+
 // A Writer takes a recording block by block, in order.
 type Writer interface {
 	// Write appends interleaved samples. It does not keep the slice.

@@ -53,6 +53,8 @@ type riffFile struct {
 	wideSize     int64 // of the data, from the ds64 chunk
 	statedSize   int64 // of the data, where the header is wrong about it; else 0
 	place        int64 // the bext chunk's time reference, or sound.Unplaced
+	tags         sound.Tags
+	id3          *io.SectionReader
 }
 
 // findChunks walks the file. It ignores the size in the RIFF header, which is often wrong.
@@ -79,6 +81,10 @@ func findChunks(r io.ReaderAt, size int64) (*riffFile, error) {
 			if b, _ := f.read(c.start+timeReferenceAt, 8); len(b) == 8 && c.size >= timeReferenceAt+8 {
 				f.place = max(sound.Unplaced, int64(f.order.Uint32(b[4:]))<<32|int64(f.order.Uint32(b)))
 			}
+		case "LIST":
+			f.readInfo(c)
+		case "id3 ", "ID3 ":
+			f.id3 = io.NewSectionReader(r, c.start, c.size)
 		case "fmt ":
 			f.format = cmp.Or(f.format, c)
 		case "data":

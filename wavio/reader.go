@@ -20,6 +20,10 @@ var blocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
 type Reader struct {
 	// Warnings says what is wrong with a file that can be read nevertheless.
 	Warnings []string
+	// Tags are those of the INFO list, which has no cover.
+	Tags sound.Tags
+	// ID3 is the chunk in which other programs keep their tags, or nil.
+	ID3 *io.SectionReader
 
 	layout layout
 	data   *io.SectionReader
@@ -56,7 +60,7 @@ func NewReader(r io.ReaderAt, size int64) (*Reader, error) {
 			decode = decodeLow24
 		}
 	}
-	return &Reader{f.warnings(l), l, io.NewSectionReader(r, f.data.start, f.data.size), decode, f.place}, nil
+	return &Reader{f.warnings(l), f.tags, f.id3, l, io.NewSectionReader(r, f.data.start, f.data.size), decode, f.place}, nil
 }
 
 func (f *riffFile) warnings(l layout) []string {

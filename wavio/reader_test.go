@@ -153,8 +153,8 @@ func TestMoreThanFourGiB(t *testing.T) {
 	const length = 5 << 29 // 5 GiB of 16 bits
 	mono := sound.Format{Rate: 8000, Channels: 1}
 	for name, head := range map[string][]byte{
-		"RF64":    header(mono, length, Int16, sound.Unplaced),
-		"open":    header(mono, UnknownLength, Int16, sound.Unplaced),
+		"RF64":    header(mono, length, Int16, sound.Unplaced, sound.Tags{}),
+		"open":    header(mono, UnknownLength, Int16, sound.Unplaced, sound.Tags{}),
 		"wrapped": []byte(riff + fmt16 + "data\x00\x00\x00\x40"),
 	} {
 		r, err := NewReader(strewn(head), int64(len(head))+2*length)
@@ -199,7 +199,7 @@ func FuzzReader(f *testing.F) {
 	for _, file := range untidy {
 		f.Add([]byte(file))
 	}
-	f.Add(append(header(sound.Format{Rate: 48000, Channels: 6}, 1<<33, Float32, sound.Unplaced), make([]byte, 48)...))
+	f.Add(append(header(sound.Format{Rate: 48000, Channels: 6}, 1<<33, Float32, sound.Unplaced, sound.Tags{}), make([]byte, 48)...))
 	f.Add([]byte("RIFX\x00\x00\x00\x00WAVEfmt \x00\x00\x00\x10\x00\x01\x00\x01\x00\x00\x1F\x40\x00\x00\x3E\x80\x00\x02\x00\x10data\x00\x00\x00\x02\x40\x00"))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		r, err := open(file)

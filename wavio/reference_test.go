@@ -122,7 +122,7 @@ func TestOtherProgramsReadOurFiles(t *testing.T) {
 func TestFFmpegReadsOurRF64(t *testing.T) {
 	const length = 600_000_000
 	path := filepath.Join(t.TempDir(), "long.wav")
-	head := header(sound.Format{Rate: 48000, Channels: 2}, length, Float32, sound.Unplaced)
+	head := header(sound.Format{Rate: 48000, Channels: 2}, length, Float32, sound.Unplaced, sound.Tags{})
 	run(t, "ffprobe -version")
 	if err := os.WriteFile(path, head, 0o666); err != nil {
 		t.Fatal(err)

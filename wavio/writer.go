@@ -30,6 +30,11 @@ func NewWriter(w io.Writer, f sound.Format, length int64, e Encoding) (*Writer, 
 // NewPlacedWriter is NewWriter for a Broadcast WAV file, which states its time
 // reference (see [sound.Placed]), unless that is sound.Unplaced.
 func NewPlacedWriter(w io.Writer, f sound.Format, length int64, e Encoding, timeReference int64) (*Writer, error) {
+	return NewTaggedWriter(w, f, length, e, timeReference, sound.Tags{})
+}
+
+// NewTaggedWriter is NewPlacedWriter with a title, an artist and an album.
+func NewTaggedWriter(w io.Writer, f sound.Format, length int64, e Encoding, timeReference int64, tags sound.Tags) (*Writer, error) {
 	if e < Float32 || e > Int24 {
 		return nil, fmt.Errorf("wavio: unknown encoding %d", e)
 	}
@@ -37,7 +42,7 @@ func NewPlacedWriter(w io.Writer, f sound.Format, length int64, e Encoding, time
 	if block < 1 || block > math.MaxUint16 || f.Rate < 1 || int64(f.Rate) > math.MaxUint32/block {
 		return nil, fmt.Errorf("a WAV file cannot hold %d channels at %d Hz", f.Channels, f.Rate)
 	}
-	if _, err := w.Write(header(f, length, e, timeReference)); err != nil {
+	if _, err := w.Write(header(f, length, e, timeReference, tags)); err != nil {
 		return nil, err
 	}
 	return &Writer{w: w, encoding: e, want: length * int64(f.Channels)}, nil
@@ -78,7 +83,7 @@ func (w *Writer) Close() error {
 }
 
 // header returns all that comes before the first sample.
-func header(f sound.Format, length int64, e Encoding, timeReference int64) []byte {
+func header(f sound.Format, length int64, e Encoding, timeReference int64, tags sound.Tags) []byte {
 	le := binary.LittleEndian
 	chunks := appendChunk(nil, "fmt ", formatChunk(f, e))
 	if e == Float32 && length >= 0 {
@@ -89,6 +94,7 @@ func header(f sound.Format, length int64, e Encoding, timeReference int64) []byt
 		le.PutUint64(bext[timeReferenceAt:], uint64(timeReference))
 		chunks = appendChunk(chunks, "bext", bext)
 	}
+	chunks = appendInfo(chunks, tags)
 	dataSize := length * int64(f.Channels*e.Bits()/8)
 	riffSize := int64(len("WAVE")+len(chunks)+chunkHeaderSize) + dataSize + dataSize%2
 	id := "RIFF"
