@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -82,31 +81,56 @@ func (g *guideFlags) readsStdin() bool {
 // mostInFolder is how many of a folder's recordings make its example.
 const mostInFolder = 24
 
-// sourcesOf returns the recordings of a folder, evenly spread if they are many. Any other source stands for itself.
-func sourcesOf(source string) (sources []string) {
-	if info, err := os.Stat(source); err != nil || !info.IsDir() || job.HoldsTemplates(source) {
-		return []string{source}
+// openExample opens the source of an example.
+func (g *guideFlags) openExample(ctx context.Context, name string, source job.Source, c *console) error {
+	e, err := job.OpenExample(ctx, name, source)
+	if err != nil {
+		return err
 	}
-	inputs, _ := batch.Find([]string{source}, nil)
-	for _, i := range matrix.Spread(len(inputs), mostInFolder) {
-		sources = append(sources, inputs[i].Path)
+	for _, warning := range e.Warnings {
+		c.warn(e.Path, warning)
 	}
-	return sources
+	g.opened = append(g.opened, e)
+	return nil
+}
+
+// openFolder opens the recordings of a folder, evenly spread if they are many, and passes over silent ones.
+func (g *guideFlags) openFolder(ctx context.Context, name string, folder job.Source, c *console) error {
+	inputs, _ := batch.Find([]string{folder.Path}, nil)
+	before := len(g.opened)
+	for _, in := range matrix.Pick(inputs, matrix.Spread(len(inputs), mostInFolder)) {
+		if errors.Is(in.Err, batch.ErrOnlyResults) {
+			return fmt.Errorf("%s: the folder holds results without their templates: name a stem's file, or a run without --stems-only", in.Path)
+		}
+		if in.Err != nil {
+			return fmt.Errorf("%s: %w", in.Path, in.Err)
+		}
+		err := g.openExample(ctx, name, job.Source{Path: in.Path, Part: folder.Part}, c)
+		if errors.Is(err, job.ErrSilent) {
+			c.note("separate: warning: %v, so it is passed over", err)
+		} else if err != nil {
+			return err
+		}
+	}
+	if len(g.opened) == before {
+		return fmt.Errorf("%v: its recordings are silent: give some in which the instrument plays", folder)
+	}
+	return nil
 }
 
 // readGuides puts the score and the examples into the settings.
 func (g *guideFlags) readGuides(ctx context.Context, s *job.Settings, fixed bool, c *console) error {
 	for _, flag := range g.examples {
-		for _, source := range sourcesOf(flag.value) {
-			e, err := job.OpenExample(ctx, flag.name, source)
-			if err != nil {
-				return fmt.Errorf("--example %s: %w", flag.name, err)
-			}
-			for _, warning := range e.Warnings {
-				c.warn(e.Path, warning)
-			}
-			g.opened, s.Reads = append(g.opened, e), append(s.Reads, e.Path)
+		source, open := job.ParseSource(flag.value), g.openExample
+		if source.IsFolder() {
+			open, s.Reads = g.openFolder, append(s.Reads, source.Path)
 		}
+		if err := open(ctx, flag.name, source, c); err != nil {
+			return fmt.Errorf("--example %s: %w", flag.name, err)
+		}
+	}
+	for _, e := range g.opened {
+		s.Reads = append(s.Reads, e.Path)
 	}
 	// Beside saved templates, a recording is not held.
 	saved := slices.ContainsFunc(g.opened, (*job.Example).Saved)

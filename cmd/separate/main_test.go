@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"os/exec"
@@ -44,6 +45,7 @@ func TestScripts(t *testing.T) {
 			"replace": scriptReplace,
 			"count":   scriptCount,
 			"copydir": scriptCopyDir,
+			"copies":  scriptCopies,
 		},
 	})
 }
@@ -75,6 +77,13 @@ func scriptCount(ts *testscript.TestScript, _ bool, args []string) {
 // copydir FROM TO copies a folder.
 func scriptCopyDir(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
+}
+
+// copies N FILE DIR copies a recording into a folder, as 01.wav, 02.wav and so on.
+func scriptCopies(ts *testscript.TestScript, _ bool, args []string) {
+	for i := range int(scriptNumbers(ts, args[:1])[0]) {
+		ts.Check(os.WriteFile(filepath.Join(ts.MkAbs(args[2]), fmt.Sprintf("%02d.wav", i+1)), []byte(ts.ReadFile(args[1])), 0o666))
+	}
 }
 
 // replace FILE OLD NEW edits a file.

@@ -57,7 +57,11 @@ func (f *mosaicFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err := f.check(cmd); err != nil {
 		return err
 	}
-	source, err := job.OpenExample(cmd.Context(), "source", f.source)
+	from := job.ParseSource(f.source)
+	if from.IsFolder() {
+		return usage.Errorf("--source: %s is a folder, and a mosaic is built from one recording: name a file", from.Path)
+	}
+	source, err := job.OpenExample(cmd.Context(), "source", from)
 	if err != nil {
 		return fmt.Errorf("--source: %w", err)
 	}

@@ -129,7 +129,7 @@ func (d desk) signalAt(signal os.Signal, file string, delay time.Duration) error
 // moments are the files that mark the steps of a run, from its start to the middle of its commit.
 var moments = []string{
 	"song.wav", songFolder + "/.separate.lock", staging + "/input.json", staging + "/1.part", staging + "/4.part",
-	staging + "/manifest.json", staging + "/journal.json", staging + "/0.old", songFolder + "/components",
+	staging + "/journal.json", staging + "/manifest.json", staging + "/5.part", songFolder + "/components",
 }
 
 func TestASignalAtAnyMomentLosesNothing(t *testing.T) {

@@ -4,15 +4,14 @@ package batch
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"runtime"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"separate"
 	"separate/cmd/separate/internal/job"
+	"separate/cmd/separate/internal/outdir"
 )
 
 // budget is the bytes that jobs may need together. A larger job runs alone.
@@ -41,16 +40,16 @@ func (b Batch) Run(ctx context.Context, inputs []Input) []Outcome {
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	// Namesakes claim their folders in turn, so that which gets which is no matter of chance.
-	latest := map[string]chan struct{}{}
+	latest, namings := map[string]chan struct{}{}, namingsOf(inputs)
 	for i, in := range inputs {
-		name := strings.ToLower(strings.TrimSuffix(filepath.Base(in.Path), filepath.Ext(in.Path)))
+		name := nameOf(in)
 		previous, opened := latest[name], make(chan struct{})
 		latest[name] = opened
 		workers.Go(func() error {
 			if previous != nil {
 				<-previous
 			}
-			j, err := b.open(ctx, in)
+			j, err := b.open(ctx, in, namings[i])
 			close(opened)
 			outcomes[i] = Outcome{Path: in.Path, Err: err}
 			if err == nil {
@@ -64,11 +63,11 @@ func (b Batch) Run(ctx context.Context, inputs []Input) []Outcome {
 	return outcomes
 }
 
-func (b Batch) open(ctx context.Context, in Input) (*job.Job, error) {
+func (b Batch) open(ctx context.Context, in Input, naming outdir.Naming) (*job.Job, error) {
 	if err := errors.Join(ctx.Err(), in.Err); err != nil {
 		return nil, err
 	}
-	j, err := job.Open(ctx, in.Path, b.Settings)
+	j, err := job.Open(ctx, in.Path, b.Settings, naming)
 	if err == nil {
 		j.Progress = func(p separate.Progress) { b.Progress(in.Path, p) }
 	}

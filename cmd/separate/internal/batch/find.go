@@ -21,35 +21,40 @@ type Input struct {
 
 // extensions are those of the files in a folder that are taken for recordings.
 var extensions = strings.Fields(`.wav .wave .bwf .rf64 .w64 .flac .mp3 .mp2 .ogg .oga .opus
-	.aif .aiff .aifc .m4a .aac .caf .wma .wv .ape .au .mka`)
+	.aif .aiff .aifc .m4a .aac .caf .wma .wv .ape .au .mka .m4b .amr .ac3 .dsf .dff
+	.mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .mts .m2ts .wmv .flv .3gp .ogv`)
 
 // Find returns the recordings that the arguments name, each once, and warnings.
 // A folder stands for the recordings anywhere under it, in the order of their
-// paths, but for hidden files, results of ours, and the guides.
+// paths, but for hidden files, results of ours, and the guides, which may be folders.
 //
-// Results that are named are taken only if nothing else is, since a shell's
-// pattern that matches the recordings comes to match their stems too.
+// Results, and what lies in a folder of examples, are taken by name only if nothing else is,
+// since a shell's pattern that matches the recordings matches those too.
 func Find(args, guides []string) (inputs []Input, warnings []string) {
-	var results []Input
+	var leftOut []Input
 	isGuide := map[string]bool{}
 	for _, path := range guides {
 		isGuide[identity(path)] = true
 	}
 	for _, arg := range Expand(args) {
-		switch info, err := os.Stat(arg); {
-		case arg != "-" && err == nil && info.IsDir():
-			inputs = append(inputs, walk(arg, isGuide)...)
-		case outdir.IsOutput(arg):
-			results = append(results, Input{Path: arg})
-		default:
-			inputs = append(inputs, Input{Path: arg})
+		info, err := os.Stat(arg)
+		found, holder := []Input{{Path: arg}}, filepath.Dir(identity(arg))
+		if arg != "-" && err == nil && info.IsDir() {
+			found, holder = walk(arg, isGuide), identity(arg)
+		} else if outdir.IsOutput(arg) {
+			leftOut = append(leftOut, found...)
+			warnings = append(warnings, arg+": left out, as it is a result of an earlier run; to separate it, name it alone")
+			continue
 		}
+		if isGuide[holder] {
+			leftOut = append(leftOut, found...)
+			warnings = append(warnings, arg+": left out, as it is among the examples; to separate it, name it alone")
+			continue
+		}
+		inputs = append(inputs, found...)
 	}
 	if len(inputs) == 0 {
-		return distinct(results), nil
-	}
-	for _, in := range results {
-		warnings = append(warnings, in.Path+": left out, as it is a result of an earlier run; to separate it, name it alone")
+		return distinct(leftOut), nil
 	}
 	return distinct(inputs), warnings
 }
@@ -85,8 +90,11 @@ func globOf(pattern string) string {
 	return glob
 }
 
+// ErrOnlyResults is the error of a folder whose recordings are all stems of ours.
+var ErrOnlyResults = errors.New("the folder holds only results of earlier runs: name a stem to split it further, or use separate regroup")
+
 func walk(root string, isGuide map[string]bool) (inputs []Input) {
-	results := 0
+	results, guides := 0, 0
 	// The separator makes a root that is a link to a folder a folder.
 	start := filepath.Clean(root) + string(filepath.Separator)
 	_ = filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
@@ -96,7 +104,12 @@ func walk(root string, isGuide map[string]bool) (inputs []Input) {
 			inputs = append(inputs, Input{path, fmt.Errorf("cannot list the folder: %w", errors.Unwrap(err))})
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case hidden || !IsRecording(path) || isGuide[identity(path)]:
+		case entry.IsDir() && path != start && isGuide[identity(path)]:
+			guides++
+			return fs.SkipDir
+		case hidden || !IsRecording(path):
+		case isGuide[identity(path)]:
+			guides++
 		case outdir.IsOutput(path):
 			results++
 		default:
@@ -107,10 +120,12 @@ func walk(root string, isGuide map[string]bool) (inputs []Input) {
 	switch {
 	case len(inputs) > 0:
 		return inputs
+	case guides > 0:
+		return []Input{{root, errors.New("the folder's recordings are all examples: name those to separate")}}
 	case results > 0:
-		return []Input{{root, errors.New("the folder holds only results of earlier runs: name a stem to split it further, or use separate regroup")}}
+		return []Input{{root, ErrOnlyResults}}
 	}
-	return []Input{{root, errors.New("the folder holds no recordings: name an audio file, or a folder of .wav, .flac, .mp3 or such files")}}
+	return []Input{{root, errors.New("the folder holds no recordings: name an audio file, or a folder of .wav, .flac, .mp3, .mp4 or such files")}}
 }
 
 // IsRecording reports whether a file in a folder is taken for a recording, by its

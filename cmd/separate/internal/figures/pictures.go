@@ -2,7 +2,9 @@ package figures
 
 import (
 	"fmt"
+	"slices"
 
+	"separate"
 	"separate/cmd/separate/internal/plot"
 	"separate/nmf"
 )
@@ -30,6 +32,25 @@ func (o *Overview) Pictures() (pictures []Picture) {
 		}
 	}
 	return pictures
+}
+
+// LetteredFor returns the overview with a number in place of each stem's name that pictures
+// of a format cannot show. It lists those stems, as in "stem 2 is …".
+func (o *Overview) LetteredFor(format plot.Format) (_ *Overview, numbered []string) {
+	lettered := *o
+	lettered.Stems, lettered.Components = slices.Clone(o.Stems), slices.Clone(o.Components)
+	for i, s := range o.Stems {
+		if !format.Shows(s.Name) {
+			lettered.Stems[i].Name = fmt.Sprint("stem ", i+1)
+			numbered = append(numbered, lettered.Stems[i].Name+" is "+s.Name)
+		}
+	}
+	for i, c := range o.Components {
+		if c.Stem != separate.Dropped {
+			lettered.Components[i].StemName = lettered.Stems[c.Stem].Name
+		}
+	}
+	return &lettered, numbered
 }
 
 // The levels that pictures show, in dB below the peak.

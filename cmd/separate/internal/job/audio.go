@@ -107,10 +107,10 @@ func (r *results) render(ctx context.Context, tracks []track, names []string) er
 	if err != nil {
 		return err
 	}
-	r.run.Output.GainDB = level(gain)
+	r.run.Output.GainDB = levelDB(gain)
 	for stem := range r.run.Stems {
 		s, m := &r.run.Stems[stem], meters[stem]
-		s.LevelDB, s.PeakDB = level(gain*math.Sqrt(m.energy/float64(values))), level(gain*float64(m.peak))
+		s.LevelDB, s.PeakDB = levelDB(gain*math.Sqrt(m.energy/float64(values))), levelDB(gain*float64(m.peak))
 	}
 	r.measureShares(meters)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"separate"
+	"separate/cmd/separate/internal/outdir"
 	"separate/cmd/separate/internal/plot"
 	"separate/internal/dump"
 	"separate/internal/matrix"
@@ -43,7 +44,7 @@ type Comparison struct {
 
 // OpenComparison is Open for Compare, with a folder apart from that of the stems.
 func OpenComparison(ctx context.Context, path string, s *Settings) (*Job, error) {
-	return open(ctx, path, s, "-compare")
+	return open(ctx, path, s, outdir.ByFile, "-compare")
 }
 
 // Compare fits the recording at each rank under each divergence, and writes a
@@ -63,7 +64,7 @@ func (j *Job) Compare(ctx context.Context, ranks []int, divergences []nmf.Diverg
 			c.Trials = append(c.Trials, trial)
 		}
 	}
-	figure := comparisonFigure(j.file.input.Name, slices.Collect(slices.Chunk(c.Trials, len(ranks))))
+	figure := comparisonFigure(format.Or(j.file.input.Name, ""), slices.Collect(slices.Chunk(c.Trials, len(ranks))))
 	err = writeFiles(ctx, j.folder, []dump.File{
 		{Name: c.Files[0], Write: c.writeTable},
 		{Name: c.Files[1], Write: func(w io.Writer) error { return figure.Write(w, format) }},

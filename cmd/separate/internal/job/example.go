@@ -11,6 +11,7 @@ import (
 
 	"separate"
 	"separate/internal/dump"
+	"separate/internal/level"
 	"separate/internal/usage"
 	"separate/sound"
 )
@@ -34,13 +35,10 @@ type Example struct {
 //	DIR, TABLE      the templates of an earlier run, or its templates.csv
 //	DIR@STEM        those of one stem
 //
-// A file whose whole name is source comes first. The caller must close the example.
-func OpenExample(ctx context.Context, name, source string) (*Example, error) {
-	path, part := splitSource(source)
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if !HoldsTemplates(path) {
-			return nil, fmt.Errorf("%s: the folder holds no %s and no recordings of your own: give those, or the results of a run without --stems-only", source, dump.TemplatesFile)
-		}
+// The caller must close the example.
+func OpenExample(ctx context.Context, name string, source Source) (*Example, error) {
+	path, part := source.Path, source.Part
+	if holdsTemplates(path) {
 		path = filepath.Join(dump.Find(path), dump.TemplatesFile)
 	}
 	e := &Example{Path: path}
@@ -48,7 +46,7 @@ func OpenExample(ctx context.Context, name, source string) (*Example, error) {
 	if slices.Contains([]string{".csv", ".tsv", ".txt"}, strings.ToLower(filepath.Ext(path))) {
 		e.guide, err = dump.ReadTemplates(path, part)
 	} else if err = e.openPassage(ctx, part); err != nil {
-		err = fmt.Errorf("%s: %w", source, err)
+		err = fmt.Errorf("%v: %w", source, err)
 	}
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -57,15 +55,29 @@ func OpenExample(ctx context.Context, name, source string) (*Example, error) {
 	return e, nil
 }
 
-// splitSource splits at the last @ before which there is a file, or nothing.
-func splitSource(source string) (path, part string) {
-	for at := len(source); at >= 0; at = strings.LastIndex(source[:at], "@") {
-		if at == 0 || exists(source[:at]) {
-			return source[:at], strings.TrimPrefix(source[at:], "@")
+// A Source is where an example comes from: a path, or "" for the mix, and what follows its @.
+type Source struct{ Path, Part string }
+
+// ParseSource splits at the last @ before which there is a file, or nothing. A file whose whole name is text comes first.
+func ParseSource(text string) Source {
+	for at := len(text); at >= 0; at = strings.LastIndex(text[:at], "@") {
+		if at == 0 || exists(text[:at]) {
+			return Source{text[:at], strings.TrimPrefix(text[at:], "@")}
 		}
 	}
-	return source, ""
+	return Source{Path: text}
 }
+
+func (s Source) String() string { return strings.TrimSuffix(s.Path+"@"+s.Part, "@") }
+
+// IsFolder reports whether the source is a folder of recordings, and not one of results.
+func (s Source) IsFolder() bool {
+	info, err := os.Stat(s.Path)
+	return err == nil && info.IsDir() && !holdsTemplates(s.Path)
+}
+
+// ErrSilent says that the recording of an example holds no sound.
+var ErrSilent = errors.New("it is silent")
 
 func (e *Example) openPassage(ctx context.Context, passage string) (err error) {
 	if passage != "" || e.Path == "" {
@@ -80,13 +92,19 @@ func (e *Example) openPassage(ctx context.Context, passage string) (err error) {
 		return err
 	}
 	e.hash, e.Warnings = e.file.input.Hash, e.file.Warnings
-	e.guide.Source, _, err = e.span.of(e.file)
+	if e.guide.Source, _, err = e.span.of(e.file); err != nil {
+		return err
+	}
+	peak, err := level.Peak(ctx, e.guide.Source)
+	if err == nil && peak == 0 {
+		return ErrSilent
+	}
 	return err
 }
 
-// HoldsTemplates reports whether a folder has the templates of an earlier run.
-func HoldsTemplates(dir string) bool {
-	return exists(filepath.Join(dump.Find(dir), dump.TemplatesFile))
+// holdsTemplates reports whether a folder has the templates of an earlier run.
+func holdsTemplates(dir string) bool {
+	return dir != "" && exists(filepath.Join(dump.Find(dir), dump.TemplatesFile))
 }
 
 // Fix keeps the example's templates from adapting to the mix.

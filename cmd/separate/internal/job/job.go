@@ -43,19 +43,19 @@ type Result struct {
 
 // Open opens the recording at path, "-" for standard input, and claims its
 // folder. The caller must close the job.
-func Open(ctx context.Context, path string, s *Settings) (*Job, error) {
-	return open(ctx, path, s, "")
+func Open(ctx context.Context, path string, s *Settings, naming outdir.Naming) (*Job, error) {
+	return open(ctx, path, s, naming, "")
 }
 
 // open claims the folder whose name is the recording's with a suffix.
-func open(ctx context.Context, path string, s *Settings, suffix string) (*Job, error) {
+func open(ctx context.Context, path string, s *Settings, naming outdir.Naming, suffix string) (*Job, error) {
 	file, err := openRecording(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	j := &Job{Progress: func(separate.Progress) {}, settings: s, path: path, file: file}
 	if j.mix, j.from, err = s.Passage.of(file); err == nil {
-		j.folder, err = outdir.Claim(ctx, s.Root, file.withSuffix(suffix))
+		j.folder, err = outdir.Claim(ctx, s.Root, file.withSuffix(suffix), naming)
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())

@@ -14,7 +14,7 @@ import (
 	"separate/stft"
 )
 
-func TestSplitSource(t *testing.T) {
+func TestParseSource(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"a.wav", "live@home.wav", "b", "b@1-2"} {
 		if err := os.WriteFile(name, nil, 0o666); err != nil {
@@ -25,8 +25,8 @@ func TestSplitSource(t *testing.T) {
 		"a.wav": {"a.wav", ""}, "a.wav@1-2": {"a.wav", "1-2"}, "@1-2": {"", "1-2"}, "b@1-2": {"b@1-2", ""},
 		"live@home.wav": {"live@home.wav", ""}, "live@home.wav@3-": {"live@home.wav", "3-"}, "b@x@y": {"b", "x@y"},
 	} {
-		if path, part := splitSource(source); [2]string{path, part} != want {
-			t.Errorf("%q: got %q and %q, want %q", source, path, part, want)
+		if got := ParseSource(source); got != (Source{want[0], want[1]}) {
+			t.Errorf("%q: got %#v, want %q", source, got, want)
 		}
 	}
 }

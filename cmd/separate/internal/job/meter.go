@@ -16,8 +16,8 @@ func decibels(amplitude float64) float64 { return 20 * math.Log10(amplitude) }
 // float32 is at -897 dB.
 const SilenceDB = -999
 
-// level returns an amplitude in whole hundredths of a decibel.
-func level(amplitude float64) float64 {
+// levelDB returns an amplitude in whole hundredths of a decibel.
+func levelDB(amplitude float64) float64 {
 	return float64(int(math.Round(100*max(decibels(amplitude), SilenceDB)))) / 100
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"separate"
 	"separate/audiofile"
+	"separate/cmd/separate/internal/outdir"
 	"separate/cmd/separate/internal/plot"
 	"separate/internal/kernel"
 	"separate/internal/mosaic"
@@ -23,7 +24,7 @@ type Mosaic struct {
 
 // OpenMosaic is Open for Mosaic, with a folder apart from that of the stems.
 func OpenMosaic(ctx context.Context, path string, s *Settings) (*Job, error) {
-	return open(ctx, path, s, "-mosaic")
+	return open(ctx, path, s, outdir.ByFile, "-mosaic")
 }
 
 // Mosaic rebuilds the recording from the frames of a source, and writes the audio and a picture of H.

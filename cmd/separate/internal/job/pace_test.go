@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"separate"
+	"separate/cmd/separate/internal/outdir"
 	"separate/record"
 )
 
 func TestProgressGoesOnceFromStartToEnd(t *testing.T) {
 	for _, o := range []separate.Options{{Rank: 3}, {Stems: 2}, {Names: []string{"drums"}, Stems: 3}} {
 		s := &Settings{Root: t.TempDir(), Options: o, Passage: Span{To: 3}, Output: Output{Output: record.Output{Format: "wav", PictureFormat: "png"}}}
-		j, err := Open(t.Context(), filepath.Join("..", "..", "..", "..", "testdata", "mix.wav"), s)
+		j, err := Open(t.Context(), filepath.Join("..", "..", "..", "..", "testdata", "mix.wav"), s, outdir.ByFile)
 		if err != nil {
 			t.Fatal(err)
 		}

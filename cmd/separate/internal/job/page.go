@@ -20,7 +20,7 @@ func (r *results) page() report.Run {
 	for _, s := range run.Stems {
 		page.StemHolds = append(page.StemHolds, s.Holds)
 	}
-	page.Command, page.Regroup, page.Folder = run.Command, regroupFlags(run), outdir.FolderName(r.name)
+	page.Command, page.Regroup, page.Folder = run.Command, regroupFlags(run), outdir.BaseName(r.name)
 	add := func(name, format string, args ...any) {
 		page.Settings = append(page.Settings, report.Setting{Name: name, Value: fmt.Sprintf(format, args...)})
 	}

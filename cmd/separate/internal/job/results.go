@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"separate"
@@ -112,8 +113,12 @@ func (r *results) writeAnalysis(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	lettered, numbered := overview.LetteredFor(format)
+	if numbered != nil {
+		r.notes = append(r.notes, "the pictures' font cannot show some names, so there "+strings.Join(numbered, ", "))
+	}
 	files, page := r.dataFiles(ctx), r.page()
-	for _, p := range overview.Pictures() {
+	for _, p := range lettered.Pictures() {
 		name := p.Name + "." + format.String()
 		page.Pictures = append(page.Pictures, dump.Dir+"/"+name)
 		files = append(files, dump.File{Name: name, Write: func(w io.Writer) error { return p.Figure.Write(w, format) }})

@@ -25,14 +25,22 @@ var errTaken = errors.New("the folder belongs to another input")
 // Claim locks the folder in root for the results of in, and cleans up after a
 // run that was killed there. It waits while another run has the same input.
 // The caller must Close the folder.
-func Claim(ctx context.Context, root string, in manifest.Input) (*Folder, error) {
-	names := folderNames(in)
+func Claim(ctx context.Context, root string, in manifest.Input, naming Naming) (*Folder, error) {
+	names, parent := folderNames(in), parentName(in)
 	// A folder that the input already has comes before a better name that has become free.
-	owned := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+	owned := slices.DeleteFunc(append(slices.Clone(names), parent), func(name string) bool {
 		dir := filepath.Join(root, name)
 		m, err := manifest.Read(dir)
-		return err != nil || !succeeds(in, m.Input, dir)
+		// Only the recorded name tells the folder of an input's stems from that of its mosaic.
+		return err != nil || !succeeds(in, m.Input, dir) || !slices.Contains(names, name) && (name == "" || m.Input.Name != in.Name)
 	})
+	if naming != ByFile {
+		names = names[1:]
+	}
+	// The input's own folder may hold true stems, which ours would push aside.
+	if naming == ByParent && parent != "" && !sameFile(filepath.Join(root, parent), filepath.Dir(in.Path)) {
+		names = slices.Insert(names, 0, parent)
+	}
 	for _, name := range append(owned, names...) {
 		f, err := claim(ctx, filepath.Join(root, name), in)
 		if errors.Is(err, errTaken) {
@@ -157,7 +165,7 @@ func (f *Folder) makeFolder() error {
 func (f *Folder) begin() error {
 	f.files = map[string]*File{}
 	f.kept = map[string]string{}
-	if err := os.Mkdir(f.path(stagingName), 0o777); err != nil {
+	if err := os.MkdirAll(f.path(stagingName), 0o777); err != nil {
 		return err
 	}
 	return writeJSON(f.staged(holderName), f.input.SeenFrom(f.dir))

@@ -15,9 +15,8 @@ import (
 	"pgregory.net/rapid"
 
 	"separate/internal/filename"
-	_ "separate/internal/seeded"
-
 	"separate/internal/manifest"
+	_ "separate/internal/seeded"
 )
 
 // folderOf runs the input and returns the name of its folder.
@@ -70,7 +69,7 @@ func TestPipesAreToldApartByContent(t *testing.T) {
 	for _, content := range []string{"a", "b", "a", "b"} {
 		in, err := manifest.Identify("-", strings.NewReader(content))
 		check(t, err)
-		f, err := Claim(t.Context(), root, in)
+		f, err := Claim(t.Context(), root, in, ByFile)
 		check(t, err)
 		commit(t, f, nil)
 		folders = append(folders, filepath.Base(f.Path()))
@@ -116,7 +115,7 @@ func TestWhatIsNotOursIsLeftAlone(t *testing.T) {
 
 func TestAnUnusableRootIsOneLine(t *testing.T) {
 	p := newProject(t)
-	_, err := Claim(t.Context(), p.path("mix.wav"), p.input("mix.wav"))
+	_, err := Claim(t.Context(), p.path("mix.wav"), p.input("mix.wav"), ByFile)
 	if err == nil || !strings.Contains(err.Error(), "choose another") {
 		t.Errorf("got %v", err)
 	}
@@ -129,7 +128,7 @@ func TestOnlyTheSameInputWaits(t *testing.T) {
 	p.wantFolder("live/mix.wav", "mix-live")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Claim(ctx, p.path("out"), p.input("mix.wav")); !errors.Is(err, context.Canceled) {
+	if _, err := Claim(ctx, p.path("out"), p.input("mix.wav"), ByFile); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -144,7 +143,7 @@ func TestConcurrentRunsNeverMix(t *testing.T) {
 		in := p.input(name)
 		for run := range runsEach {
 			wg.Go(func() {
-				f, err := Claim(t.Context(), p.path("out"), in)
+				f, err := Claim(t.Context(), p.path("out"), in, ByFile)
 				if err != nil {
 					t.Error(err)
 					return

@@ -102,10 +102,11 @@ func (f *Folder) prepare(settings string) ([]move, error) {
 		f.note("the results in %s were made with other settings, and were replaced", f.dir)
 	}
 	moves := p.plan()
-	if err := writeJSON(f.staged(proposalName), next); err != nil {
+	// The journal comes first, since one that an earlier run left must not meet this proposal.
+	if err := writeJSON(f.staged(journalName), moves); err != nil {
 		return nil, err
 	}
-	if err := writeJSON(f.staged(journalName), moves); err != nil {
+	if err := writeJSON(f.staged(proposalName), next); err != nil {
 		return nil, err
 	}
 	return moves, f.flush(moves)

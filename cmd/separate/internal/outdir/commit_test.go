@@ -93,7 +93,7 @@ func (p project) input(name string) manifest.Input {
 }
 
 func (p project) claim(input string) *Folder {
-	f, err := Claim(p.Context(), p.path("out"), p.input(input))
+	f, err := Claim(p.Context(), p.path("out"), p.input(input), ByFile)
 	check(p, err)
 	p.Cleanup(func() { _ = f.Close() })
 	return f
@@ -298,7 +298,8 @@ func TestAHeldFileCostsNeitherTheOldResultsNorTheNew(t *testing.T) {
 
 func TestAFileSystemWithoutLocks(t *testing.T) {
 	t.Cleanup(func() { lockFile = (*flock.Flock).TryLock })
-	for _, lacking := range []error{syscall.ENOLCK, syscall.ENOTSUP, syscall.ENOSYS} {
+	const invalidFunction = syscall.Errno(1) // of Windows, under \\wsl$
+	for _, lacking := range []error{syscall.ENOLCK, syscall.ENOTSUP, syscall.ENOSYS, invalidFunction} {
 		lockFile = func(*flock.Flock) (bool, error) { return false, lacking }
 		p := newProject(t)
 		if notes := commit(t, p.claim("mix.wav"), files{"1.wav": "a"}); len(notes) != 1 || !strings.Contains(notes[0], lacking.Error()) {
@@ -369,7 +370,7 @@ func TestTheHashIsOfTheFinalBytes(t *testing.T) {
 func BenchmarkThreeStems(b *testing.B) {
 	block := make([]byte, 128<<10)
 	for b.Loop() {
-		f, err := Claim(b.Context(), b.TempDir(), manifest.Input{Name: "mix.wav"})
+		f, err := Claim(b.Context(), b.TempDir(), manifest.Input{Name: "mix.wav"}, ByFile)
 		check(b, err)
 		for _, name := range []string{"1.wav", "2.wav", "3.wav"} {
 			check(b, f.Write(name, func(w io.Writer) (err error) {
@@ -382,4 +383,21 @@ func BenchmarkThreeStems(b *testing.B) {
 		commit(b, f, nil)
 		check(b, os.RemoveAll(f.Path()))
 	}
+}
+
+func TestAStagingFolderThatCannotBeRemovedFailsNoRun(t *testing.T) {
+	p := newProject(t)
+	t.Cleanup(func() { removeFile = os.Remove })
+	removeFile = func(string) error { return syscall.EBUSY }
+	for _, content := range []string{"a", "b", "c"} {
+		commit(t, p.claim("mix.wav"), files{"1.wav": content})
+		failed := p.claim("mix.wav")
+		if !failed.Carry([]Carried{{"1.wav", "2.wav"}}, nil) {
+			t.Log("the file system has no hard links")
+		}
+		check(t, failed.Close())
+	}
+	removeFile = os.Remove
+	check(t, p.claim("mix.wav").Close())
+	wantTree(t, p.path("out/mix"), files{"1.wav": "c"})
 }

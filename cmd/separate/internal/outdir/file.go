@@ -72,10 +72,14 @@ func (f *Folder) stageCopy(name string) (*File, error) {
 	return file, cmp.Or(file.Close(), err)
 }
 
-// nextPart returns an unused name in the staging folder.
+// nextPart returns a name in the staging folder that neither this run has used, nor an earlier one left.
 func (f *Folder) nextPart() string {
-	f.created++
-	return fmt.Sprint(f.created, partSuffix)
+	for {
+		f.created++
+		if part := fmt.Sprint(f.created, partSuffix); !exists(f.staged(part)) {
+			return part
+		}
+	}
 }
 
 // Write stages the file of that name with what write gives it.

@@ -118,7 +118,8 @@ func (f *Folder) Close() error {
 		for _, file := range f.files {
 			_ = file.file.Close()
 		}
-		err = errors.Join(f.cleanUp(), f.lock.release())
+		err = f.cleanUp()
+		f.lock.release()
 		f.lock = nil
 	}
 	for _, dir := range f.made {
@@ -128,12 +129,18 @@ func (f *Folder) Close() error {
 	return err
 }
 
-// cleanUp undoes a commit that did not finish and removes the staging folder.
+// cleanUp undoes a commit that did not finish and removes the staging folder. What
+// cannot be removed, as when a virus scanner has it open, does no harm: see nextPart.
 func (f *Folder) cleanUp() error {
 	if err := f.rollBack(); err != nil {
 		return err
 	}
-	return os.RemoveAll(f.path(stagingName))
+	entries, _ := os.ReadDir(f.path(stagingName))
+	for _, entry := range entries {
+		_ = removeFile(f.staged(entry.Name()))
+	}
+	_ = removeFile(f.path(stagingName))
+	return nil
 }
 
 func (f *Folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }

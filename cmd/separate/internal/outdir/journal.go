@@ -45,21 +45,19 @@ func (f *Folder) rename(from, to string) error {
 // rollBack undoes the moves of a commit whose manifest is not yet in place.
 // It can itself be interrupted and begun again.
 func (f *Folder) rollBack() error {
-	if !exists(f.staged(journalName)) {
+	if !exists(f.staged(journalName)) || !exists(f.staged(proposalName)) {
 		return nil
 	}
-	if exists(f.staged(proposalName)) {
-		var moves []move
-		if err := manifest.ReadJSON(f.staged(journalName), &moves); err != nil {
-			return fmt.Errorf("%w; move %s elsewhere and run again", err, f.path(stagingName))
-		}
-		for _, m := range slices.Backward(moves) {
-			if err := f.undo(m); err != nil {
-				return err
-			}
-		}
-		f.removeEmptied(moves)
+	var moves []move
+	if err := manifest.ReadJSON(f.staged(journalName), &moves); err != nil {
+		return fmt.Errorf("%w; move %s elsewhere and run again", err, f.path(stagingName))
 	}
+	for _, m := range slices.Backward(moves) {
+		if err := f.undo(m); err != nil {
+			return err
+		}
+	}
+	f.removeEmptied(moves)
 	// The journal goes first: without the staged files it would be misread.
 	return os.Remove(f.staged(journalName))
 }

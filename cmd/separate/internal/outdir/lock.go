@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/gofrs/flock"
 )
@@ -23,13 +22,15 @@ type lock struct {
 var (
 	lockFile   = (*flock.Flock).TryLock
 	renameFile = os.Rename
+	removeFile = os.Remove
 )
 
 // tryLock returns nil, and no error, when the folder is busy.
 func tryLock(dir string) (*lock, error) {
 	file := flock.New(filepath.Join(dir, lockName), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
 	locked, err := lockFile(file)
-	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK) || errors.Is(err, syscall.EINVAL) {
+	// Each kind of share has its own number for having no locks. A file that cannot be opened is another matter.
+	if _, opening := errors.AsType[*fs.PathError](err); err != nil && !opening {
 		return &lock{file, err}, nil
 	}
 	if err != nil || !locked {
@@ -50,12 +51,12 @@ func tryLock(dir string) (*lock, error) {
 	return &lock{file: file}, nil
 }
 
-func (l *lock) release() error {
-	if os.Remove(l.file.Path()) == nil {
-		return l.file.Unlock()
-	}
+// release cannot fail in a way that matters, since the lock ends with the process.
+func (l *lock) release() {
 	// Windows removes only a file that nobody has open, so there this is safe afterwards.
-	err := l.file.Unlock()
-	_ = os.Remove(l.file.Path())
-	return err
+	removed := os.Remove(l.file.Path()) == nil
+	_ = l.file.Unlock()
+	if !removed {
+		_ = os.Remove(l.file.Path())
+	}
 }

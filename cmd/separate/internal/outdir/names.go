@@ -30,14 +30,39 @@ func (f *Folder) FileNames(stems []string, ext string) []string {
 	return filename.Of(stems, ext)
 }
 
+var stemsExtension = regexp.MustCompile(`(?i)\.stem\.(mp4|m4a)$`)
+
+// BaseName returns a file's name without its extension, which for a file of several stems has two parts.
+func BaseName(file string) string {
+	name := strings.TrimSuffix(file, cmp.Or(stemsExtension.FindString(file), filepath.Ext(file)))
+	if strings.Trim(name, ". ") == "" { // "...wav" must not become ".."
+		return strings.Repeat("_", max(1, len(name)))
+	}
+	return name
+}
+
+// parentName returns the name of the folder that holds an input, or "".
+func parentName(in manifest.Input) string {
+	if in.Path == "" {
+		return ""
+	}
+	return filename.Portable(filepath.Base(filepath.Dir(in.Path)))
+}
+
+// A Naming says what a new folder is named after.
+type Naming int
+
+// The namings of the folder of live/song.wav.
+const (
+	ByFile   Naming = iota // song
+	ByBoth                 // song-live
+	ByParent               // live
+)
+
 // folderNames returns the folders that in may have, best first: its name; with
 // what tells it from a namesake, its parent folder and its extension; with a hash.
 func folderNames(in manifest.Input) []string {
-	ext := filepath.Ext(in.Name)
-	name := strings.TrimSuffix(in.Name, ext)
-	if strings.Trim(name, ". ") == "" { // "...wav" must not become ".."
-		name = strings.Repeat("_", max(1, len(name)))
-	}
+	name, ext := BaseName(in.Name), filepath.Ext(in.Name)
 	names := []string{filename.Truncate(name, maxFolderName)}
 	qualify := func(with string) {
 		if with != "" {
@@ -45,7 +70,7 @@ func folderNames(in manifest.Input) []string {
 		}
 	}
 	if in.Path != "" {
-		parent := filename.Portable(filepath.Base(filepath.Dir(in.Path)))
+		parent := parentName(in)
 		qualify(parent)
 		qualify(filename.Portable(parent + strings.ReplaceAll(ext, ".", "-")))
 	}
@@ -53,11 +78,6 @@ func folderNames(in manifest.Input) []string {
 	qualify(fmt.Sprintf("%x", sum[:4]))
 	qualify(fmt.Sprintf("%x", sum[:16]))
 	return names
-}
-
-// FolderName returns the name of the folder that a file of the given name gets in an empty root.
-func FolderName(file string) string {
-	return folderNames(manifest.Input{Name: file, Hash: strings.Repeat("0", 64)})[0]
 }
 
 // asideName returns the nth name, from 1, under which a file may be set aside.

@@ -1,7 +1,6 @@
 package outdir
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -88,7 +87,7 @@ func (p *planner) vacate(name string) {
 		return
 	}
 	if p.untouched[name] && !p.isGuide(name) {
-		p.moves = append(p.moves, move{From: name, To: fmt.Sprintf("%s/%d.old", stagingName, len(p.moves))})
+		p.moves = append(p.moves, move{From: name, To: stagingName + "/" + p.nextPart()})
 		return
 	}
 	aside := p.freeName(name, p.next)

@@ -4,8 +4,10 @@ import (
 	"image/color"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	xfont "golang.org/x/image/font"
+	"golang.org/x/text/unicode/norm"
 	gonum "gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
@@ -38,7 +40,7 @@ func newStyles(em vg.Length) styles {
 
 // shortened returns s as one line that XML can hold, cut with an ellipsis if it is wider than room.
 func shortened(style text.Style, s string, room vg.Length) string {
-	runes := []rune(strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) }), " "))
+	runes := []rune(strings.Join(strings.FieldsFunc(norm.NFC.String(s), func(r rune) bool { return !unicode.IsGraphic(r) }), " "))
 	width := style.Width(string(runes))
 	if width <= max(room, 0) {
 		return string(runes)
@@ -75,4 +77,23 @@ func (s styles) heading(style text.Style, title, subtitle string, keys []Key, c 
 		x += width + 1.3*s.em
 	}
 	return y
+}
+
+// Shows reports whether a picture of this format can show some text. Our font has Latin, Greek and
+// Cyrillic, and is set from left to right. An SVG file is lettered by its viewer.
+func (f Format) Shows(text string) bool {
+	style := newStyles(1).plain
+	face := style.Handler.Cache().Lookup(style.Font, 1).Face
+	return utf8.ValidString(text) && (f == SVG || !strings.ContainsFunc(norm.NFC.String(text), func(r rune) bool {
+		glyph, _ := face.GlyphIndex(nil, r) // only a corrupt font fails, and ours is embedded
+		return unicode.IsGraphic(r) && (glyph == 0 || unicode.Is(unicode.Hebrew, r))
+	}))
+}
+
+// Or returns text if a picture of this format can show it, and otherwise its stand-in.
+func (f Format) Or(text, standIn string) string {
+	if f.Shows(text) {
+		return text
+	}
+	return standIn
 }

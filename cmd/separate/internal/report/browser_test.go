@@ -60,6 +60,17 @@ func TestInChromium(t *testing.T) {
 		}
 	})
 
+	t.Run("a folder whose name is not UTF-8", func(t *testing.T) {
+		latin := filepath.Join(t.TempDir(), "Zoë's caf\xe9")
+		if os.CopyFS(latin, os.DirFS(dir)) != nil {
+			t.Skip("the file system takes only UTF-8")
+		}
+		readNames(b.open(t, latin), latin)
+		if faults := b.takeFaults(); faults != nil {
+			t.Errorf("the browser reports %q", faults)
+		}
+	})
+
 	t.Run("missing stem", func(t *testing.T) {
 		check(t, os.Remove(filepath.Join(dir, testRun().StemFiles[0])))
 		p := b.open(t, dir)

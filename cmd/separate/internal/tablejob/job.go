@@ -9,6 +9,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"separate/cmd/separate/internal/animate"
 	"separate/cmd/separate/internal/outdir"
@@ -70,16 +71,21 @@ func (j *Job) Run(ctx context.Context, s Settings) (result *Result, err error) {
 	if err := j.lineUp(&s); err != nil {
 		return nil, err
 	}
-	folder, err := outdir.Claim(ctx, s.Root, j.input)
+	folder, err := outdir.Claim(ctx, s.Root, j.input, outdir.ByFile)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, folder.Close()) }()
 	folder.Protect(s.Reads...)
 
-	out := &output{Job: j, settings: s, matrices: animate.Matrices(j.Table)}
+	format := s.Pictures
+	if s.Animate {
+		format = plot.PNG // a film is lettered as that is
+	}
+	shown, notes := lettered(j.Table, format)
+	out := &output{Job: j, settings: s, matrices: animate.Matrices(shown)}
 	if s.Fit.Lags <= 1 {
-		out.points = animate.Points(j.Table)
+		out.points = animate.Points(shown)
 	}
 	if s.Animate {
 		out.film = animate.NewFilm(cmp.Or(out.points, out.matrices))
@@ -98,7 +104,20 @@ func (j *Job) Run(ctx context.Context, s Settings) (result *Result, err error) {
 		return nil, err
 	}
 	result.Notes, err = folder.Commit("matrix")
+	result.Notes = append(notes, result.Notes...)
 	return result, err
+}
+
+// lettered returns the table without the labels that pictures of a format cannot show, and a note if it has such.
+func lettered(t *table.Table, format plot.Format) (_ *table.Table, notes []string) {
+	shown := *t
+	shown.Corner = format.Or(t.Corner, "")
+	for _, labels := range []*[]string{&shown.Rows, &shown.Columns} {
+		if !format.Shows(strings.Join(*labels, " ")) {
+			*labels, notes = nil, []string{"the pictures' font cannot show some labels, so they have numbers there"}
+		}
+	}
+	return &shown, notes
 }
 
 // filming returns a Progress that records each step, and passes it on.

@@ -3,6 +3,22 @@
 
 const POWERSHELL = navigator.userAgent.includes("Windows");
 
+/** Added to a byte of a path that is not UTF-8, this gives a code that no text has. */
+const RAW_BYTE = 0xdc00;
+
+/**
+ * Returns the path that a part of an address stands for. A name on Linux need not be UTF-8.
+ * @param {string} escaped
+ * @returns {string}
+ */
+function decodePath(escaped) {
+  try {
+    return decodeURIComponent(escaped);
+  } catch {
+    return escaped.replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16) + (hex < "80" ? 0 : RAW_BYTE)));
+  }
+}
+
 /**
  * Returns words as a command that a shell splits into the same words: a POSIX
  * shell, or PowerShell, which also takes curly quotes for quotes and commas for lists.
@@ -14,7 +30,9 @@ function commandLine(words, powerShell = POWERSHELL) {
   const plain = powerShell ? /^[\w.:/\\-]+$/ : /^[\w.:/,+-][\w.:/,+=-]*$/;
   /** @param {string} word */
   const escaped = (word) => (powerShell ? word.replace(/['‘-‛]/g, "$&$&") : word.replaceAll("'", "'\\''"));
-  return words.map((word) => (plain.test(word) ? word : `'${escaped(word)}'`)).join(" ");
+  /** @param {string} byte as decodePath leaves it */
+  const printed = (byte) => `'"$(printf '\\${(byte.charCodeAt(0) - RAW_BYTE).toString(8)}')"'`;
+  return words.map((word) => (plain.test(word) ? word : `'${escaped(word).replace(/[\udc80-\udcff]/gu, printed)}'`)).join(" ");
 }
 
 /**
@@ -23,7 +41,7 @@ function commandLine(words, powerShell = POWERSHELL) {
  */
 function reportFolder() {
   if (location.protocol !== "file:") return ".";
-  const path = decodeURIComponent(location.pathname.slice(0, location.pathname.lastIndexOf("/")));
+  const path = decodePath(location.pathname.slice(0, location.pathname.lastIndexOf("/")));
   return location.host ? `//${location.host}${path}` : path.replace(/^\/([A-Za-z]:)/, "$1");
 }
 
