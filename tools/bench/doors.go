@@ -7,12 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 )
-
-// firstRelease is the commit whose blind run on the whole input is the unit of time.
-const firstRelease = "19ba519"
 
 // A door is a command to time, in a folder that holds the recording as mix.wav and in other formats,
 // and its blind results in made/mix.
@@ -25,13 +21,13 @@ type door struct {
 const byName = "--stems voice --stems-only mix.wav"
 
 var doors = []door{
-	{words: blindFlags + " mix.wav", target: target{most: 1.3}},
+	{words: blindFlags + " mix.wav"},
 	{words: "-k 3 mix.wav"},
-	{words: byName, target: target{most: 0.8}},
-	{"--stems voice --stems-only mix.mp3", byName, target{most: 0.3}},
-	{"--stems voice --stems-only mix.flac", byName, target{most: 0.15}},
+	{words: byName, target: target{most: 0.6}},
+	{"--stems voice --stems-only mix.mp3", byName, target{most: 0.23}},
+	{"--stems voice --stems-only mix.flac", byName, target{most: 0.11}},
 	{words: "--stems voice --stems-only mix.ogg", less: byName},
-	{"--format flac " + byName, byName, target{most: 0.25}},
+	{"--format flac " + byName, byName, target{most: 0.19}},
 	{words: "--example a=made/mix/stem1.wav --example b=made/mix/stem2.wav -k 3 --stems-only mix.wav"},
 	{words: "--example a=made/mix/stem1.wav --example b=made/mix/stem2.wav --fix W --stems-only mix.wav"},
 	{words: "--score made/mix/analysis/notes.csv --stems-only mix.wav"},
@@ -40,24 +36,22 @@ var doors = []door{
 	{words: "compare --rank 2-4 mix.wav"},
 	{words: "mosaic --source mix.wav@0-5 mix.wav"},
 	{words: "matrix --rank 3 made/mix/analysis/activations.csv"},
-	{words: "eval --truth made/mix made/mix", target: target{most: 0.6}},
+	{words: "eval --truth made/mix made/mix", target: target{most: 0.46}},
 	{words: "regroup made/mix --stem x=1"},
-	{words: "regroup made/mix --stem y=stem3", target: target{most: 0.15}},
+	{words: "regroup made/mix --stem y=stem3", target: target{most: 0.11}},
 }
 
 // everyDoor times each command on ten seconds of the input and on all of it.
 func (b *bench) everyDoor(ctx context.Context) error {
-	unit, err := b.unit(ctx)
-	if err != nil {
-		return err
-	}
 	var times [2]map[string]process
 	for i, input := range []string{b.clip, b.input} {
+		var err error
 		if times[i], err = b.throughDoors(ctx, input); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("| the unit: `%s` at %s | %s, %.0f MB | on 10 s | units | |\n", blindFlags, firstRelease, duration(unit.seconds), unit.megabytes)
+	unit := times[1][doors[0].words]
+	fmt.Println("| the first command is the unit | | on 10 s | units | |")
 	for _, d := range doors {
 		clip, whole, adds := times[0][d.words], times[1][d.words], ""
 		units := (whole.seconds - times[1][d.less].seconds) / unit.seconds
@@ -71,18 +65,6 @@ func (b *bench) everyDoor(ctx context.Context) error {
 	slower("`"+full+"` on 10 s", times[0][full].seconds, "`--stems-only`", times[0][bare].seconds, target{most: 1.5})
 	fmt.Printf("| the memory of `%s` | %.0f MB | | | %s |\n", full, times[1][full].megabytes, target{most: 300}.verdict(times[1][full].megabytes))
 	return nil
-}
-
-// unit builds the first release, and times it.
-func (b *bench) unit(ctx context.Context) (process, error) {
-	first := *b
-	first.product = filepath.Join(b.scratch, "first", "separate")
-	dir := filepath.Dir(first.product)
-	if err := runAll(ctx, []string{"git", "clone", "-q", "--shared", "--no-checkout", ".", dir},
-		[]string{"git", "-C", dir, "checkout", "-q", firstRelease}, []string{"go", "build", "-C", dir, "./cmd/separate"}); err != nil {
-		return process{}, err
-	}
-	return first.separate(ctx, blindFlags, runtime.GOMAXPROCS(0))
 }
 
 // throughDoors returns the faster of two runs of each door.

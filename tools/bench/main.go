@@ -4,7 +4,7 @@
 //
 //	go run ./tools/bench -python path/to/python
 //
-// It needs git and ffmpeg, and the Python librosa, soundfile and scikit-learn. -rows picks some of the
+// It needs ffmpeg, and the Python librosa, soundfile and scikit-learn. -rows picks some of the
 // rows, and -input times a recording of your own.
 package main
 
