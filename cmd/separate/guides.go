@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,7 +34,16 @@ func parseExample(text string) (named, error) {
 	if name = strings.TrimSpace(name); name == "" || value == "" {
 		return named{}, errors.New("give the stem's name, = and a file, as in violin=violin.wav")
 	}
-	return named{name, value}, nil
+	return named{name, fromHome(value)}, nil
+}
+
+// fromHome expands a leading ~, which zsh and PowerShell leave as it is after an equals sign.
+func fromHome(path string) string {
+	rest, found := strings.CutPrefix(filepath.ToSlash(path), "~/")
+	if home, err := os.UserHomeDir(); found && err == nil {
+		return filepath.Join(home, rest)
+	}
+	return path
 }
 
 // A split divides a part of the score, or all of it, at a pitch.

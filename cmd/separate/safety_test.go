@@ -228,6 +228,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	earlier, later := d.bothRuns()
 	// The room grows until the run fits: in large steps, then page by page through the manifest and the journal.
 	const page, stemPages = 4096, 4 * 97
+	midway := 0 // runs whose stems had room, and that failed on a later file
 	for pages := 0; ; pages += max(1, (stemPages-pages)*2/3) {
 		d.check(d.run(fmt.Sprintf("cd separated; head -c %d /dev/zero >room; cat /dev/zero >filler; rm room", pages*page)))
 		err := d.run(laterRun)
@@ -235,9 +236,15 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		if err == nil && pages > 0 {
 			break
 		}
-		if d.checkRefused(err, "no space left", earlier); t.Failed() {
+		if d.checkRefused(err, "free some space", earlier); t.Failed() {
 			return
 		}
+		if pages > 0 && strings.Contains(err.Error(), "no space left") {
+			midway++
+		}
+	}
+	if midway == 0 {
+		t.Error("every run was refused before it wrote anything")
 	}
 	if !maps.Equal(d.snapshot(songFolder), later) {
 		t.Error("the run that just fitted has wrong results")

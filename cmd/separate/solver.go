@@ -60,9 +60,9 @@ func (s *solverFlags) setInit(text string) error {
 	case strings.EqualFold(word, "combs"):
 		return s.addPitches(cmp.Or(file, "C2-C7"))
 	case strings.EqualFold(word, "W") && file != "":
-		return setOnce(&s.wFile, file)
+		return setOnce(&s.wFile, fromHome(file))
 	case strings.EqualFold(word, "H") && file != "":
-		return setOnce(&s.hFile, file)
+		return setOnce(&s.hFile, fromHome(file))
 	default:
 		return errors.New("give nndsvd, random, combs=PITCHES, W=FILE or H=FILE")
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -101,23 +102,34 @@ func inHome(path string) string {
 	return ""
 }
 
-// stored is an Input without its methods.
-type stored Input
-
-// MarshalJSON writes ~ for the user's home.
-func (in Input) MarshalJSON() ([]byte, error) {
-	if relative := inHome(in.Path); relative != "" {
-		in.Path = "~/" + filepath.ToSlash(relative)
-	}
-	return json.Marshal(stored(in))
+// stored is an Input as JSON, with ~ for the user's home.
+type stored struct {
+	plain
+	Home string `json:"home,omitempty"` // a hash of the home's path, which tells one user's ~ from another's
 }
 
-// UnmarshalJSON reads what MarshalJSON wrote.
-func (in *Input) UnmarshalJSON(data []byte) error {
-	err := json.Unmarshal(data, (*stored)(in))
-	if relative, found := strings.CutPrefix(in.Path, "~/"); found {
-		in.Path = filepath.Join(home(), relative)
+// plain is an Input without its methods.
+type plain Input
+
+func homeHash() string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(home()))) }
+
+// MarshalJSON implements json.Marshaler.
+func (in Input) MarshalJSON() ([]byte, error) {
+	s := stored{plain: plain(in)}
+	if relative := inHome(in.Path); relative != "" {
+		s.Path, s.Home = "~/"+filepath.ToSlash(relative), homeHash()
 	}
+	return json.Marshal(s)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (in *Input) UnmarshalJSON(data []byte) error {
+	var s stored
+	err := json.Unmarshal(data, &s)
+	if s.Home == homeHash() {
+		s.Path = filepath.Join(home(), strings.TrimPrefix(s.Path, "~/"))
+	}
+	*in = Input(s.plain)
 	in.Path = onDisk(in.Path, in.Hash)
 	return err
 }

@@ -3,7 +3,6 @@ package batch
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,9 +36,8 @@ func Find(args, guides []string) (inputs []Input, warnings []string) {
 		isGuide[identity(path)] = true
 	}
 	for _, arg := range Expand(args) {
-		info, err := os.Stat(arg)
 		found, holder := []Input{{Path: arg}}, filepath.Dir(identity(arg))
-		if arg != "-" && err == nil && info.IsDir() {
+		if arg != "-" && isFolder(arg) {
 			found, holder = walk(arg, isGuide), identity(arg)
 		} else if outdir.IsOutput(arg) {
 			leftOut = append(leftOut, found...)
@@ -95,28 +93,30 @@ var ErrOnlyResults = errors.New("the folder holds only results of earlier runs: 
 
 func walk(root string, isGuide map[string]bool) (inputs []Input) {
 	results, guides := 0, 0
-	// The separator makes a root that is a link to a folder a folder.
-	start := filepath.Clean(root) + string(filepath.Separator)
-	_ = filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
-		hidden := path != start && strings.HasPrefix(entry.Name(), ".")
-		switch {
-		case err != nil:
-			inputs = append(inputs, Input{path, fmt.Errorf("cannot list the folder: %w", errors.Unwrap(err))})
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case entry.IsDir() && path != start && isGuide[identity(path)]:
-			guides++
-			return fs.SkipDir
-		case hidden || !IsRecording(path):
-		case isGuide[identity(path)]:
-			guides++
-		case outdir.IsOutput(path):
-			results++
-		default:
-			inputs = append(inputs, Input{Path: path})
+	seen := map[string]bool{} // a link may lead back to a folder above it
+	var enter func(dir string)
+	enter = func(dir string) {
+		seen[identity(dir)] = true
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			inputs = append(inputs, Input{dir, fmt.Errorf("cannot list the folder: %w", errors.Unwrap(err))})
 		}
-		return nil
-	})
+		for _, entry := range entries {
+			path := filepath.Join(dir, entry.Name())
+			switch {
+			case strings.HasPrefix(entry.Name(), ".") || !isFolder(path) && !IsRecording(path) || seen[identity(path)]:
+			case isGuide[identity(path)]:
+				guides++
+			case isFolder(path):
+				enter(path)
+			case outdir.IsOutput(path):
+				results++
+			default:
+				inputs = append(inputs, Input{Path: path})
+			}
+		}
+	}
+	enter(root)
 	switch {
 	case len(inputs) > 0:
 		return inputs
@@ -136,6 +136,11 @@ func IsRecording(path string) bool {
 	}
 	info, err := os.Stat(path)
 	return err != nil || info.Mode().IsRegular()
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func distinct(inputs []Input) []Input {

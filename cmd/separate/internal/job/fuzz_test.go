@@ -3,6 +3,7 @@ package job
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -24,7 +25,7 @@ func frozen(f *testing.F, format string) fstest.MapFS {
 	dir, files := os.DirFS("../../testdata/"+format), fstest.MapFS{}
 	for _, name := range append([]string{"../mix.wav"}, storedFiles...) {
 		data, err := fs.ReadFile(dir, path.Join("mix", name))
-		if err != nil {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // a model need not have every table
 			f.Fatal(err)
 		}
 		data = bytes.Replace(data, []byte(`"pictures"`), []byte(`"stems_only": true, "pictures"`), 1)
