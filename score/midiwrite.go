@@ -3,53 +3,61 @@ package score
 import (
 	"cmp"
 	"io"
-	"math"
+	"math/bits"
 	"slices"
 
 	"gitlab.com/gomidi/midi/v2"
 	gosmf "gitlab.com/gomidi/midi/v2/smf"
 )
 
+// A message is an event of a track that is being written. Of those at one tick, the lowest order is first.
+type message struct {
+	tick  int64
+	order int
+	bytes []byte
+}
+
 // WriteMIDI writes the score as a Standard MIDI File with a track for each part, on the part's
-// General MIDI program, from 0. Drums are on channel 10. The tempo is a steady 120, so the notes
-// keep their times, and bars mean nothing. Notes before the time 0 are cut off there.
-func (s *Score) WriteMIDI(w io.Writer, programs []int) error {
-	const ticksPerBeat, ticksPerSecond, drums, usualVelocity = 960, 1920, 9, 80
-	file, tempo := gosmf.NewSMF1(), gosmf.Track{}
-	file.TimeFormat = gosmf.MetricTicks(ticksPerBeat)
-	tempo.Add(0, gosmf.MetaTempo(120))
-	tracks := []gosmf.Track{tempo}
-	for i, p := range s.Parts {
-		type event struct {
-			tick, on int
-			message  midi.Message
+// program or else a piano. Drums are on channel 10. The file starts at the time 0, and
+// earlier notes are cut off there.
+//
+// The tempo map and the time signatures follow the beats, and a note within 45 ms of a sixteenth
+// or a triplet is moved onto it. Without beats the tempo is a steady 120, and no note is moved.
+func (s *Score) WriteMIDI(w io.Writer) error {
+	const usualVelocity = 80
+	_, end := s.Span()
+	m := newTempoMap(s.Beats, end)
+	tracks := [][]message{m.conductor(s.Key)}
+	for i, own := range s.channels() {
+		p := s.Parts[i]
+		track := []message{{0, -1, gosmf.MetaTrackSequenceName(p.Name)}}
+		if own != percussionLine {
+			track = append(track, message{0, -1, midi.ProgramChange(own, uint8(max(p.Program-1, 0)))})
 		}
-		var events []event
-		own := uint8(i % 15)
-		if own >= drums {
-			own++
-		}
-		for _, n := range p.Notes {
-			channel, from, to := own, max(0, int(math.Round(n.Start*ticksPerSecond))), int(math.Round(n.End*ticksPerSecond))
+		for _, n := range m.quantise(p.Notes) {
+			channel := own
 			if n.Drum {
-				channel = drums
+				channel = percussionLine
 			}
-			if to > 0 {
-				events = append(events, event{from, 1, midi.NoteOn(channel, uint8(n.Pitch), uint8(cmp.Or(n.Velocity, usualVelocity)))},
-					event{max(to, from+1), 0, midi.NoteOff(channel, uint8(n.Pitch))})
-			}
-		}
-		slices.SortStableFunc(events, func(a, b event) int { return cmp.Or(a.tick-b.tick, a.on-b.on) })
-		var track gosmf.Track
-		track.Add(0, gosmf.MetaTrackSequenceName(p.Name), midi.ProgramChange(own, uint8(programs[i])))
-		now := 0
-		for _, e := range events {
-			track.Add(uint32(e.tick-now), e.message)
-			now = e.tick
+			on := midi.NoteOn(channel, uint8(n.Pitch), uint8(cmp.Or(n.Velocity, usualVelocity)))
+			track = append(track, message{n.from, 1, on}, message{n.to, 0, midi.NoteOff(channel, uint8(n.Pitch))})
 		}
 		tracks = append(tracks, track)
 	}
-	for _, track := range tracks {
+	return writeTracks(w, tracks)
+}
+
+func writeTracks(w io.Writer, tracks [][]message) error {
+	file := gosmf.NewSMF1()
+	file.TimeFormat = gosmf.MetricTicks(ticksPerQuarter)
+	for _, messages := range tracks {
+		slices.SortStableFunc(messages, func(a, b message) int { return cmp.Or(cmp.Compare(a.tick, b.tick), a.order-b.order) })
+		var track gosmf.Track
+		var now int64
+		for _, m := range messages {
+			track.Add(uint32(m.tick-now), m.bytes)
+			now = m.tick
+		}
 		track.Close(0)
 		if err := file.Add(track); err != nil {
 			return err
@@ -57,4 +65,43 @@ func (s *Score) WriteMIDI(w io.Writer, programs []int) error {
 	}
 	_, err := file.WriteTo(w)
 	return err
+}
+
+// conductor returns the track of the signatures and the tempos.
+func (m *tempoMap) conductor(key Key) (track []message) {
+	const clocksPerQuarter, thirtySecondsPerQuarter = 24, 8
+	add := func(tick int64, kind byte, body ...byte) {
+		track = append(track, message{tick: tick, bytes: append([]byte{meta, kind, byte(len(body))}, body...)})
+	}
+	for _, s := range m.signatures {
+		exponent := bits.TrailingZeros(uint(s.metre.Unit))
+		add(s.tick, timeSignature, byte(s.metre.Count), byte(exponent), byte(clocksPerQuarter*s.metre.quarters()), thirtySecondsPerQuarter)
+	}
+	if mode := slices.Index([]Mode{Major, Minor}, key.Mode); mode >= 0 {
+		add(0, keySignature, byte(key.Sharps), byte(mode))
+	}
+	for _, t := range m.tempos {
+		add(t.tick, setTempo, byte(t.microseconds>>16), byte(t.microseconds>>8), byte(t.microseconds))
+	}
+	return track
+}
+
+// channels returns the channel of each part. Every part with pitched notes has its own while
+// there are any, and then that of a part with the same program, if there is one.
+func (s *Score) channels() []uint8 {
+	own := []uint8{0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15}
+	channels := slices.Repeat([]uint8{percussionLine}, len(s.Parts))
+	var earlier []int // the programs of the pitched parts
+	for i, p := range s.Parts {
+		if !slices.ContainsFunc(p.Notes, func(n Note) bool { return !n.Drum }) {
+			continue
+		}
+		place := len(earlier)
+		if same := slices.Index(earlier, p.Program); place >= len(own) && same >= 0 {
+			place = same
+		}
+		channels[i] = own[place%len(own)]
+		earlier = append(earlier, p.Program)
+	}
+	return channels
 }

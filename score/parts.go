@@ -24,12 +24,16 @@ func (f *smf) parts(strokes []stroke, c clock) (*Score, error) {
 		byTrack[s.on.track] = append(byTrack[s.on.track], s)
 	}
 	score := &Score{}
+	if len(strokes) > 0 {
+		score.Beats = f.beats(strokes, c)
+		score.Key = f.key(strokes[0].on.tick)
+	}
 	for _, t := range slices.Sorted(maps.Keys(byTrack)) {
 		name := cmp.Or(decodeName(f.tracks[t].name), decodeName(f.tracks[t].instrument))
 		perChannel := name == "" || len(byTrack) == 1
 		groups := groupChannels(byTrack[t], perChannel)
 		for _, group := range groups {
-			part := Part{Name: name, Notes: notesOf(group, c)}
+			part := Part{Name: name, Notes: notesOf(group, c), Program: group[0].program + 1}
 			if name == "" || len(groups) > 1 && (perChannel || part.Notes[0].Drum) {
 				part.Name = group[0].instrument(len(groups) > 1)
 			}

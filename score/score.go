@@ -1,5 +1,5 @@
 // Package score reads the notes of a piece, part by part, from a Standard MIDI
-// File or a note table, and writes them as a note table.
+// File or a note table, and writes them as either.
 //
 // Times are in seconds and pitches are MIDI note numbers: 60 is middle C.
 package score
@@ -12,6 +12,8 @@ import (
 // A Score is a piece as written: the notes of each part.
 type Score struct {
 	Parts []Part
+	Beats []Beat // in order; none if they are not known
+	Key   Key
 }
 
 const nominalRate = 44100
@@ -36,6 +38,8 @@ type Part struct {
 	// It is text from the file, and need not be fit for a file name.
 	Name  string
 	Notes []Note // in order of their starts
+
+	Program int // General MIDI's, from 1; 0 if it is not known
 
 	inSamples bool // its table counted samples at no stated rate, which stand here as if at nominalRate
 }
@@ -82,21 +86,27 @@ func (s *Score) Names() []string {
 
 // With returns the parts of s and then those of other, numbered where their names are taken.
 func (s *Score) With(other *Score) *Score {
-	both := &Score{Parts: slices.Concat(s.Parts, other.Parts)}
+	both := &Score{Parts: slices.Concat(s.Parts, other.Parts), Beats: s.Beats, Key: cmp.Or(s.Key, other.Key)}
+	if len(other.Beats) > len(s.Beats) {
+		both.Beats = other.Beats
+	}
 	both.distinguishNames()
 	return both
 }
 
-// Map returns a copy of s with every note changed by change.
+// Map returns a copy of s with every note changed by change. A beat moves as a note without length does.
 func (s *Score) Map(change func(Note) Note) *Score {
-	mapped := &Score{Parts: make([]Part, len(s.Parts))}
+	mapped := &Score{Parts: slices.Clone(s.Parts), Beats: slices.Clone(s.Beats), Key: s.Key}
+	for i, b := range s.Beats {
+		mapped.Beats[i].Seconds = change(Note{Start: b.Seconds, End: b.Seconds}).Start
+	}
 	for i, p := range s.Parts {
 		notes := make([]Note, len(p.Notes))
 		for j, n := range p.Notes {
 			notes[j] = change(n)
 		}
 		sortNotes(notes)
-		mapped.Parts[i] = Part{p.Name, notes, p.inSamples}
+		mapped.Parts[i].Notes = notes
 	}
 	return mapped
 }

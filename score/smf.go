@@ -39,11 +39,12 @@ const maxEvents = 4 * MaxNotes
 // An smf is what matters to a score in a Standard MIDI File. The reading is
 // ours since gomidi, which the tests compare it with, panics on SMPTE time.
 type smf struct {
-	division uint16
-	tracks   []track
-	events   []event // track after track
-	tempos   []tempo
-	gs, xg   bool // it addresses a synthesiser of Roland's or of Yamaha's
+	division   uint16
+	tracks     []track
+	events     []event // track after track
+	tempos     []tempo
+	signatures []signature
+	gs, xg     bool // it addresses a synthesiser of Roland's or of Yamaha's
 }
 
 type track struct {
@@ -121,7 +122,7 @@ func (f *smf) readTrack(c cursor) error {
 			running = status
 			f.readMessage(&c, e, status)
 		}
-		if len(f.events)+len(f.tempos) > maxEvents {
+		if len(f.events)+len(f.tempos)+len(f.signatures) > maxEvents {
 			return errTooManyNotes
 		}
 	}
@@ -168,6 +169,8 @@ func (f *smf) noteMeta(e *event, kind byte, body []byte) {
 		e.port = body[0]
 	case kind == setTempo && len(body) >= 3:
 		f.tempos = append(f.tempos, tempo{e.tick, int(body[0])<<16 | int(body[1])<<8 | int(body[2])})
+	default:
+		f.noteSignature(e.tick, kind, body)
 	}
 }
 

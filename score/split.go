@@ -34,6 +34,7 @@ func (s *Score) Split(name string, at int) (*Score, error) {
 				return nil, errors.New("only some parts count samples at no stated rate: state it, as in start_samples_44100")
 			}
 			hand.Notes, hand.inSamples = append(hand.Notes, n), p.inSamples
+			hand.Program = p.Program
 		}
 	}
 	for _, hand := range hands {
@@ -42,7 +43,7 @@ func (s *Score) Split(name string, at int) (*Score, error) {
 		}
 		sortNotes(hand.Notes)
 	}
-	split := &Score{slices.Concat(s.Parts[:from], hands, s.Parts[to:])}
+	split := &Score{Parts: slices.Concat(s.Parts[:from], hands, s.Parts[to:]), Beats: s.Beats, Key: s.Key}
 	split.distinguishNames()
 	return split, split.Check()
 }

@@ -75,6 +75,7 @@ func Align(ctx context.Context, mix sound.Source, s *score.Score) (*Alignment, e
 		}
 		return n
 	})
+	s.Key = s.Key.Transposed(a.Transposition)
 
 	const cells = 1 << 24
 	factor := al.coarseness(s, a.Tempo, cells)

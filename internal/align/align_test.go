@@ -148,3 +148,22 @@ func TestAScoreOfDrumsAloneIsJudgedByItsRhythm(t *testing.T) {
 		t.Errorf("a held note: got %+v", a)
 	}
 }
+
+func TestBeatsKeyAndProgramsFollowThePerformance(t *testing.T) {
+	piece := perform.Compose(1, 12)
+	piece.Key, piece.Parts[0].Program = score.KeyOn(0, score.Major), 74
+	for i := range 22 {
+		piece.Beats = append(piece.Beats, score.Beat{Seconds: float64(i) / 2, Number: i%3 + 1, Metre: score.Metre{Count: 3, Unit: 4}})
+	}
+	rubato := func(t float64) float64 { return t + 0.3*math.Sin(t) }
+	mix, _ := perform.Play(retimed(piece, rubato), 2)
+	got := mustAlign(t, mix, piece).Score
+	if got.Key.String() != "D major" || got.Parts[0].Program != 74 || len(got.Beats) != len(piece.Beats) {
+		t.Fatalf("got %v, program %d and the beats %v", got.Key, got.Parts[0].Program, got.Beats)
+	}
+	for i, b := range piece.Beats {
+		if math.Abs(got.Beats[i].Seconds-rubato(b.Seconds)) > 0.1 || got.Beats[i].Number != b.Number {
+			t.Errorf("beat %+v is played at %.2f s, and was found as %+v", b, rubato(b.Seconds), got.Beats[i])
+		}
+	}
+}

@@ -57,10 +57,7 @@ func tempoOf(warps []warp) float64 {
 // unroll returns the notes in the order and at the times that the warps play
 // them. Each warp reaches halfway to the next, and margin seconds at most.
 func unroll(s *score.Score, warps []warp, margin float64) *score.Score {
-	played := &score.Score{Parts: make([]score.Part, len(s.Parts))}
-	for p, part := range s.Parts {
-		played.Parts[p].Name = part.Name
-	}
+	played := unplayed(s)
 	for i, w := range warps {
 		from, to := w.heard[0]-margin, w.heard[len(w.heard)-1]+margin
 		if i > 0 {
@@ -69,7 +66,9 @@ func unroll(s *score.Score, warps []warp, margin float64) *score.Score {
 		if i+1 < len(warps) {
 			to = min(to, gapBetween(w, warps[i+1]))
 		}
-		for p, part := range within(s, w.note, from, to).Parts {
+		passage := within(s, w.note, from, to)
+		played.Beats = append(played.Beats, passage.Beats...)
+		for p, part := range passage.Parts {
 			played.Parts[p].Notes = append(played.Parts[p].Notes, part.Notes...)
 		}
 		if played.Len() > score.MaxNotes {
@@ -81,11 +80,29 @@ func unroll(s *score.Score, warps []warp, margin float64) *score.Score {
 
 func gapBetween(a, b warp) float64 { return (a.heard[len(a.heard)-1] + b.heard[0]) / 2 }
 
-// within returns what is left of the changed notes between two times.
+// unplayed returns a score without its notes and beats.
+func unplayed(s *score.Score) *score.Score {
+	empty := &score.Score{Key: s.Key}
+	for _, part := range s.Parts {
+		empty.Parts = append(empty.Parts, score.Part{Name: part.Name, Program: part.Program})
+	}
+	return empty
+}
+
+// within returns what is left of the changed notes and beats between two times.
 func within(s *score.Score, change func(score.Note) score.Note, from, to float64) *score.Score {
-	cut := &score.Score{Parts: make([]score.Part, len(s.Parts))}
+	const early = 0.1 // seconds before the mix in which a beat counts as at its start
+	cut := unplayed(s)
+	for _, b := range s.Beats {
+		b.Seconds = change(score.Note{Start: b.Seconds}).Start
+		if from == 0 && b.Seconds > -early {
+			b.Seconds = max(b.Seconds, 0)
+		}
+		if b.Seconds >= from && b.Seconds < to {
+			cut.Beats = append(cut.Beats, b)
+		}
+	}
 	for p, part := range s.Parts {
-		cut.Parts[p].Name = part.Name
 		for _, n := range part.Notes {
 			if n = change(n); n.End >= from && n.Start < to {
 				n.Start, n.End = max(n.Start, from), min(n.End, to)

@@ -65,13 +65,13 @@ var programs = map[describe.Sound]int{
 
 // writeMIDI writes the notes at the times of the stems.
 func (a *Analysis) writeMIDI(w io.Writer) error {
-	each := make([]int, len(a.Notes.Parts))
-	for i, p := range a.Notes.Parts {
+	notes := &score.Score{Parts: slices.Clone(a.Notes.Parts)}
+	for i, p := range notes.Parts {
 		if stem := a.Run.Stem(p.Name); stem >= 0 {
-			each[i] = programs[describe.Sound(a.Run.Stems[stem].Instrument)]
+			notes.Parts[i].Program = 1 + programs[describe.Sound(a.Run.Stems[stem].Instrument)]
 		}
 	}
-	return a.Notes.WriteMIDI(w, each)
+	return notes.WriteMIDI(w)
 }
 
 func writeLoss(w io.Writer, stages []record.Stage) error {
