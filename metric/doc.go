@@ -16,5 +16,8 @@
 // These are mir_eval's bss_eval_sources. With several channels they are its
 // bss_eval_images: the filters may mix the channels, and SDR = |s|² / |e − s|².
 //
+// [MedianSDR] is the SDR that papers on MUSDB18 quote from museval (Stöter,
+// Liutkus and Ito, 2018): that last ratio in each second, and its median.
+//
 // Recordings are read in blocks, so memory does not depend on their length.
 package metric

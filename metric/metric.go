@@ -40,7 +40,7 @@ func Compare(ctx context.Context, truths, stems []Stem, mix *Stem) (Table, error
 	if err := checkShapes(truths, stems, mix); err != nil {
 		return nil, err
 	}
-	p, err := measure(ctx, truths, stems, mix)
+	p, err := measure(ctx, truths, stems, mix, max(len(truths), len(stems))*truths[0].Format().Channels <= MaxSignals)
 	if err != nil {
 		return nil, err
 	}
@@ -60,8 +60,13 @@ func Compare(ctx context.Context, truths, stems []Stem, mix *Stem) (Table, error
 
 // siSDR scores stem j, or the mix if j is past the stems, against true stem i.
 func (p *products) siSDR(i, j int) float64 {
-	target := p.cross[i][j] * p.cross[i][j] / p.truth[i]
-	return decibels(target, p.stem[j]-target)
+	return siSDR(p.truth[i], p.cross[i][j], p.stem[j])
+}
+
+// siSDR takes the energies of a true stem and of a stem, and between them their product.
+func siSDR(truth, cross, stem float64) float64 {
+	target := cross * cross / truth
+	return decibels(target, stem-target)
 }
 
 // addBSS fills in SDR, SIR and SAR. The projections are orthogonal and nested,

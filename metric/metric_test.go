@@ -15,9 +15,11 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
 	"pgregory.net/rapid"
 
+	"separate/internal/matrix"
 	_ "separate/internal/seeded"
 	"separate/sound"
 )
@@ -57,6 +59,7 @@ func near(a, b Scores, within float64) bool {
 
 // A reference is what testdata/reference.py wrote.
 type reference struct {
+	Medians  []float64
 	Channels int
 	Pairing  []int
 	Scores   []Scores
@@ -99,6 +102,56 @@ func TestAgreesWithMirEval(t *testing.T) {
 }
 
 // Silence around the recordings changes no score. Here it puts them across the edge of two stretches.
+func TestMedianSDRAgreesWithMirEvalsFrames(t *testing.T) {
+	const second = 1500
+	for _, name := range []string{"mono", "stereo"} {
+		want, truths, stems := load(t, name, 1)
+		all := slices.Concat(truths, matrix.Pick(stems, want.Pairing))
+		for i, s := range all {
+			all[i].Source = sound.NewBuffer(sound.Format{Rate: second, Channels: want.Channels}, s.Source.(*sound.Buffer).Samples)
+		}
+		clear(all[0].Source.(*sound.Buffer).Samples[second*want.Channels:][:second*want.Channels])
+		got, err := MedianSDR(t.Context(), all[:len(truths)], all[len(truths):])
+		if err != nil || !floats.EqualApprox(got, want.Medians, 1e-5) {
+			t.Errorf("%s: got %v, %v; want %v", name, got, err, want.Medians)
+		}
+	}
+}
+
+func TestAMeterGivesTheGainOfCompare(t *testing.T) {
+	a, b := noise(1, 9000), noise(2, 9000)
+	truths, estimate := []Stem{stem("a", 2, a), stem("b", 2, b)}, blend(2, a, 0.3, b)
+	m, err := NewMeter(truths[0], Stem{"mix", sound.Sum(truths[0], truths[1])})
+	for block := range slices.Chunk(estimate, 700) {
+		err = errors.Join(err, m.Write(block))
+	}
+	if want := compare(t, truths, []Stem{stem("e", 2, estimate)})[0][0].Gain; err != nil || math.Abs(m.Gain()-want) > 1e-4 {
+		t.Errorf("got %v, %v; want %v", m.Gain(), err, want)
+	}
+}
+
+func TestMixturesAreFoundAmongTrueStems(t *testing.T) {
+	a, b, c, hiss := noise(1, 9000), noise(2, 9000), noise(3, 9000), noise(4, 9000)
+	backing := blend(1, a, 0.1, b) // a is nearly all of it
+	for name, test := range map[string]struct {
+		signals [][]float32
+		want    []int
+	}{
+		"none":                {[][]float32{a, b, c}, nil},
+		"leakage":             {[][]float32{a, b, blend(1, c, 0.5, blend(1, a, 1, b))}, nil},
+		"louder, with noise":  {[][]float32{blend(2, blend(1, a, 1, b), 0.3, hiss), a, b}, []int{0}},
+		"a mix and a backing": {[][]float32{a, backing, b, blend(1, backing, 0.1, c), c}, []int{1, 3}},
+	} {
+		var truths []Stem
+		for _, samples := range test.signals {
+			truths = append(truths, stem("", 1, samples))
+		}
+		if got, err := Mixtures(t.Context(), truths); err != nil || !slices.Equal(got, test.want) {
+			t.Errorf("%s: got %v, %v; want %v", name, got, err, test.want)
+		}
+	}
+}
+
 func TestStretchesJoin(t *testing.T) {
 	want, truths, stems := load(t, "mono", 1)
 	for _, side := range [][]Stem{truths, stems} {

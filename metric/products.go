@@ -23,13 +23,13 @@ type products struct {
 // stretches is the most parts of the recordings that are measured side by side.
 const stretches = 8
 
-// measure reads the recordings once.
-func measure(ctx context.Context, truths, stems []Stem, mix *Stem) (*products, error) {
+// measure reads the recordings once. Only BSS Eval needs the lagged products.
+func measure(ctx context.Context, truths, stems []Stem, mix *Stem, lagged bool) (*products, error) {
 	blocks := (truths[0].Len() + block - 1) / block
 	parts := make([]*products, min(1+blocks/100, stretches))
 	err := parallel.For(len(parts), func(i int) (err error) {
 		edge := func(i int) int64 { return blocks * int64(i) / int64(len(parts)) * block }
-		parts[i], err = measureStretch(ctx, truths, stems, mix, edge(i), edge(i+1))
+		parts[i], err = measureStretch(ctx, truths, stems, mix, lagged, edge(i), edge(i+1))
 		return err
 	})
 	if err != nil {
@@ -51,11 +51,11 @@ func measure(ctx context.Context, truths, stems []Stem, mix *Stem) (*products, e
 }
 
 // measureStretch takes in the blocks that begin at the samples from up to to.
-func measureStretch(ctx context.Context, truths, stems []Stem, mix *Stem, from, to int64) (p *products, err error) {
+func measureStretch(ctx context.Context, truths, stems []Stem, mix *Stem, lagged bool, from, to int64) (p *products, err error) {
 	n, m, channels := len(truths), len(stems), truths[0].Format().Channels
 	p = &products{channels: channels, truth: make([]float64, n), stem: make([]float64, m+1), cross: grid[float64](n, m+1)}
 	var c *correlator
-	if max(n, m)*channels <= MaxSignals {
+	if lagged {
 		c, err = newCorrelator(n*channels, m*channels)
 	}
 	sources := slices.Concat(truths, stems)
@@ -90,7 +90,7 @@ func measureStretch(ctx context.Context, truths, stems []Stem, mix *Stem, from, 
 // readWindow fills a row for each channel with the samples from at on, and with
 // zeros past the end.
 func readWindow(rows [][]float64, s Stem, at int64, raw []float32) error {
-	n := int(min(window, s.Len()-at))
+	n := int(min(int64(len(rows[0])), s.Len()-at))
 	if err := s.ReadAt(raw[:n*len(rows)], at); err != nil {
 		return fmt.Errorf("%s: %w", s.Name, err)
 	}

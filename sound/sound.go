@@ -115,3 +115,32 @@ func (p passage) TimeReference() int64 {
 func (p passage) Len() int64 { return p.length }
 
 func (p passage) ReadAt(dst []float32, at int64) error { return p.Source.ReadAt(dst, p.from+at) }
+
+// Sum returns the sum of some recordings of one format. It is as long as the shortest.
+func Sum(parts ...Source) Source { return sum(parts) }
+
+type sum []Source
+
+func (s sum) Format() Format { return s[0].Format() }
+
+func (s sum) Len() int64 {
+	length := s[0].Len()
+	for _, part := range s {
+		length = min(length, part.Len())
+	}
+	return length
+}
+
+func (s sum) ReadAt(dst []float32, at int64) error {
+	clear(dst)
+	samples := make([]float32, len(dst))
+	for _, part := range s {
+		if err := part.ReadAt(samples, at); err != nil {
+			return err
+		}
+		for i, x := range samples {
+			dst[i] += x
+		}
+	}
+	return nil
+}

@@ -49,7 +49,17 @@ def score(truths: Signals, estimates: Signals) -> dict[str, object]:
         gain = own - si_sdr(truth, truths.sum(axis=0))
         row = {"SISDR": own, "Gain": gain, "SDR": sdr[i], "SIR": sir[i], "SAR": sar[i]}
         scores.append({name: round(value, 5) for name, value in row.items()})
-    return {"Channels": truths.shape[2], "Pairing": order.tolist(), "Scores": scores}
+    medians = median_sdr(truths, estimates[order])
+    return {"Channels": truths.shape[2], "Pairing": order.tolist(), "Scores": scores, "Medians": medians}
+
+
+def median_sdr(truths: Signals, estimates: Signals) -> list[float]:
+    """Return the median framewise SDR at 1500 Hz, with the first true stem silent in the second second."""
+    second = 1500
+    truths = truths.copy()
+    truths[0, second : 2 * second] = 0
+    sdr = mir_eval.separation.bss_eval_images_framewise(truths, estimates, window=second, hop=second)[0]
+    return [round(float(median), 5) for median in np.nanmedian(sdr, axis=1)]
 
 
 def main() -> None:

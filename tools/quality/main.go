@@ -1,9 +1,9 @@
-// Quality scores a separation command on pieces whose true stems are known.
+// Quality gives each piece of a set the flags and guides that it needs, which separate eval cannot do.
 //
 //	go run ./tools/quality [-mode MODE] [-only PREFIX] [-mono] SET COMMAND [FLAG...]
 //
 // It adds up each piece's true stems, runs the command on that mix with the flags
-// of the mode, and prints the SI-SDR gain of each stem over the mix. docs/quality.md
+// of the mode, has it score the stems, and prints their gains. docs/quality.md
 // describes the set, the modes and the figures.
 package main
 

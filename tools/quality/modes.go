@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"maps"
 	"math/rand/v2"
@@ -23,85 +22,63 @@ const (
 	scoreFile   = "score.mid"
 )
 
-// A request is what the command is asked for.
-type request struct {
-	flags  []string
-	truths map[string][]string // for each stem that should come out, the files that add up to it
-}
-
 // errUnsuited says that a piece lacks what the mode needs.
 var errUnsuited = errors.New("the piece does not suit the mode")
 
-// modes make the request for a piece. They may write files into work.
-var modes = map[string]func(p piece, work string) (request, error){
-	"blind": func(p piece, _ string) (request, error) {
-		return request{[]string{"-k", strconv.Itoa(len(p.stems))}, each(p.stems)}, nil
-	},
+// modes return the flags for a piece. They may write files into work.
+var modes = map[string]func(p piece, work string) ([]string, error){
+	"blind":    func(p piece, _ string) ([]string, error) { return []string{"-k", strconv.Itoa(len(p.stems))}, nil },
 	"names":    byNames,
 	"examples": byExamples,
 	"score":    byScore,
 	"warped":   byWarpedScore,
 }
 
-// each makes every file a stem of its own.
-func each(paths map[string]string) map[string][]string {
-	stems := map[string][]string{}
-	for name, path := range paths {
-		stems[name] = []string{path}
-	}
-	return stems
-}
+// askable are the names of true stems that the mode "names" asks for.
+var askable = []string{"bass", "drums", "vocals", "voice"}
 
-// askable are the names of true stems that --stems knows, with the stem that each asks for.
-var askable = map[string]string{"voice": "voice", "vocals": "voice", "drums": "drums", "bass": "bass"}
-
-func byNames(p piece, _ string) (request, error) {
-	truths := map[string][]string{}
-	for _, name := range slices.Sorted(maps.Keys(p.stems)) {
-		stem := cmp.Or(askable[name], "rest")
-		truths[stem] = append(truths[stem], p.stems[name])
-	}
-	asked := slices.DeleteFunc(slices.Sorted(maps.Keys(truths)), func(name string) bool { return name == "rest" })
+func byNames(p piece, _ string) ([]string, error) {
+	asked := slices.DeleteFunc(slices.Clone(askable), func(name string) bool { return p.stems[name] == "" })
 	if len(asked) == 0 {
-		return request{}, errUnsuited
+		return nil, errUnsuited
 	}
-	return request{[]string{"--stems", strings.Join(asked, ",")}, truths}, nil
+	return []string{"--stems", strings.Join(asked, ",")}, nil
 }
 
-func byExamples(p piece, _ string) (request, error) {
-	r, examples := request{truths: each(p.stems)}, recordingsIn(filepath.Join(p.dir, examplesDir))
+func byExamples(p piece, _ string) (flags []string, _ error) {
+	examples := recordingsIn(filepath.Join(p.dir, examplesDir))
 	for _, name := range slices.Sorted(maps.Keys(p.stems)) {
 		if examples[name] == "" {
-			return r, errUnsuited
+			return nil, errUnsuited
 		}
-		r.flags = append(r.flags, "--example", name+"="+examples[name])
+		flags = append(flags, "--example", name+"="+examples[name])
 	}
-	return r, nil
+	return flags, nil
 }
 
-func byScore(p piece, _ string) (request, error) {
+func byScore(p piece, _ string) ([]string, error) {
 	path := filepath.Join(p.dir, scoreFile)
 	if _, err := os.Stat(path); err != nil {
-		return request{}, errUnsuited
+		return nil, errUnsuited
 	}
-	return request{[]string{"--score", path}, each(p.stems)}, nil
+	return []string{"--score", path}, nil
 }
 
-func byWarpedScore(p piece, work string) (request, error) {
-	r, err := byScore(p, work)
+func byWarpedScore(p piece, work string) ([]string, error) {
+	flags, err := byScore(p, work)
 	if err != nil {
-		return r, err
+		return nil, err
 	}
-	s, err := score.ReadFile(r.flags[1])
+	s, err := score.ReadFile(flags[1])
 	if err != nil {
-		return r, err
+		return nil, err
 	}
-	r.flags[1] = filepath.Join(work, "warped.csv")
+	flags[1] = filepath.Join(work, "warped.csv")
 	var table bytes.Buffer
 	if err := warped(s).WriteTable(&table); err != nil {
-		return r, err
+		return nil, err
 	}
-	return r, os.WriteFile(r.flags[1], table.Bytes(), 0o666)
+	return flags, os.WriteFile(flags[1], table.Bytes(), 0o666)
 }
 
 // warped returns a score that starts up to 2 s late, and whose tempo is off by up

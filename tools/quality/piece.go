@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +14,6 @@ import (
 	"strings"
 
 	"separate/audiofile"
-	"separate/metric"
 	"separate/sound"
 )
 
@@ -65,93 +65,88 @@ func (t trial) score(ctx context.Context, p piece) (names []string, gains []floa
 		return nil, nil, err
 	}
 	defer func() { _ = os.RemoveAll(work) }()
-	r, err := modes[t.mode](p, work)
+	flags, err := modes[t.mode](p, work)
 	if err != nil {
 		return nil, nil, err
 	}
-	truths, err := loadStems(ctx, r.truths, t.mono)
+	truth := filepath.Join(work, "truth")
+	if err := p.writeWithMix(ctx, truth, t.mono); err != nil {
+		return nil, nil, err
+	}
+	if _, err := t.call(ctx, slices.Concat(t.command[1:], []string{"-o", work}, flags, []string{filepath.Join(truth, "mix.wav")})...); err != nil {
+		return nil, nil, err
+	}
+	printed, err := t.call(ctx, "eval", "--json", "--truth", truth, filepath.Join(work, "mix"))
 	if err != nil {
 		return nil, nil, err
 	}
-	mix, err := load(ctx, slices.Sorted(maps.Values(p.stems)), t.mono)
-	if err != nil {
-		return nil, nil, err
-	}
-	made, err := t.separate(ctx, mix, r.flags, work)
-	if err != nil {
-		return nil, nil, err
-	}
-	stems, err := loadStems(ctx, made, false)
-	if err != nil {
-		return nil, nil, err
-	}
-	table, err := metric.Compare(ctx, truths, stems, nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	gain := func(s metric.Scores) float64 { return min(max(s.Gain, leastGain), mostGain) }
-	for i, j := range table.Pair(gain) {
-		if t.mode != "blind" {
-			j = slices.IndexFunc(stems, func(s metric.Stem) bool { return s.Name == truths[i].Name })
+	var report struct {
+		Pairs []struct {
+			Truth string
+			Gain  float64 `json:"si_sdr_gain"`
 		}
-		if j < 0 {
-			return nil, nil, fmt.Errorf("the command wrote no stem for %s", truths[i].Name)
-		}
-		names, gains = append(names, truths[i].Name), append(gains, gain(table[i][j]))
+		Missing []string `json:"unpaired_truths"`
 	}
-	return names, gains, nil
+	if err = json.Unmarshal(printed, &report); report.Missing != nil {
+		return nil, nil, fmt.Errorf("the command wrote no stem for %s", filepath.Base(report.Missing[0]))
+	}
+	for _, pair := range report.Pairs {
+		names = append(names, strings.ReplaceAll(filepath.Base(pair.Truth), ".wav", ""))
+		gains = append(gains, min(max(pair.Gain, leastGain), mostGain))
+	}
+	return names, gains, err
 }
 
-// separate runs the command on a mix, and returns the file of each stem by its name.
-func (t trial) separate(ctx context.Context, mix *sound.Buffer, flags []string, work string) (map[string][]string, error) {
-	path := filepath.Join(work, "mix.wav")
-	_, err := audiofile.WriteAll(audiofile.Output{}, mix, []string{path}, os.Create, func(w []sound.Writer) error { return w[0].Write(mix.Samples) })
+// call runs the command's program, and returns what it prints.
+func (t trial) call(ctx context.Context, args ...string) ([]byte, error) {
+	printed, err := exec.CommandContext(ctx, t.command[0], args...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("%w\n%s", err, exit.Stderr)
+	}
+	return printed, err
+}
+
+// writeWithMix writes the true stems into a new folder, and their sum as mix.wav.
+func (p piece) writeWithMix(ctx context.Context, dir string, mono bool) error {
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return err
+	}
+	var parts []sound.Source
+	for _, name := range slices.Sorted(maps.Keys(p.stems)) {
+		stem, err := load(ctx, p.stems[name], mono)
+		if err != nil {
+			return fmt.Errorf("%s: %w", p.stems[name], err)
+		}
+		if parts = append(parts, stem); stem.Format() != parts[0].Format() || stem.Len() != parts[0].Len() {
+			return errors.New("the true stems differ in rate, channels or length")
+		}
+		if err := save(filepath.Join(dir, name+".wav"), stem); err != nil {
+			return err
+		}
+	}
+	mix, _ := sound.Load(sound.Sum(parts...)) // they are in memory
+	return save(filepath.Join(dir, "mix.wav"), mix)
+}
+
+func load(ctx context.Context, path string, mono bool) (*sound.Buffer, error) {
+	file, err := audiofile.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, t.command[0], slices.Concat(t.command[1:], []string{"-o", work}, flags, []string{path})...)
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w\n%s", err, output)
+	defer file.Close()
+	b, err := sound.Load(file)
+	format, merged := sound.Format{Rate: b.Format().Rate, Channels: b.Format().Channels}, 1
+	if mono {
+		format.Channels, merged = 1, format.Channels
 	}
-	return each(recordingsIn(filepath.Join(work, "mix"))), nil
+	samples := make([]float32, len(b.Samples)/merged)
+	for i, x := range b.Samples {
+		samples[i/merged] += x / float32(merged)
+	}
+	return sound.NewBuffer(format, samples), err
 }
 
-// loadStems returns the sum of each name's files, in the order of the names.
-func loadStems(ctx context.Context, files map[string][]string, mono bool) (stems []metric.Stem, _ error) {
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		sum, err := load(ctx, files[name], mono)
-		if err != nil {
-			return nil, err
-		}
-		stems = append(stems, metric.Stem{Name: name, Source: sum})
-	}
-	return stems, nil
-}
-
-// load returns the sum of some recordings.
-func load(ctx context.Context, paths []string, mono bool) (sum *sound.Buffer, _ error) {
-	for _, path := range paths {
-		file, err := audiofile.Open(ctx, path)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		b, err := sound.Load(file)
-		if err := errors.Join(err, file.Close()); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		format, merged := sound.Format{Rate: b.Format().Rate, Channels: b.Format().Channels}, 1
-		if mono {
-			format.Channels, merged = 1, format.Channels
-		}
-		if sum == nil {
-			sum = sound.NewBuffer(format, make([]float32, len(b.Samples)/merged))
-		}
-		if sum.Format() != format || sum.Len() != b.Len() {
-			return nil, fmt.Errorf("%s and %s differ in rate, channels or length", paths[0], path)
-		}
-		for i, x := range b.Samples {
-			sum.Samples[i/merged] += x / float32(merged)
-		}
-	}
-	return sum, nil
+func save(path string, b *sound.Buffer) error {
+	_, err := audiofile.WriteAll(audiofile.Output{}, b, []string{path}, os.Create, func(w []sound.Writer) error { return w[0].Write(b.Samples) })
+	return err
 }

@@ -25,22 +25,31 @@ func newSet(t *testing.T) (set, dir string) {
 	return set, dir
 }
 
-// A shell stands in for the command: $2 is the output folder, and $TRUE has the true stems.
+// A script stands in for the separation, but not for eval: $2 is the output folder, and $TRUE has the true stems.
 func TestEachModeAsksAndScores(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("there is no sh")
 	}
 	set, dir := newSet(t)
 	t.Setenv("TRUE", dir)
+	program := filepath.Join(t.TempDir(), "separate")
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, "../../cmd/separate").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	standIn := "#!/bin/sh -e\n[ $1 != eval ] || exec " + program + ` "$@"` + "\nmkdir $2/mix; cd $2/mix; eval \"$SCRIPT\""
+	if err := os.WriteFile(program+".sh", []byte(standIn), 0o777); err != nil {
+		t.Fatal(err)
+	}
 	const swapped = `cp $TRUE/drums.wav .; cp $TRUE/flute.wav piano.wav; cp $TRUE/piano.wav flute.wav`
 	for _, c := range []struct{ mode, script, want string }{
-		{"blind", `test "$3 $4" = "-k 3"; ` + swapped, "trio 30.0, mean 30.00 dB"},
+		{"blind", `test "$3 $4" = "-k 3"; cp $TRUE/piano.wav stem1.wav; cp $TRUE/drums.wav stem2.wav; cp $TRUE/flute.wav stem3.wav`, "trio 30.0, mean 30.00 dB"},
 		{"examples", `test "$3 $4" = "--example drums=$TRUE/examples/drums.wav"; ` + swapped, "drums 30.0 flute -10.0 piano -10.0"},
-		{"names", `test "$3 $4" = "--stems drums"; cp $5 drums.wav; cp $5 rest.wav`, "drums 0.0 rest 0.0"},
+		{"names", `test "$3 $4" = "--stems drums"; cp $5 drums.wav; cp $5 rest.wav`, "drums 0.0 flute+piano 0.0"},
 		{"warped", `test $3 = --score; grep -q flute $4; cp $TRUE/*.wav .`, "mean 30.00 dB"},
 	} {
 		var out strings.Builder
-		err := trial{set: set, mode: c.mode, command: []string{"sh", "-ec", "mkdir $2/mix; cd $2/mix; " + c.script, "-"}}.run(t.Context(), &out)
+		t.Setenv("SCRIPT", c.script)
+		err := trial{set: set, mode: c.mode, command: []string{program + ".sh"}}.run(t.Context(), &out)
 		if got := strings.ReplaceAll(out.String(), "-0.0", "0.0"); err != nil || !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %q, %v; want %q", c.mode, got, err, c.want)
 		}

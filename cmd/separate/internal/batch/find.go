@@ -18,10 +18,12 @@ type Input struct {
 	Err  error
 }
 
-// extensions are those of the files in a folder that are taken for recordings.
-var extensions = strings.Fields(`.wav .wave .bwf .rf64 .w64 .flac .mp3 .mp2 .ogg .oga .opus
-	.aif .aiff .aifc .m4a .aac .caf .wma .wv .ape .au .mka .m4b .amr .ac3 .dsf .dff
-	.mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .mts .m2ts .wmv .flv .3gp .ogv`)
+// The extensions of the files in a folder that are taken for recordings.
+var (
+	audioExtensions = strings.Fields(`.wav .wave .bwf .rf64 .w64 .flac .mp3 .mp2 .ogg .oga .opus
+		.aif .aiff .aifc .m4a .aac .caf .wma .wv .ape .au .mka .m4b .amr .ac3 .dsf .dff`)
+	videoExtensions = strings.Fields(".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .mts .m2ts .wmv .flv .3gp .ogv")
+)
 
 // Find returns the recordings that the arguments name, each once, and warnings.
 // A folder stands for the recordings anywhere under it, in the order of their
@@ -37,7 +39,7 @@ func Find(args, guides []string) (inputs []Input, warnings []string) {
 	}
 	for _, arg := range Expand(args) {
 		found, holder := []Input{{Path: arg}}, filepath.Dir(identity(arg))
-		if arg != "-" && isFolder(arg) {
+		if arg != "-" && IsFolder(arg) {
 			found, holder = walk(arg, isGuide), identity(arg)
 		} else if outdir.IsOutput(arg) {
 			leftOut = append(leftOut, found...)
@@ -104,10 +106,10 @@ func walk(root string, isGuide map[string]bool) (inputs []Input) {
 		for _, entry := range entries {
 			path := filepath.Join(dir, entry.Name())
 			switch {
-			case strings.HasPrefix(entry.Name(), ".") || !isFolder(path) && !IsRecording(path) || seen[identity(path)]:
+			case strings.HasPrefix(entry.Name(), ".") || !IsFolder(path) && !IsRecording(path) || seen[identity(path)]:
 			case isGuide[identity(path)]:
 				guides++
-			case isFolder(path):
+			case IsFolder(path):
 				enter(path)
 			case outdir.IsOutput(path):
 				results++
@@ -131,14 +133,20 @@ func walk(root string, isGuide map[string]bool) (inputs []Input) {
 // IsRecording reports whether a file in a folder is taken for a recording, by its
 // extension. A broken link is a recording that will fail.
 func IsRecording(path string) bool {
-	if !slices.Contains(extensions, strings.ToLower(filepath.Ext(path))) {
+	if !slices.Contains(audioExtensions, strings.ToLower(filepath.Ext(path))) && !IsVideo(path) {
 		return false
 	}
 	info, err := os.Stat(path)
 	return err != nil || info.Mode().IsRegular()
 }
 
-func isFolder(path string) bool {
+// IsVideo reports whether a file has the extension of a video.
+func IsVideo(path string) bool {
+	return slices.Contains(videoExtensions, strings.ToLower(filepath.Ext(path)))
+}
+
+// IsFolder reports whether a path is a folder, or a link to one.
+func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
