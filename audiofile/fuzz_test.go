@@ -1,6 +1,7 @@
 package audiofile
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -65,6 +66,14 @@ func FuzzFLACFrames(f *testing.F) {
 func FuzzOggPages(f *testing.F) {
 	f.Add(tiny(f, "-f ogg -c:a libvorbis -ar 8000 -ac 1 -t 0.2 -page_duration 30000"))
 	f.Fuzz(func(t *testing.T, data []byte) { fuzzDecoder(t, decodeVorbis, withChecksums(data)) })
+}
+
+// Package vorbis would ask for 16 GiB.
+func TestACodebookWithoutEntriesIsRefused(t *testing.T) {
+	file := read(t, encode(t, "-f ogg -c:a libvorbis"))
+	const entriesAt = len("\x05vorbis") + 1 + 3 + 2
+	clear(file[bytes.Index(file, []byte("\x05vorbis"))+entriesAt:][:3])
+	wantError(t, save(t, withChecksums(file)), "a codebook is impossible")
 }
 
 // withChecksums returns a copy in which each page has its checksum, so that a change gets past that.

@@ -94,10 +94,15 @@ func (s *vorbisStream) decode(page oggPage, out *decoded) error {
 	return out.Write(samples)
 }
 
-// vorbisComments is the type of the second header.
-const vorbisComments = 3
+// The types of the second header and of the third.
+const vorbisComments, vorbisSetup = 3, 5
 
 func (s *vorbisStream) readHeader(packet []byte, out *decoded) error {
+	if packet[0] == vorbisSetup {
+		if err := checkCodebooks(packet); err != nil {
+			return err
+		}
+	}
 	if err := recovered(func() error { return s.decoder.ReadHeader(packet) }); err != nil {
 		return err
 	}
