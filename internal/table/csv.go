@@ -1,30 +1,34 @@
 package table
 
 import (
+	"bufio"
 	"io"
 	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
-
-	"separate/internal/parallel"
 )
 
-// A Writer writes CSV cell by cell. It holds the text until Flush.
+// A Writer writes CSV cell by cell. Flush reports any error.
 type Writer struct {
-	out   io.Writer
-	text  []byte
-	cells int // in the current row
+	out   *bufio.Writer
+	inRow bool
 }
 
 // NewWriter returns a writer to w.
-func NewWriter(w io.Writer) *Writer { return &Writer{out: w} }
+func NewWriter(w io.Writer) *Writer { return &Writer{out: bufio.NewWriterSize(w, 64<<10)} }
 
-func (w *Writer) startCell() {
-	if w.cells > 0 {
-		w.text = append(w.text, ',')
+// nextCell returns room for the text of a cell, after its comma.
+func (w *Writer) nextCell() []byte {
+	if w.inRow {
+		return append(w.out.AvailableBuffer(), ',')
 	}
-	w.cells++
+	return w.out.AvailableBuffer()
+}
+
+func (w *Writer) add(cell []byte) {
+	_, _ = w.out.Write(cell)
+	w.inRow = true
 }
 
 // Text adds cells of text. One that a spreadsheet would run as a formula gets
@@ -37,34 +41,26 @@ func (w *Writer) Text(cells ...string) {
 		if strings.ContainsAny(cell, ",;\t\"\r\n") {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 		}
-		w.startCell()
-		w.text = append(w.text, cell...)
+		w.add(append(w.nextCell(), cell...))
 	}
 }
 
 // Float32 adds a cell with the fewest digits that read back as v.
 func (w *Writer) Float32(v float32) {
-	w.startCell()
-	w.text = strconv.AppendFloat(w.text, float64(v), 'g', -1, 32)
+	w.add(strconv.AppendFloat(w.nextCell(), float64(v), 'g', -1, 32))
 }
 
 // Float64 adds a cell with the fewest digits that read back as v.
-func (w *Writer) Float64(v float64) {
-	w.startCell()
-	w.text = strconv.AppendFloat(w.text, v, 'g', -1, 64)
-}
+func (w *Writer) Float64(v float64) { w.add(strconv.AppendFloat(w.nextCell(), v, 'g', -1, 64)) }
 
 // EndRow ends the row.
 func (w *Writer) EndRow() {
-	w.text, w.cells = append(w.text, '\n'), 0
+	_ = w.out.WriteByte('\n')
+	w.inRow = false
 }
 
-// Flush writes the text so far.
-func (w *Writer) Flush() error {
-	_, err := w.out.Write(w.text)
-	w.text = w.text[:0]
-	return err
-}
+// Flush writes what is left.
+func (w *Writer) Flush() error { return w.out.Flush() }
 
 // isFormula reports whether a cell, past any apostrophes and spaces, starts as
 // a formula does and is not just a signed number.
@@ -98,29 +94,12 @@ func WriteCSV(w io.Writer, labels Labels, m mat.Matrix) error {
 	out.Text(labels.Corner)
 	out.Text(labels.Columns...)
 	out.EndRow()
-	// Finding the digits takes the time, so blocks of rows are spelled on all cores.
-	blocks, height := make([]Writer, 8), max(blockCells/(cols+1), 1)
-	for top := 0; top < rows; top += len(blocks) * height {
-		parallel.Each(len(blocks), func(b int) {
-			block := Writer{text: blocks[b].text[:0]} // a copy, off the others' cache lines
-			for i := top + b*height; i < min(top+(b+1)*height, rows); i++ {
-				block.Text(labels.Rows[i])
-				for j := range cols {
-					block.Float32(float32(m.At(i, j)))
-				}
-				block.EndRow()
-			}
-			blocks[b] = block
-		})
-		for _, block := range blocks {
-			out.text = append(out.text, block.text...)
+	for i := range rows {
+		out.Text(labels.Rows[i])
+		for j := range cols {
+			out.Float32(float32(m.At(i, j)))
 		}
-		if err := out.Flush(); err != nil {
-			return err
-		}
+		out.EndRow()
 	}
 	return out.Flush()
 }
-
-// blockCells is about the number of cells that one core spells at a time.
-const blockCells = 1 << 13

@@ -22,9 +22,9 @@ type Row struct {
 	Cells []string // without the spaces around them, up to the last that is not empty
 }
 
-// Cell returns cell i, counted from 0, or "" past the end of the row.
+// Cell returns cell i, counted from 0, or "" outside the row.
 func (r Row) Cell(i int) string {
-	if i >= len(r.Cells) {
+	if i < 0 || i >= len(r.Cells) {
 		return ""
 	}
 	return r.Cells[i]

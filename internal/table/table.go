@@ -109,37 +109,53 @@ func (s *Sheet) table(layout Layout) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := p.emptyTable()
-	s.findMarks(p.first, p.values)
-	var lines []int
-	byRow := &nmf.Matrix{Rows: len(p.values)} // the transpose, which grows at its end
-	for row := range s.Rows() {
-		if row.Line < p.first {
-			continue
-		}
-		if len(byRow.Data)+byRow.Rows > MaxCells {
-			return nil, errTooManyCells
-		}
-		if byRow.Data, err = s.appendValues(byRow.Data, row, p); err != nil {
-			return nil, err
-		}
-		byRow.Cols, lines = byRow.Cols+1, append(lines, row.Line)
-		if p.label >= 0 {
-			t.Rows = append(t.Rows, strings.Clone(row.Cell(p.label))) // not a slice of the whole line
+	rows, err := s.readRows(p)
+	if err != nil {
+		return nil, err
+	}
+	cols := side{values: rows.values.Transposed(), place: func(j int) string { return p.columnName(p.values[j]) }}
+	if p.header.Cells != nil {
+		for _, j := range p.values {
+			cols.names = append(cols.names, p.header.Cell(j))
 		}
 	}
-	t.Values = byRow.Transposed()
-	rows := side{byRow, t.Rows, func(i int) string { return fmt.Sprint("row ", lines[i]) }}
-	cols := side{t.Values, t.Columns, func(j int) string { return p.columnName(p.values[j]) }}
 	keptRows, errRows := rows.withoutSums(cols, layout.Totals)
 	keptCols, errCols := cols.withoutSums(rows, layout.Totals)
 	if err := cmp.Or(doubt(rows, cols, layout), errRows, errCols); err != nil {
 		return nil, err
 	}
+	t := &Table{Labels: Labels{p.header.Cell(p.label), pick(rows.names, keptRows), pick(cols.names, keptCols)}, Values: cols.values}
 	if len(keptRows)*len(keptCols) < len(t.Values.Data) {
-		t.Values, t.Rows, t.Columns = t.Values.PickRows(keptRows).PickCols(keptCols), pick(t.Rows, keptRows), pick(t.Columns, keptCols)
+		t.Values = t.Values.PickRows(keptRows).PickCols(keptCols)
+	}
+	for _, j := range p.ignored {
+		t.Warnings = append(t.Warnings, p.columnName(j)+" holds text and is left out")
 	}
 	return t, nil
+}
+
+// readRows returns the values and labels below the header.
+func (s *Sheet) readRows(p *plan) (rows side, err error) {
+	s.findMarks(p.first, p.values)
+	var lines []int
+	m := &nmf.Matrix{Rows: len(p.values)} // the transpose, which grows at its end
+	for row := range s.Rows() {
+		if row.Line < p.first {
+			continue
+		}
+		if len(m.Data)+m.Rows > MaxCells {
+			return rows, errTooManyCells
+		}
+		if m.Data, err = s.appendValues(m.Data, row, p); err != nil {
+			return rows, err
+		}
+		m.Cols++
+		lines = append(lines, row.Line)
+		if p.label >= 0 {
+			rows.names = append(rows.names, strings.Clone(row.Cell(p.label))) // not a slice of the whole line
+		}
+	}
+	return side{m, rows.names, func(i int) string { return fmt.Sprint("row ", lines[i]) }}, nil
 }
 
 func pick(names []string, places []int) []string {
@@ -147,23 +163,6 @@ func pick(names []string, places []int) []string {
 		return nil
 	}
 	return matrix.Pick(names, places)
-}
-
-// emptyTable returns what the header says of the table.
-func (p *plan) emptyTable() *Table {
-	t := &Table{}
-	if p.label >= 0 {
-		t.Corner = p.header.Cell(p.label)
-	}
-	if p.header.Cells != nil {
-		for _, j := range p.values {
-			t.Columns = append(t.Columns, p.header.Cell(j))
-		}
-	}
-	for _, j := range p.ignored {
-		t.Warnings = append(t.Warnings, p.columnName(j)+" holds text and is left out")
-	}
-	return t
 }
 
 func (p *plan) columnName(j int) string {

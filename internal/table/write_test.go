@@ -47,21 +47,6 @@ func TestCSVReadsBackExactly(t *testing.T) {
 	})
 }
 
-func TestLongCSVKeepsItsOrder(t *testing.T) {
-	m := nmf.NewMatrix(5*blockCells+1, 2)
-	for i := range m.Data {
-		m.Data[i] = float32(i)
-	}
-	var file bytes.Buffer
-	if err := WriteCSV(&file, Labels{Corner: "row"}, m); err != nil {
-		t.Fatal(err)
-	}
-	got, err := Parse(file.Bytes(), Layout{})
-	if err != nil || !reflect.DeepEqual(got.Values, m) || !slices.Equal(got.Rows, Numbers(1, m.Rows)) {
-		t.Errorf("it reads back otherwise: %v", err)
-	}
-}
-
 func TestLabelsStayText(t *testing.T) {
 	var file bytes.Buffer
 	w := NewWriter(&file)
