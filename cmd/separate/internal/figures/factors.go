@@ -29,7 +29,7 @@ func (o *Overview) factorisation() *plot.Figure {
 		h.Y.Ticks, w.X.Ticks = everyFifth(h.Y.Ticks), everyFifth(w.X.Ticks)
 	case rank > mostCurvesAlone:
 		h.Y.Ticks, w.X.Ticks = o.stemTicks(), o.stemTicks()
-		h.Y.Label, w.X.Label = "Components", "Components, by stem and note"
+		h.Y.Label, w.X.Label = "Components", "By stem and note"
 	}
 	above := min(90+40*rank, 410)
 	return &plot.Figure{

@@ -5,7 +5,7 @@
 // ([Figure]), a second scale and labels that never touch ([Axis]), and a [Heat]
 // map and a [Line] that are reduced to the pixels they cover, peaks kept, so
 // that a picture costs the same for any size of data. Lengths are in pixels,
-// which SVG and PDF take as points.
+// which SVG takes as points.
 package plot
 
 import (
@@ -26,6 +26,8 @@ type Figure struct {
 	Heights, Widths []float64  // shares of the rows and of the columns; nil: equal
 	Width, Height   int        // 0: 1600 by 1000
 	FontSize        float64    // scales margins and lines too; 0: 18
+
+	inPrint bool
 }
 
 // Single returns a figure of one chart.
@@ -37,7 +39,11 @@ func (f *Figure) size() (width, height vg.Length) {
 
 func (f *Figure) draw(page vg.CanvasSizer) {
 	s := newStyles(vg.Length(cmp.Or(f.FontSize, 18)))
-	c := draw.Crop(draw.New(page), s.em, -s.em, s.em, -s.em)
+	margin := s.em
+	if f.inPrint { // no letter may be smaller, and the page has margins of its own
+		s.small.Font.Size, margin = s.em, s.em/8
+	}
+	c := draw.Crop(draw.New(page), margin, -margin, margin, -margin)
 	c.Max.Y = s.heading(s.title, f.Title, f.Subtitle, f.Keys, c)
 
 	// A row or a column gets the widest margins that its charts need, and the frames share what is left.

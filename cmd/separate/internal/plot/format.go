@@ -53,8 +53,9 @@ func (f *Figure) Write(w io.Writer, format Format) (err error) {
 			_, err = mendSVG.WriteString(w, file.String())
 		}
 	case PDF:
-		c := newPDF(f.size())
-		f.draw(c)
+		page := f.onPage()
+		c := newPDF(page.size())
+		page.draw(c)
 		_, err = c.WriteTo(w)
 	default:
 		err = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, f.Image())

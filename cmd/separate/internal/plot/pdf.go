@@ -2,6 +2,7 @@ package plot
 
 import (
 	"image"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,7 +15,30 @@ import (
 	"gonum.org/v1/plot/vg/vgpdf"
 )
 
-// A pdf is gonum's PDF canvas with its text and its images mended.
+// A PDF picture fits the text of LaTeX's article class, which is narrower than that of most documents.
+const (
+	textWidth, textHeight = 343, 500 // in points, with room for a caption
+	labelSize             = 8.1      // in points
+	pixel                 = 1.0 / 3  // in points
+)
+
+// onPage returns the figure as it is laid out for a PDF file: as wide as a text, and taller than
+// on a screen, as its letters are larger. Only a figure of very many rows is taller than a page.
+func (f Figure) onPage() *Figure {
+	const stretch, headingLines, leastRowLines, goodRowLines, leastWidth = 1.4, 8, 3.5, 6, 0.5
+	width, height := f.size()
+	withRowsOf := func(lines float64) float64 { return labelSize * (headingLines + lines*float64(len(f.Charts))) }
+	points := max(stretch*textWidth*float64(height/width), withRowsOf(goodRowLines))
+	points = max(min(points, textHeight), withRowsOf(leastRowLines))
+	f.Widths = slices.Clone(f.Widths)
+	for i, share := range f.Widths { // a narrow chart needs room for its title
+		f.Widths[i] = max(share, leastWidth*slices.Max(f.Widths))
+	}
+	f.Width, f.Height, f.FontSize, f.inPrint = textWidth/pixel, round(points/pixel), labelSize/pixel, true
+	return &f
+}
+
+// A pdf is gonum's PDF canvas, measured in pixels, with its text and its images mended.
 type pdf struct {
 	*vgpdf.Canvas
 	widths map[int]bool // of the images so far
@@ -29,7 +53,14 @@ var repeatable = sync.OnceFunc(func() {
 
 func newPDF(width, height vg.Length) pdf {
 	repeatable()
-	return pdf{vgpdf.New(width, height), map[int]bool{}}
+	c := pdf{vgpdf.New(width*pixel, height*pixel), map[int]bool{}}
+	c.Scale(pixel, pixel)
+	return c
+}
+
+func (c pdf) Size() (width, height vg.Length) {
+	width, height = c.Canvas.Size()
+	return width / pixel, height / pixel
 }
 
 // DrawImage turns the image over, as vgpdf draws it upside down. It also gives

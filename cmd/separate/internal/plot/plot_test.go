@@ -11,10 +11,12 @@ import (
 	"math"
 	"os/exec"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/recorder"
 	"gonum.org/v1/plot/vg/vgimg"
 	"pgregory.net/rapid"
 
@@ -187,6 +189,30 @@ func TestFramesLineUpWhateverTheirLabels(t *testing.T) {
 	}
 }
 
+// A recording is a canvas of a figure's size that lists what is drawn.
+type recording struct {
+	*recorder.Canvas
+	figure *Figure
+}
+
+func (r recording) Size() (width, height vg.Length) { return r.figure.size() }
+
+func TestPDFLettersAreOfEightPointsOrMore(t *testing.T) {
+	chart := &Chart{Title: "a", X: Axis{Label: "x"}, Layers: []Layer{Line{Name: "b", X: []float64{0, 1}, Y: []float64{0, 1}}}}
+	page := (&Figure{Title: "c", Subtitle: "d", FontSize: 14, Charts: [][]*Chart{{chart}}}).onPage()
+	var drawn recorder.Canvas
+	page.draw(recording{&drawn, page})
+	var sizes []vg.Length
+	for _, action := range drawn.Actions {
+		if text, ok := action.(*recorder.FillString); ok && strings.TrimSpace(text.String) != "" {
+			sizes = append(sizes, text.Font.Size*343/vg.Length(page.Width))
+		}
+	}
+	if len(sizes) < 8 || slices.Min(sizes) < 8 {
+		t.Errorf("the letters have %v points", sizes)
+	}
+}
+
 func TestPDFLooksLikeThePNGAndRepeats(t *testing.T) {
 	chart := func(data ...float32) []*Chart {
 		return []*Chart{{Title: "Y ≈ WH − é", Layers: []Layer{Heat{Data: &nmf.Matrix{Rows: 2, Cols: 2, Data: data}, Bar: "v"}}}}
@@ -199,7 +225,7 @@ func TestPDFLooksLikeThePNGAndRepeats(t *testing.T) {
 			t.Fatal("two files differ, or ", err)
 		}
 	}
-	cmd := exec.CommandContext(t.Context(), "pdftoppm", "-png", "-r", "72")
+	cmd := exec.CommandContext(t.Context(), "pdftoppm", "-png", "-r", "216")
 	if cmd.Err != nil {
 		t.Skip("pdftoppm is not installed")
 	}
@@ -209,9 +235,12 @@ func TestPDFLooksLikeThePNGAndRepeats(t *testing.T) {
 	if err := errors.Join(err, errPNG); err != nil {
 		t.Fatal(err)
 	}
-	want, wrong := figure.Image(), 0
-	for y := range figure.Height {
-		for x := range figure.Width {
+	want, wrong := figure.onPage().Image(), 0
+	if got.Bounds().Dx() != 3*343 {
+		t.Fatalf("the page is %d thirds of a point wide, want 343 points", got.Bounds().Dx())
+	}
+	for y := range want.Bounds().Dy() {
+		for x := range want.Bounds().Dx() {
 			if r, _, _, _ := got.At(x, y).RGBA(); math.Abs(float64(r>>8)-float64(want.RGBAAt(x, y).R)) > 128 {
 				wrong++
 			}

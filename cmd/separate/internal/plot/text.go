@@ -52,11 +52,23 @@ func shortened(style text.Style, s string, room vg.Length) string {
 	return string(runes[:n]) + "…"
 }
 
+// wrapped breaks text between its words into lines that fit.
+func wrapped(style text.Style, s string, room vg.Length) (lines []string) {
+	for word := range strings.FieldsSeq(s) {
+		if last := len(lines) - 1; last >= 0 && style.Width(lines[last]+" "+word) <= room {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}
+
 // heading writes titles and a legend from the top left corner of c, and returns
 // the height at which they end. gonum's own legend is a column that covers the data.
 func (s styles) heading(style text.Style, title, subtitle string, keys []Key, c draw.Canvas) vg.Length {
 	y, room := c.Max.Y, c.Size().X
-	for _, line := range []string{title, subtitle} {
+	for _, line := range append([]string{title}, wrapped(s.plain, subtitle, room)...) {
 		if line != "" {
 			c.FillText(style, vg.Point{X: c.Min.X, Y: y - 0.65*style.Font.Size}, shortened(style, line, room))
 			y -= 1.5 * style.Font.Size
