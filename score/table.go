@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"separate/internal/pitch"
 	"separate/internal/table"
 	"separate/internal/times"
@@ -122,8 +124,8 @@ func (r *tableReader) readUnits(cells []string) bool {
 
 var (
 	anySeparator = regexp.MustCompile("[,;\t]")
-	// unmistakable matches a time as a clock shows it, or as WriteTable writes it.
-	unmistakable = regexp.MustCompile(`:|\.\d{4}$`)
+	// asWritten matches a time as WriteTable writes it.
+	asWritten = regexp.MustCompile(`\.\d{4}$`)
 )
 
 func isTime(cell string) bool {
@@ -190,6 +192,9 @@ func (r *tableReader) add(row table.Row) error {
 		}
 	}
 	i := r.score.Index(name)
+	if i < 0 && !asWritten.MatchString(row.Cell(r.columns[start].at)) { // in a table of ours, each spelling is a stem
+		i = slices.IndexFunc(r.score.Parts, func(p Part) bool { return samePart(p.Name, name) })
+	}
 	if i < 0 {
 		i, r.score.Parts = len(r.score.Parts), append(r.score.Parts, Part{Name: name, inSamples: r.inSamples})
 	}
@@ -201,6 +206,12 @@ func (r *tableReader) add(row table.Row) error {
 		return errTooManyNotes
 	}
 	return nil
+}
+
+// samePart reports whether two names differ only as typing does: in letter case, in width, or by a full stop.
+func samePart(a, b string) bool {
+	plain := func(name string) string { return strings.TrimSuffix(width.Fold.String(name), ".") }
+	return strings.EqualFold(plain(a), plain(b))
 }
 
 const otherUnits = "if the times are not in seconds, name the columns start_ms and end_ms, or start_samples_44100 and end_samples_44100"
@@ -227,7 +238,7 @@ func (r *tableReader) note(row table.Row) (n Note, err error) {
 		if n.End > MaxSeconds {
 			return n, fmt.Errorf("a note ends at %g s, past the limit of %d hours; %s", n.End, MaxSeconds/3600, otherUnits)
 		}
-		if !unmistakable.MatchString(row.Cell(r.columns[start].at)) {
+		if cell := row.Cell(r.columns[start].at); !asWritten.MatchString(cell) && !strings.Contains(cell, ":") {
 			r.lengths = append(r.lengths, n.End-n.Start)
 		}
 	}

@@ -104,7 +104,7 @@ func checksum(p score.Part) (sum float64) {
 }
 
 func TestTableReadsBack(t *testing.T) {
-	names := []string{"violin", "=1+1", "a,b", `say "hi"`, "a;b;c;d;e;f", "1,5", "start", "Flöte", "'quoted", "# 1", "-"}
+	names := []string{"violin", "violin.", "=1+1", "a,b", `say "hi"`, "a;b;c;d;e;f", "1,5", "start", "Flöte", "'quoted", "# 1", "-"}
 	note := rapid.Custom(func(t *rapid.T) score.Note {
 		start := rapid.Float64Range(0, 4000).Draw(t, "start")
 		return score.Note{
@@ -133,6 +133,13 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("the error is not one line: %q", err)
 		}
 	})
+}
+
+func TestAPartMayBeTypedInSeveralWays(t *testing.T) {
+	s, err := score.Read(strings.NewReader("0,1,60,Vln\n1,2,62,vln.\n2,3,64,Ｖｌｎ\n"))
+	if err != nil || len(s.Parts) != 1 {
+		t.Errorf("got %+v, %v", s, err)
+	}
 }
 
 func TestParsePitch(t *testing.T) {

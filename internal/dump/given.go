@@ -51,16 +51,9 @@ func factorOf(t *table.Table, byFrequency bool) (Factor, error) {
 	if !byFrequency && !byTime {
 		return f, nil
 	}
-	// As a sheet of their own, the labels show which mark is their decimal one.
-	sheet, err := table.ParseSheet([]byte(strings.Join(t.Rows, "\t0\n") + "\t0"))
+	labels, err := t.RowNumbers()
 	if err != nil {
-		return f, err
-	}
-	labels := make([]float64, len(t.Rows))
-	for i, text := range t.Rows {
-		if labels[i], err = sheet.Number(text); err != nil {
-			return f, fmt.Errorf("the first column must hold frequencies in Hz, or times in seconds: %w", err)
-		}
+		return f, fmt.Errorf("the first column must hold frequencies in Hz, or times in seconds: %w", err)
 	}
 	if len(labels) < 2 && !byTime {
 		return f, nil // no spectrum has one row

@@ -149,6 +149,18 @@ func TestWhatMayNotBeValuesIsAskedAbout(t *testing.T) {
 	}
 }
 
+func TestLabelsAreNumbersAsTheValuesAre(t *testing.T) {
+	for _, text := range []string{"hz,a\n875,0.5\n1125,2\n", "hz;a\n875;0,5\n1.125;2\n", "hz,a\n875,0.5\n\"1,125\",2\n", "hz\ta\n875,0\t5\n1.125\t2\n"} {
+		table, err := Parse([]byte(text), Layout{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := table.RowNumbers(); err != nil || fmt.Sprint(got) != "[875 1125]" {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
+
 func TestHugeFileIsRefusedUnread(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "huge.csv")
 	if err := os.WriteFile(path, nil, 0o600); err != nil {

@@ -43,6 +43,24 @@ type Table struct {
 	Labels
 	Values   *nmf.Matrix
 	Warnings []string // what was left out
+
+	sheet *Sheet // nil for a NumPy file
+}
+
+// RowNumbers reads the row labels as numbers, with the decimal mark that they and the values show.
+func (t *Table) RowNumbers() (numbers []float64, err error) {
+	if t.Rows == nil {
+		return nil, nil
+	}
+	sheet := *t.sheet
+	for _, label := range t.Rows {
+		sheet.marks |= decimalMark(label)
+	}
+	numbers = make([]float64, len(t.Rows))
+	for i := 0; i < len(numbers) && err == nil; i++ {
+		numbers[i], err = sheet.Number(t.Rows[i])
+	}
+	return numbers, err
 }
 
 // ReadFile is Load and then Parse.
@@ -125,6 +143,7 @@ func (s *Sheet) table(layout Layout) (*Table, error) {
 		return nil, err
 	}
 	t := &Table{Labels: Labels{p.header.Cell(p.label), pick(rows.names, keptRows), pick(cols.names, keptCols)}, Values: cols.values}
+	t.sheet = &Sheet{separator: s.separator, marks: s.marks} // without the text
 	if len(keptRows)*len(keptCols) < len(t.Values.Data) {
 		t.Values = t.Values.PickRows(keptRows).PickCols(keptCols)
 	}

@@ -41,7 +41,7 @@ func TestCSVReadsBackExactly(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, err := Parse(file.Bytes(), Layout{})
-		if err != nil || !reflect.DeepEqual(got, &Table{Labels: labels, Values: m}) {
+		if err != nil || !reflect.DeepEqual(got, &Table{Labels: labels, Values: m, sheet: got.sheet}) {
 			t.Fatalf("%q read as %+v, %v", &file, got, err)
 		}
 	})
