@@ -63,9 +63,24 @@ func FuzzFLACFrames(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) { fuzzDecoder(t, decodeFLAC, data) })
 }
 
+// The second page stays as it is: it has the setup header, which is package vorbis's to read.
 func FuzzOggPages(f *testing.F) {
-	f.Add(tiny(f, "-f ogg -c:a libvorbis -ar 8000 -ac 1 -t 0.2 -page_duration 30000"))
-	f.Fuzz(func(t *testing.T, data []byte) { fuzzDecoder(t, decodeVorbis, withChecksums(data)) })
+	pages := bytes.SplitAfterN(tiny(f, "-f ogg -c:a libvorbis -ar 8000 -ac 1 -t 0.3 -page_duration 30000"), []byte("OggS"), 4)
+	f.Add(slices.Concat(pages[0], pages[1]), pages[3])
+	f.Fuzz(func(t *testing.T, first, later []byte) {
+		fuzzDecoder(t, decodeVorbis, withChecksums(slices.Concat(first, pages[2], later)))
+	})
+}
+
+func TestAWrongCountOfCommentsDoesNoHarm(t *testing.T) {
+	path := encode(t, "-f ogg -c:a libvorbis")
+	want, _ := load(t, path)
+	file := read(t, path)
+	vendor := file[bytes.Index(file, []byte("\x03vorbis"))+len("\x03vorbis"):]
+	copy(vendor[4+vendor[0]:], "\xFF\xFF\xFF\xFF")
+	if got, _ := load(t, save(t, withChecksums(file))); distance(got.Samples, want.Samples) > 0 {
+		t.Error("the samples differ")
+	}
 }
 
 // Package vorbis would ask for 16 GiB.

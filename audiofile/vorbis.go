@@ -98,7 +98,13 @@ func (s *vorbisStream) decode(page oggPage, out *decoded) error {
 const vorbisComments, vorbisSetup = 3, 5
 
 func (s *vorbisStream) readHeader(packet []byte, out *decoded) error {
-	if packet[0] == vorbisSetup {
+	switch packet[0] {
+	case vorbisComments:
+		if out.writer == nil {
+			out.place = parsePlace(comment(packet, placeField))
+		}
+		packet = append([]byte("\x03vorbis"), commentBlock(nil)...) // package vorbis makes room for as many as are claimed
+	case vorbisSetup:
 		if err := checkCodebooks(packet); err != nil {
 			return err
 		}
@@ -109,9 +115,6 @@ func (s *vorbisStream) readHeader(packet []byte, out *decoded) error {
 	format := sound.Format{Rate: s.decoder.SampleRate(), Channels: s.decoder.Channels()}
 	if format.Channels > 2 {
 		return foreign("Ogg Vorbis with more than two channels")
-	}
-	if out.writer == nil && packet[0] == vorbisComments {
-		out.place = parsePlace(comment(packet, placeField))
 	}
 	if !s.decoder.HeadersRead() {
 		return nil
