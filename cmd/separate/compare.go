@@ -14,9 +14,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"separate"
+	"separate/cmd/separate/internal/batch"
+	"separate/cmd/separate/internal/eval"
 	"separate/cmd/separate/internal/job"
 	"separate/internal/dump"
 	"separate/internal/usage"
+	"separate/metric"
 	"separate/nmf"
 )
 
@@ -29,6 +32,7 @@ const (
 type compareFlags struct {
 	mixFlags
 	solver      solverFlags
+	truths      []string
 	ranks       []int
 	divergences []nmf.Divergence
 }
@@ -41,13 +45,15 @@ func newCompareCommand() *cobra.Command {
 		Long: `Fit a recording by the textbook recipe at each rank under each divergence, and
 say how near WH comes to Y. The table and the plot go to DIR/NAME-compare/.`,
 		Example: `  separate compare --rank 1-6 melody.wav
-  separate compare --rank 4,8,16 --divergence kl,is --divergence 0.5,0.5 mix.wav`,
+  separate compare --rank 4,8,16 --divergence kl,is --divergence 0.5,0.5 mix.wav
+  separate compare --rank 10,20,40 --divergence kl,is --truth true-stems mix.wav`,
 		Args: oneArgument("one recording"),
 		RunE: f.run,
 	}
 	addGroup(cmd, "Everyday flags", func(set *pflag.FlagSet) {
 		set.Var(each(f.addRanks), "rank", "`LIST`: of ranks, such as 2-4,8")
 		set.Var(each(f.addDivergences), "divergence", "`LIST`: of kl, is, euclidean, or one ALPHA,BETA; repeat")
+		set.StringArrayVarP(&f.truths, "truth", "t", nil, "`DIR` of true stems: also say how well each fit separates")
 		f.defineOut(set)
 		f.definePassage(set)
 		f.definePictures(set)
@@ -109,12 +115,20 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	files := eval.Files{Warn: func(text string) { c.note("separate: warning: %s", text) }}
+	defer files.Close()
+	var truths []metric.Stem
+	if f.truths != nil {
+		if truths, err = files.TrueStems(cmd.Context(), batch.Expand(f.truths)); err != nil {
+			return err
+		}
+	}
 	j, err := job.OpenComparison(cmd.Context(), path, settings)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	j.Progress = func(p separate.Progress) { c.progress(path, p) }
-	comparison, err := j.Compare(cmd.Context(), f.ranks, f.divergences)
+	comparison, err := j.Compare(cmd.Context(), f.ranks, f.divergences, truths)
 	c.clear()
 	if err := errors.Join(err, j.Close()); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -130,9 +144,17 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 
 func printComparison(w io.Writer, c *job.Comparison) error {
 	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	say(columns, "divergence\trank\titerations\tloss\tSNR of WH\tlog distance\t")
+	heading := "divergence\trank\titerations\tloss\tSNR of WH\tlog distance\t"
+	if c.Trials[0].Gain != nil {
+		heading += "gain\t"
+	}
+	say(columns, "%s", heading)
 	for _, t := range c.Trials {
-		say(columns, "%v\t%d\t%d\t%.5g\t%.1f dB\t%.1f dB\t", t.Divergence, t.Rank, t.Iterations, t.Loss, t.SNR, t.LogDistance)
+		row := fmt.Sprintf("%v\t%d\t%d\t%.5g\t%.1f dB\t%.1f dB\t", t.Divergence, t.Rank, t.Iterations, t.Loss, t.SNR, t.LogDistance)
+		if t.Gain != nil {
+			row += fmt.Sprintf("%.1f dB\t", *t.Gain)
+		}
+		say(columns, "%s", row)
 	}
 	err := columns.Flush()
 	say(w, "Table: %s", filepath.Join(c.Folder, c.Files[0]))

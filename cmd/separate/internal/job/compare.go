@@ -15,6 +15,7 @@ import (
 	"separate/internal/dump"
 	"separate/internal/matrix"
 	"separate/internal/table"
+	"separate/metric"
 	"separate/nmf"
 )
 
@@ -30,6 +31,8 @@ type Trial struct {
 	// LogDistance is the RMS of the difference of Y and WH in dB, in which
 	// quiet bins count as much as loud ones.
 	LogDistance float64 `json:"log_distance_db"`
+	// Gain is the mean SI-SDR gain, with each component given to the true stem that it holds most of. It is nil without true stems.
+	Gain *float64 `json:"si_sdr_gain,omitempty"`
 
 	curve []float64
 }
@@ -48,16 +51,19 @@ func OpenComparison(ctx context.Context, path string, s *Settings) (*Job, error)
 }
 
 // Compare fits the recording at each rank under each divergence, and writes a
-// table and a plot of the results.
-func (j *Job) Compare(ctx context.Context, ranks []int, divergences []nmf.Divergence) (*Comparison, error) {
+// table and a plot of the results. There may be no true stems.
+func (j *Job) Compare(ctx context.Context, ranks []int, divergences []nmf.Divergence, truths []metric.Stem) (*Comparison, error) {
 	format, err := plot.ParseFormat(j.settings.Output.PictureFormat)
 	if err != nil {
+		return nil, err
+	}
+	if truths, err = j.passagesOf(truths); err != nil {
 		return nil, err
 	}
 	c := &Comparison{Folder: j.folder.Path(), Files: []string{"compare.csv", "compare." + format.String()}}
 	for _, divergence := range divergences {
 		for _, rank := range ranks {
-			trial, err := j.try(ctx, rank, divergence)
+			trial, err := j.try(ctx, rank, divergence, truths)
 			if err != nil {
 				return nil, err
 			}
@@ -80,7 +86,7 @@ func (j *Job) Compare(ctx context.Context, ranks []int, divergences []nmf.Diverg
 // measuredSize is the most values of Y on which a fit is measured.
 const measuredSize = 1 << 23
 
-func (j *Job) try(ctx context.Context, rank int, divergence nmf.Divergence) (Trial, error) {
+func (j *Job) try(ctx context.Context, rank int, divergence nmf.Divergence, truths []metric.Stem) (Trial, error) {
 	t := Trial{Divergence: divergence, Rank: rank}
 	o, err := j.options()
 	if err != nil {
@@ -105,8 +111,13 @@ func (j *Job) try(ctx context.Context, rank int, divergence nmf.Divergence) (Tri
 	if err != nil {
 		return t, err
 	}
-	t.SNR, t.LogDistance = distances(y.Data, m.WH(frames).Data, m.Power)
-	return t, nil
+	wh := m.WH(frames)
+	t.SNR, t.LogDistance = distances(y.Data, wh.Data, m.Power)
+	if truths != nil {
+		t.Gain = new(float64)
+		*t.Gain, err = j.gain(ctx, m, truths, frames, wh)
+	}
+	return t, err
 }
 
 // rangeDB is how far below Y's peak the measures look.
@@ -128,12 +139,18 @@ func distances(y, wh []float32, power float64) (snr, logDistance float64) {
 func (c *Comparison) writeTable(w io.Writer) error {
 	out := table.NewWriter(w)
 	out.Text("divergence", "rank", "iterations", "loss", "snr_db", "log_distance_db")
+	if c.Trials[0].Gain != nil {
+		out.Text("si_sdr_gain")
+	}
 	out.EndRow()
 	for _, t := range c.Trials {
 		out.Text(t.Divergence.String(), strconv.Itoa(t.Rank), strconv.Itoa(t.Iterations))
 		out.Float64(t.Loss)
 		out.Float32(float32(t.SNR))
 		out.Float32(float32(t.LogDistance))
+		if t.Gain != nil {
+			out.Float32(float32(*t.Gain))
+		}
 		out.EndRow()
 	}
 	return out.Flush()

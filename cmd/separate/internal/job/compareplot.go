@@ -7,12 +7,15 @@ import (
 	"separate/cmd/separate/internal/plot"
 )
 
-// comparisonFigure draws the two measures against the rank, and below them each
+// comparisonFigure draws the measures against the rank, and below them each
 // divergence's falling loss. The trials come divergence by divergence.
 func comparisonFigure(name string, trials [][]Trial) *plot.Figure {
 	charts := []*plot.Chart{
 		measureChart("Loud bins: higher is better", "SNR of WH (dB)", trials, func(t Trial) float64 { return t.SNR }),
 		measureChart("All bins alike: lower is better", "log distance (dB)", trials, func(t Trial) float64 { return t.LogDistance }),
+	}
+	if trials[0][0].Gain != nil {
+		charts = append(charts, measureChart("Separation: higher is better", "SI-SDR gain (dB)", trials, func(t Trial) float64 { return *t.Gain }))
 	}
 	for _, row := range trials {
 		charts = append(charts, lossChart(row))
