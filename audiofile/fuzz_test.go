@@ -72,6 +72,13 @@ func FuzzOggPages(f *testing.F) {
 	})
 }
 
+func TestAStreamThatEndsWithinItsHeadersIsNamed(t *testing.T) {
+	const flagsAt, firstAndLast = 5, 2 | 4
+	file := read(t, encode(t, "-f ogg -c:a libvorbis"))
+	file[flagsAt] = firstAndLast
+	wantError(t, save(t, withChecksums(file[:1+bytes.Index(file[1:], []byte("OggS"))])), "damaged Ogg Vorbis file (it ends within its headers)")
+}
+
 func TestAWrongCountOfCommentsDoesNoHarm(t *testing.T) {
 	path := encode(t, "-f ogg -c:a libvorbis")
 	want, _ := load(t, path)

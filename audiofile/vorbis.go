@@ -2,6 +2,7 @@ package audiofile
 
 import (
 	"bufio"
+	"errors"
 	"io"
 
 	"github.com/jfreymuth/vorbis"
@@ -35,6 +36,9 @@ func decodeVorbis(in *io.SectionReader, out *decoded) error {
 		}
 		if err := stream.decode(page, out); err != nil {
 			return err
+		}
+		if page.last && out.writer == nil {
+			return errors.New("it ends within its headers")
 		}
 		if next, _ := pages.r.Peek(4); page.last && string(next) != "OggS" {
 			return nil
