@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"separate"
@@ -57,9 +57,8 @@ func (j *Job) gain(ctx context.Context, m *separate.Model, truths []metric.Stem,
 
 // ownersOf returns for each component the true stem S of which its mask passes most, Σ (wh ⊘ WH) ⊙ |S|².
 func ownersOf(m *separate.Model, truths []metric.Stem, frames []int, wh *nmf.Matrix) ([]int, error) {
-	h := m.H.PickCols(frames).Transposed()
-	passed := matrix.New(len(truths), m.Rank())
-	for i, truth := range truths {
+	var weights [][]float32 // |S|² ⊘ WH
+	for _, truth := range truths {
 		y, err := m.Y(truth, frames)
 		if err != nil {
 			return nil, err
@@ -67,14 +66,15 @@ func ownersOf(m *separate.Model, truths []metric.Stem, frames []int, wh *nmf.Mat
 		for at, v := range y.Data {
 			y.Data[at] = float32(math.Pow(float64(v), 2/m.Power) / (float64(wh.Data[at]) + 1e-20))
 		}
-		byFrame := matrix.ProductTA(y, m.W)
-		for c := range m.Rank() {
-			passed.Col(c)[i] = kernel.Dot(byFrame.Col(c), h.Col(c))
-		}
+		weights = append(weights, y.Data)
 	}
-	owners := make([]int, m.Rank())
+	owners, passed := make([]int, m.Rank()), make([]float64, len(truths))
 	for c := range owners {
-		owners[c] = max(0, slices.Index(passed.Col(c), slices.Max(passed.Col(c))))
+		part := m.Estimate([]int{c}, frames)
+		for i := range passed {
+			passed[i] = float64(kernel.Dot(part.Data, weights[i]))
+		}
+		owners[c] = floats.MaxIdx(passed)
 	}
 	return owners, nil
 }
