@@ -37,30 +37,38 @@ func main() {
 }
 
 func renderAll() error {
-	const seconds = 10
-	mix := sound.NewBuffer(sound.Format{Rate: rate, Channels: 2}, make([]float32, 2*rate*seconds))
 	var score []smf.Track
 	for _, in := range band {
 		score = append(score, in.track(in.part))
-		stem, err := in.record("stems/"+in.name+".wav", in.part, 2, seconds)
+		if _, err := in.record("examples/"+in.name+".wav", in.example, 1, 5); err != nil {
+			return err
+		}
+	}
+	_, err := melody.record("melody.wav", melody.part, 1, 4.5)
+	return errors.Join(err, writeMIDI(filepath.Join(*out, "score.mid"), score...),
+		recordBand(band, "stems/%s.wav", "mix.wav"), recordBand(song, "song/%s.flac", "song.wav"))
+}
+
+// recordBand saves each instrument under a name of the given form, and their sum.
+func recordBand(instruments []instrument, form, name string) error {
+	const seconds = 10
+	mix := sound.NewBuffer(sound.Format{Rate: rate, Channels: 2}, make([]float32, 2*rate*seconds))
+	for _, in := range instruments {
+		stem, err := in.record(fmt.Sprintf(form, in.name), in.part, 2, seconds)
 		if err != nil {
 			return err
 		}
 		for i, x := range stem.Samples {
 			mix.Samples[i] += x
 		}
-		if _, err := in.record("examples/"+in.name+".wav", in.example, 1, 5); err != nil {
-			return err
-		}
 	}
-	_, err := melody.record("melody.wav", melody.part, 1, 4.5)
-	return errors.Join(err, save("mix.wav", mix), writeMIDI(filepath.Join(*out, "score.mid"), score...))
+	return save(name, mix)
 }
 
 // record saves the voices at the instrument's level. The samples that it
 // returns are whole 16-bit steps, so that their sums are exact.
 func (in instrument) record(name string, voices []voice, channels int, seconds float64) (*sound.Buffer, error) {
-	b, err := synthesize(in.track(voices), channels, seconds)
+	b, err := in.play(voices, channels, seconds)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +81,13 @@ func (in instrument) record(name string, voices []voice, channels int, seconds f
 		b.Samples[i] = float32(math.Round(float64(x)*gain*0x1p15) * 0x1p-15)
 	}
 	return b, save(name, b)
+}
+
+func (in instrument) play(voices []voice, channels int, seconds float64) (*sound.Buffer, error) {
+	if in.lyrics != "" {
+		return sing(voices[0].parse(), in.lyrics, channels, seconds), nil
+	}
+	return synthesize(in.track(voices), channels, seconds)
 }
 
 // synthesize plays a track at twice the rate, where the synthesizer does not alias, and resamples it.
@@ -115,5 +130,10 @@ func save(name string, b *sound.Buffer) error {
 	if err := errors.Join(w.Write(b.Samples), w.Close(), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	return os.WriteFile(path, data.Bytes(), 0o666)
+	if filepath.Ext(name) == ".wav" {
+		return os.WriteFile(path, data.Bytes(), 0o666)
+	}
+	sox := exec.Command("sox", "-t", "wav", "-", "--comment", "", path)
+	sox.Stdin = &data
+	return sox.Run()
 }

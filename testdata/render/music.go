@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,7 @@ type instrument struct {
 	pan              uint8   // 0 left, 64 centre, 127 right
 	level            float64 // RMS of its stem, in dB below full scale
 	part, example    []voice
+	lyrics           string // of a singer: a syllable for each note
 }
 
 // A voice is a line of music. Each word is a note, a chord ("C4+E4") or a rest
@@ -61,6 +63,32 @@ var band = []instrument{
 	},
 }
 
+// song is four bars in D major, for a singer with a band.
+var song = []instrument{
+	{
+		name: "voice", level: -21, lyrics: "si ga lo wi ti ta i de ro li so fa a we ho ma ti sa",
+		part: []voice{{90, `- A3 D4 E4 F#4:2 E4 D4   B3:3 D4 F#4:2 E4:2   - D4 G4:2 F#4:2 E4 D4   E4:6 -:2   D4:3`}},
+	},
+	{
+		name: "guitar", program: 25, pan: 36, level: -25,
+		part: []voice{{80, strum("D3+A3+D4+F#4") + strum("B2+F#3+B3+D4") + strum("G2+D3+G3+B3") + strum("A2+E3+A3+C#4") + "D3+A3+D4+F#4:3"}},
+	},
+	{
+		name: "strings", program: 40, pan: 92, level: -28,
+		part: []voice{{80, `A5:4 F#5:4   B5:4 D5:2 F#5:2   G5:4 B5:4   A5:2 G5:2 E5:2 C#5:2   D5:3`}},
+	},
+	{
+		name: "bass", program: 33, pan: 64, level: -25,
+		part: []voice{{96, `D2:3 D2 A1:2 D2:2   B1:3 B1 F#2:2 B1:2   G1:3 G1 D2:2 G1:2   A1:3 A1 E2:2 C#2:2   D2:3`}},
+	},
+	{name: "kick", channel: drumsOnly, pan: 64, level: -28, part: []voice{{100, strings.Repeat("C2:3 C2 C2:4 ", 4) + "C2:3"}}},
+	{name: "snare", channel: drumsOnly, pan: 64, level: -30, part: []voice{{100, strings.Repeat("-:2 D2:4 D2:2 ", 4)}}},
+	{name: "cymbals", channel: drumsOnly, pan: 64, level: -38, part: []voice{{80, strings.Repeat("F#2 ", 32) + "A#2:3"}}},
+}
+
+// strum returns a bar of one chord.
+func strum(chord string) string { return fmt.Sprintf("%[1]s:2 %[1]s %[1]s:2 %[1]s %[1]s:2 ", chord) }
+
 // melody has three pitches: each alone, then in pairs, then all together.
 var melody = instrument{
 	name: "piano", pan: 64, level: -22,
@@ -74,6 +102,28 @@ func key(name string) uint8 {
 	return uint8(12*(int(name[last]-'0')+1) + step)
 }
 
+// A note lasts from one tick up to another.
+type note struct {
+	from, to int
+	key      uint8
+}
+
+func (v voice) parse() (notes []note) {
+	tick := 0
+	for _, word := range strings.Fields(v.notes) {
+		chord, length, _ := strings.Cut(word, ":")
+		eighths, _ := strconv.Atoi(length)
+		end := tick + max(eighths, 1)*eighth
+		for name := range strings.SplitSeq(chord, "+") {
+			if name != "-" {
+				notes = append(notes, note{tick, end, key(name)})
+			}
+		}
+		tick = end
+	}
+	return notes
+}
+
 // track returns the voices as the instrument plays them.
 func (in instrument) track(voices []voice) smf.Track {
 	type event struct {
@@ -82,20 +132,11 @@ func (in instrument) track(voices []voice) smf.Track {
 	}
 	var events []event
 	for _, v := range voices {
-		tick := 0
-		for _, word := range strings.Fields(v.notes) {
-			chord, length, _ := strings.Cut(word, ":")
-			eighths, _ := strconv.Atoi(length)
-			end := tick + max(eighths, 1)*eighth
-			velocity := v.velocity - uint8(tick/eighth%2*10) // lighter off the beat
-			for name := range strings.SplitSeq(chord, "+") {
-				if name != "-" {
-					events = append(events,
-						event{tick, midi.NoteOn(in.channel, key(name), velocity)},
-						event{end - eighth/16, midi.NoteOff(in.channel, key(name))})
-				}
-			}
-			tick = end
+		for _, n := range v.parse() {
+			velocity := v.velocity - uint8(n.from/eighth%2*10) // lighter off the beat
+			events = append(events,
+				event{n.from, midi.NoteOn(in.channel, n.key, velocity)},
+				event{n.to - eighth/16, midi.NoteOff(in.channel, n.key)})
 		}
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.tick, b.tick) })
