@@ -18,15 +18,14 @@ type take struct {
 // arrange chooses what plays together: a piece, of which some parts may give way to recorded ones.
 func (s *studio) arrange(l *library) []take {
 	collection := "played"
-	if draw := s.Float64(); draw < 0.33 {
-		collection = pick(s.dice, "songs", "songs", "frets", "frets", "backings", "backings", "backings")
+	if draw := s.Float64(); draw < 0.42 {
+		collection = pick(s.dice, "songs", "frets", "backings", "backings", "backings", "backings")
 	}
 	var takes []take
 	together := s.cue(-2.5, 2.5)
 	for _, p := range pick(s.dice, l.pieces[collection]...) {
 		takes = append(takes, take{p, together})
 	}
-	has := func(role string) bool { return slices.ContainsFunc(takes, func(t take) bool { return t.role == role }) }
 	key := takes[0].key + 12*math.Log2(together.speed)
 	// swap brings in a part from another piece, for those of the role. A singer may bring the others along.
 	swap := func(role, from string, lowest, highest float64) {
@@ -42,30 +41,46 @@ func (s *studio) arrange(l *library) []take {
 			}
 		}
 	}
-	if collection == "played" && has("drum") {
+	if collection == "played" && plays(takes, "drum") {
 		if s.chance(0.08) {
 			swap("drum", "songs/drums", -3, 3)
 		}
-		if s.chance(0.15) {
-			swap(pick(s.dice, "chords", ""), "frets/guitar", -3, 5)
+		if s.chance(0.25) {
+			swap(pick(s.dice, "chords", ""), pick(s.dice, "frets/guitar", "frets/guitar", "solos/guitar"), -3, 5)
+		}
+		if s.chance(0.04) {
+			swap("bass", "solos/bass", -3, 5)
 		}
 	}
-	if sung := map[string]float64{"played": 0.35, "songs": 0.7, "frets": 0.9, "backings": 1}[collection]; has("chords") && s.chance(sung) {
+	if collection == "played" && plays(takes, "line") && s.chance(0.2) {
+		swap("", "solos/strings", -9, 2)
+	}
+	sung := map[string]float64{"played": 0.35, "songs": 0.7, "frets": 0.8, "backings": 0.8}[collection]
+	switch {
+	case !plays(takes, "chords"):
+	case s.chance(sung):
 		switch draw := s.Float64(); {
-		case draw < 0.35:
-			swap("voice", "sung/voice", -3, 5)
 		case draw < 0.5:
-			swap("voice", "songs/voice", -4, 7)
-		case draw < 0.55:
-			swap("voice", "talk/voice", -2, 5)
-		default:
+			swap("voice", "phrases/voice", -3, 4)
+		case draw < 0.85:
 			swap("voice", "played/voice", -2, 3)
+		default:
+			swap("voice", pick(s.dice, "songs/voice", "sung/voice", "talk/voice"), -3, 5)
 		}
+	case s.chance(0.25), collection != "played" && s.chance(0.6): // an instrument takes the singer's place
+		swap("voice", pick(s.dice, leads...), -4, 3)
 	}
-	if has("voice") && s.chance(0.2) {
-		swap("", pick(s.dice, "played/voice", "played/voice", "sung/voice"), -2, 4)
+	if plays(takes, "voice") && s.chance(0.2) {
+		swap("", pick(s.dice, "played/voice", "played/voice", "phrases/voice"), -2, 4)
 	}
 	return takes
+}
+
+// leads are the instruments that are most easily taken for a singer.
+var leads = []string{"played/brass", "played/brass", "played/woodwind", "played/woodwind", "played/winds", "played/strings", "solos/strings"}
+
+func plays(takes []take, role string) bool {
+	return slices.ContainsFunc(takes, func(t take) bool { return t.role == role })
 }
 
 // cueInKey returns a cue within a range that transposes by so many semitones, or a fifth more or
@@ -93,7 +108,8 @@ func (s *studio) recordSong(takes []take, spreadDB float64) ([]*track, error) {
 	kit, sung := s.gain(spreadDB), false
 	for _, t := range takes {
 		pan, gain := s.between(-1, 1), s.gain(spreadDB)
-		if !s.spaced && (t.role == "voice" || t.role == "bass" || t.role == "drum" && t.kind != "cymbals") && s.chance(0.85) || s.chance(0.15) {
+		central := t.role == "voice" || t.role == "bass" || t.role == "drum" && t.kind != "cymbals" || t.role == "line" && !plays(takes, "voice") && plays(takes, "chords")
+		if !s.spaced && central && s.chance(0.85) || s.chance(0.15) {
 			pan = 0
 		}
 		if t.role == "voice" && sung { // a backing singer

@@ -108,3 +108,17 @@ def play(rng: random.Random, notes: list[Note], seconds: float, bowed: bool) -> 
         db[1::2] -= rng.uniform(12, 28) / (1 + (hz[1::2] / 1500) ** 4)
     db += np.array([rng.uniform(0.5, 2) * wander(rng, points, 0.12) for _ in hz])
     return oscillate(hz, db, gate) + hiss(rng, gate * rng.uniform(0.002, 0.03), 500, 6000)
+
+
+def boom(rng: random.Random, notes: list[Note], seconds: float) -> Samples:
+    """Play a bass line on a tuned 808: a sine that drops into its pitch, dies away, and may be saturated."""
+    out = np.zeros(int(seconds * RATE), np.float32)
+    drop, settle, decay = rng.uniform(0, 1), rng.uniform(0.005, 0.04), 2 ** rng.uniform(-1.6, 1.5)
+    for note in notes:
+        first = int(note.start * RATE)
+        t = np.arange(min(len(out), int(note.end * RATE)) - first) / RATE
+        hz = 440 * 2 ** ((note.pitch - 69) / 12) * (1 + drop * np.exp(-t / settle))
+        envelope = note.velocity / 100 * np.exp(-t / decay) * np.minimum(1, (t[-1] - t) / 0.015)
+        out[first : first + len(t)] = np.sin(2 * np.pi * np.cumsum(hz) / RATE) * envelope
+    saturated: Samples = np.tanh(out * rng.choice((0.05, 0.05, 1, 2, 5)))
+    return saturated

@@ -148,7 +148,7 @@ def band(rng: random.Random, seconds: float, groove: list[Note]) -> Piece:
     if rng.random() < 0.12:
         piece.append(Part("line", rng.choice(GUITARS), tune))
     else:
-        piece.append(soloist(rng, tune, piece, sung=0.92))
+        piece.append(soloist(rng, tune, piece, sung=0.75))
     return piece + c.drums(groove)
 
 

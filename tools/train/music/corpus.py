@@ -18,10 +18,15 @@ Song = dict[tuple[int, int], list[Note]]  # by channel and program
 Score = list[list[Note]]  # by staff, timed in quarter notes
 
 
+def files_of(*packages: str) -> list[Path]:
+    """Return the files that Debian packages have installed."""
+    listing = subprocess.run(["dpkg", "-L", *packages], capture_output=True, text=True, check=True).stdout
+    return sorted({path.resolve() for path in map(Path, listing.splitlines()) if path.is_file()})
+
+
 def read_songs() -> list[Song]:
-    listing = subprocess.run(["dpkg", "-L", *SONG_PACKAGES], capture_output=True, text=True, check=True).stdout
     songs = []
-    for path in sorted(p for p in listing.splitlines() if p.endswith(".mid")):
+    for path in (p for p in files_of(*SONG_PACKAGES) if p.suffix == ".mid"):
         try:
             songs.append(read_song(mido.MidiFile(path, clip=True)))
         except (OSError, EOFError, ValueError, mido.KeySignatureError) as error:

@@ -9,10 +9,16 @@ from players import Kit, kit_of, read_hydrogen_kit
 from singer import Singer
 
 SHARE = Path("/usr/share")
-BACKINGS = ("scummvm/drascula/audio", "games/xmoto/Textures/Musics", "hyperrogue/music", "games/etr/music")
+# The packages whose music is played without singers, nearly all of it.
+BACKINGS = (
+    "colobot-common-sounds", "drascula-music", "extremetuxracer-data", "hedgewars-data", "hyperrogue-music",
+    "marsshooter-data", "singularity-music", "supertux-data", "supertuxkart-data", "warzone2100-music",
+    "wesnoth-1.16-music", "xmoto-data",
+)  # fmt: skip
+LEAST_BACKING = 500_000  # bytes; a smaller file is a jingle or an effect
 HELD_OUT = {
-    "erithacus", "de", "uk", "pt_BR",  # singers and speakers
-    "sodium", "Feelings", "etr",  # songs
+    "erithacus", "f3", "m3", "guelcin", "nitech", "vocadito-10", "vocadito-14", "de", "uk", "pt_BR",  # voices
+    "sodium", "Feelings", "extremetuxracer-data", "marsshooter-data",  # songs
     "ColomboAcousticDrumkit", "drummer4", "drummer10",
 }  # fmt: skip
 
@@ -27,6 +33,8 @@ class Material:
         self.singers = [
             Singer(sorted(f.iterdir())[::2]) for f in self.some(folder.glob("singing/*")) if f.name != "growls"
         ]
+        self.phrases = self.some(folder.glob("phrases/*/*"), lambda path: path.stem)
+        self.soloists = [Singer([path]) for path in self.phrases]
         self.speakers = [Singer(files[:: 1 + len(files) // 90]) for files in self.speech() if len(files) > 20]
         self.kits: list[Kit] = [read_hydrogen_kit(f) for f in self.some(SHARE.glob("hydrogen/data/drumkits/*"))]
         if not held_out:
@@ -37,8 +45,8 @@ class Material:
         self.grooves: list[list[Note]] = [
             g for f in grooves[:: 1 + len(grooves) // 250] if (g := corpus.read_groove(f))
         ]
-        if not (self.singers and self.speakers and self.kits and self.grooves):
-            raise FileNotFoundError(f"{folder} lacks singing or grooves, or a Debian package is missing")
+        if not (self.singers and self.soloists and self.speakers and self.kits and self.grooves):
+            raise FileNotFoundError(f"{folder} lacks singing, phrases or grooves, or a Debian package is missing")
 
     def some(self, paths: Iterable[Path], name: Callable[[Path], str] = lambda path: path.name) -> list[Path]:
         return [path for path in sorted(paths) if (name(path) in HELD_OUT) == self.held_out]
@@ -60,5 +68,7 @@ class Material:
             yield "songs", {track.stem: track for track in sorted(song.iterdir())}
         for song in self.some(SHARE.glob("games/fretsonfire/data/songs/*/*/")):
             yield "frets", {"guitar": song / "guitar.ogg", "backing": song / "song.ogg"}
-        for album in self.some((SHARE / folder for folder in BACKINGS), lambda folder: folder.parent.name):
-            yield from (("backings", {"backing": track}) for track in sorted(album.glob("*.ogg")))
+        for package in (p for p in BACKINGS if (p in HELD_OUT) == self.held_out):
+            for track in corpus.files_of(package):
+                if track.suffix in (".ogg", ".opus") and track.stat().st_size > LEAST_BACKING:
+                    yield "backings", {"backing": track}

@@ -14,7 +14,7 @@ Samples = npt.NDArray[np.float32]
 # A line plays one note at a time, a voice sings one, and drum parts add up to a kit.
 Role = Literal["line", "voice", "bass", "chords", "drum"]
 
-VOICE, BOWED, BLOWN = -1, -2, -3  # programs of our own, beside those of General MIDI
+VOICE, BOWED, BLOWN, BOOM = -1, -2, -3, -4  # programs of our own, beside those of General MIDI
 
 
 class Note(NamedTuple):
@@ -44,15 +44,16 @@ COMMON = (40, 40, 42, 56, 60, 65, 66, 70, 71, 73)
 PIANOS = (0, 0, 0, 0, 1, 2, 3)
 KEYS = (*PIANOS, 4, 5, 6, 11, 12, 16, 18, 19, 21, 46, 48, 49)
 GUITARS = (24, 25, 25, 26, 27, 27, 28, 29, 29, 30)
-BASSES = (32, 32, 33, 33, 33, 34, 34, 35, 36, 38, 39)
+BASSES = (32, 32, 33, 33, 33, 34, 34, 35, 36, 38, 39, BOOM, BOOM)
 PADS = (16, 18, 48, 49, 50, 61, 62, 81, 88, 89, 90, 95)
 CHOIRS = (52, 53, 54, 85, 91)  # neither voices nor instruments, and never played
 DRUMS = {"kick": (35, 36), "snare": (37, 38, 39, 40), "cymbals": (42, 44, 46, 49, 51, 52, 53, 54, 55, 57, 59, 69, 70)}
 # The last General MIDI program of each run, and its kind of instrument.
 KINDS = (
-    (BLOWN, "winds"), (BOWED, "strings"), (VOICE, "voice"), (21, "keys"), (22, "woodwind"), (23, "keys"),
-    (31, "guitar"), (39, "bass"), (45, "strings"), (47, "keys"), (55, "strings"), (63, "brass"), (79, "woodwind"),
-    (103, "synth"), (107, "guitar"), (108, "keys"), (109, "woodwind"), (110, "strings"), (127, "woodwind"),
+    (BOOM, "bass"), (BLOWN, "winds"), (BOWED, "strings"), (VOICE, "voice"), (21, "keys"), (22, "woodwind"),
+    (23, "keys"), (31, "guitar"), (39, "bass"), (45, "strings"), (47, "keys"), (55, "strings"), (63, "brass"),
+    (79, "woodwind"), (103, "synth"), (107, "guitar"), (108, "keys"), (109, "woodwind"), (110, "strings"),
+    (127, "woodwind"),
 )  # fmt: skip
 
 

@@ -3,8 +3,9 @@
 usage: render.py MATERIAL FOLDER PIECES
 
 It writes FOLDER/train and FOLDER/valid, which share no singer, song, score or font, and
-FOLDER/rooms. A part is named NUMBER-ROLE-KIND.wav, and the file `key` holds the piece's key.
-What is there already stays.
+FOLDER/rooms. A part is named NUMBER-ROLE-KIND.wav. Where its notes are known, a .csv file of that
+name has their start, end, pitch and velocity. The file `key` holds the piece's key. What is there
+already stays.
 """
 
 import multiprocessing
@@ -14,6 +15,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import additive
 import compose
@@ -24,13 +26,23 @@ import soundfile
 from audio import key_of, read, read_mono
 from express import loosen
 from material import Material, Song
-from piece import BASSES, BLOWN, BOWED, GUITARS, RATE, VOICE, Note, Part, Piece, Samples, kind_of, top_line
+from piece import BASSES, BLOWN, BOOM, BOWED, GUITARS, RATE, Note, Part, Piece, Samples, kind_of, top_line
 from sampler import FONTS, HELD_OUT_FONT, KITS, Sampler
 
 SECONDS = 20
 COMPOSERS = {"haydn": 8, "mozart": 10, "corelli": 1, "schumann_robert": 4, "schumann_clara": 1, "beethoven": 2}
 
-Tracks = list[tuple[str, Samples]]  # each with its ROLE-KIND
+MOST_CUTS = 8  # pieces from one backing
+SOLOS = {"john-garner": "line-strings", "minji-kim": "line-strings", "guitar": "chords-guitar", "bass": "bass-bass"}
+
+
+class Track(NamedTuple):
+    name: str  # ROLE-KIND
+    samples: Samples
+    notes: list[Note] | None = None
+
+
+Tracks = list[Track]
 
 
 class Band:
@@ -63,31 +75,37 @@ class Band:
             if not (notes := loosen(rng, part.notes, SECONDS, slack)):
                 continue
             if part.role != "drum":
-                samples = self.perform(rng, part, notes)
+                samples, notes = self.perform(rng, part, notes)
             elif kit and notes[0].pitch in kit:
                 samples = players.play_drums(rng, kit, notes, SECONDS)
             else:
                 samples = self.sampler.play(rng, part, notes, SECONDS, drum_font)
-            tracks.append((f"{part.role}-{kind_of(part)}", samples))
+            tracks.append(Track(f"{part.role}-{kind_of(part)}", samples, notes))
         return tracks
 
     def solo(self, rng: random.Random) -> Tracks:
         """Return a singer alone, who can join any band."""
         tune = compose.Composer(rng, SECONDS, swing=False).melody(64, compose.SLOW[2:] + compose.QUICK * 2)
-        return [
-            ("voice-voice", rng.choice(self.material.singers).warble(rng, loosen(rng, tune, SECONDS, 0.02), SECONDS))
-        ]
+        singer = rng.choice(self.material.singers)
+        return [Track("voice-voice", singer.warble(rng, loosen(rng, tune, SECONDS, 0.02), SECONDS))]
 
     def font(self, rng: random.Random) -> str:
         return rng.choices(list(self.fonts), list(self.fonts.values()))[0]
 
-    def perform(self, rng: random.Random, part: Part, notes: list[Note]) -> Samples:
-        if part.program == VOICE:
-            draw, m = rng.random(), self.material
-            sing = additive.sing if draw < 0.06 else rng.choice(m.singers if draw < 0.42 else m.speakers).sing
-            return sing(rng, top_line(notes), SECONDS)
+    def perform(self, rng: random.Random, part: Part, notes: list[Note]) -> tuple[Samples, list[Note]]:
+        """Return a pitched part's sound, and the notes that are in it."""
+        if part.program >= 0:
+            return self.sample(rng, part, notes), notes
+        line, draw, m = top_line(notes), rng.random(), self.material
+        if part.program == BOOM:
+            return additive.boom(rng, line, SECONDS), line
         if part.program in (BOWED, BLOWN):
-            return additive.play(rng, top_line(notes), SECONDS, part.program == BOWED)
+            return additive.play(rng, line, SECONDS, part.program == BOWED), line
+        if draw < 0.04:
+            return additive.sing(rng, line, SECONDS), line
+        return rng.choice(m.singers if draw < 0.2 else m.soloists if draw < 0.6 else m.speakers).sing(rng, line, SECONDS)
+
+    def sample(self, rng: random.Random, part: Part, notes: list[Note]) -> Samples:
         real = part.program in players.NOTES and not self.material.held_out and rng.random() < 0.45
         if real:
             samples = players.play_notes(rng, self.material.folder / "notes", part, notes, SECONDS)
@@ -106,7 +124,7 @@ def talk(speakers: list[list[Path]], rng: random.Random) -> Tracks:
     while len(said) < SECONDS * RATE:
         sentence = read_mono(rng.choice(files))
         said = np.concatenate([said, sentence / (sentence.std() + 1e-6)])
-    return [("voice-voice", said[: SECONDS * RATE])]
+    return [Track("voice-voice", said[: SECONDS * RATE])]
 
 
 def hiss_and_hum(rng: random.Random) -> Tracks:
@@ -115,7 +133,7 @@ def hiss_and_hum(rng: random.Random) -> Tracks:
     hiss = np.fft.irfft(spectrum * (np.arange(len(spectrum)) + 30 * SECONDS) ** -rng.uniform(0, 1.2))
     mains = rng.choice((50, 60))
     hum = sum(rng.random() * np.sin(2 * np.pi * mains * h * t + h * h) / h for h in range(1, 14))
-    return [("noise-noise", (hiss / hiss.std() + rng.choice((0, 0, 0.5, 20)) * hum).astype(np.float32))]
+    return [Track("noise-noise", (hiss / hiss.std() + rng.choice((0, 0, 0.5, 20)) * hum).astype(np.float32))]
 
 
 def write(tracks: Tracks, folder: Path) -> None:
@@ -124,10 +142,12 @@ def write(tracks: Tracks, folder: Path) -> None:
     draft.mkdir(parents=True, exist_ok=True)
     for old in draft.iterdir():
         old.unlink()
-    for i, (name, samples) in enumerate(tracks):
+    for i, (name, samples, notes) in enumerate(tracks):
         if (peak := np.abs(samples).max()) > 1e-4:
             soundfile.write(draft / f"{i}-{name}.wav", samples * (0.9 / peak), RATE, "PCM_16")
-    pitched = [samples for name, samples in tracks if not name.startswith("drum")]
+            if notes:
+                np.savetxt(draft / f"{i}-{name}.csv", notes, "%g", ",")
+    pitched = [t.samples for t in tracks if not t.name.startswith("drum")]
     (draft / "key").write_text(str(key_of(pitched)))
     folder.parent.mkdir(exist_ok=True)
     draft.rename(folder)
@@ -140,23 +160,28 @@ def cut(song: Song, folder: Path) -> None:
     names = {"voice": "voice-voice", "backing-voice": "voice-voice", "drums": "drum-drums", "bass": "bass-bass"}
     tracks = [(names.get(kind, f"chords-{kind}"), read(path)) for kind, path in song.items()]
     length, levels = SECONDS * RATE, [x.std() for _, x in tracks]
-    for at in range(0, min(len(x) for _, x in tracks) - length, length // len(tracks[:2]))[::-1]:
-        there = [(name, x[at : at + length]) for name, x in tracks]
+    last = min(len(x) for _, x in tracks) - length
+    step = length // 2 if len(tracks) > 1 else max(length, last // MOST_CUTS + 1)
+    for at in range(0, last, step)[::-1]:
+        there = [Track(name, x[at : at + length]) for name, x in tracks]
         if not (piece := Path(f"{folder}-{at // RATE}")).exists():
-            write([t for t, level in zip(there, levels, strict=True) if t[1].std() > 0.4 * level], piece)
+            write([t for t, level in zip(there, levels, strict=True) if t.samples.std() > 0.4 * level], piece)
 
 
-def gather(track: Path, folder: Path) -> None:
-    """Cut a singer's track into pieces without its rests."""
+def gather(track: Path, name: str, folder: Path) -> None:
+    """Cut a soloist's track into pieces without its long rests. An electric guitar gets an amplifier."""
     if Path(f"{folder}-0").exists():
         return
     x, block = read(track), RATE // 10
     blocks = x[: len(x) // block * block].reshape(-1, block, x.shape[1])
     levels = blocks.std(axis=(1, 2))
-    sung = blocks[np.convolve(levels > 0.2 * np.percentile(levels, 97), np.ones(3), "same") > 0].reshape(-1, x.shape[1])
-    for at in range(0, len(sung) - SECONDS * RATE // 2, SECONDS * RATE // 2)[::-1]:
+    sung = blocks[np.convolve(levels > 0.2 * np.percentile(levels, 97), np.ones(7), "same") > 0].reshape(-1, x.shape[1])
+    for at in range(0, max(1, len(sung) - SECONDS * RATE // 2), SECONDS * RATE // 2)[::-1]:
         if not (piece := Path(f"{folder}-{at // RATE}")).exists():
-            write([("voice-voice", np.take(sung, range(at, at + SECONDS * RATE), axis=0, mode="wrap"))], piece)
+            samples, rng = np.take(sung, range(at, at + SECONDS * RATE), axis=0, mode="wrap"), random.Random(at)
+            if name.endswith("guitar"):
+                samples = players.amplify(rng, samples.mean(axis=1), 2 ** rng.uniform(-2, 4), 80)
+            write([Track(name, samples)], piece)
 
 
 def in_parallel(jobs: list[Callable[[], None]]) -> None:
@@ -187,20 +212,24 @@ def main(source: Path, folder: Path, pieces: int) -> None:
         soundfile.write(folder / "rooms" / f"{room.stem}.wav", read(room), RATE, "FLOAT")
     songs, scores = corpus.read_songs(), [corpus.read_scores({"bach": 140}), corpus.read_scores(COMPOSERS)]
     sampler = Sampler()
-    for name, count in (("valid", 80), ("train", pieces)):
+    for name, count in (("valid", min(80, pieces)), ("train", pieces)):
         material = Material(source, name == "valid")
         jobs: list[Callable[[], None]] = []
         for i, (collection, song) in enumerate(material.songs()):
             jobs.append(partial(cut, song, folder / name / collection / f"{i:03}"))
             if "voice" in song:
-                jobs.append(partial(gather, song["voice"], folder / name / "sung" / f"{i:03}"))
+                jobs.append(partial(gather, song["voice"], "voice-voice", folder / name / "phrases" / f"song{i}"))
+        for i, track in enumerate(material.phrases):
+            jobs.append(partial(gather, track, "voice-voice", folder / name / "phrases" / f"{i:03}"))
+        for track in material.some(source.glob("solos/*/*")):
+            jobs.append(partial(gather, track, SOLOS[track.stem], folder / name / "solos" / track.stem))
         band = Band(material, sampler, songs, scores)
         talkers = [*material.actors(), *(sorted(f.iterdir()) for f in material.some(source.glob("singing/growls")))]
         makers: dict[str, tuple[Callable[[random.Random], Tracks], int]] = {
             "played": (band.play, count),
-            "sung": (band.solo, count // 10),
-            "talk": (partial(talk, talkers), count // 20 if talkers else 0),
-            "noise": (hiss_and_hum, count // 60),
+            "sung": (band.solo, 1 + count // 20),
+            "talk": (partial(talk, talkers), 1 + count // 20 if talkers else 0),
+            "noise": (hiss_and_hum, 1 + count // 60),
         }
         for collection, (make, number) in makers.items():
             jobs += [

@@ -88,7 +88,8 @@ class Singer:
     def pitch(self) -> float:
         return float(np.median([np.median(pitch_of(s.period)) for s in self.syllables]))
 
-    def sing(self, rng: random.Random, notes: list[Note], seconds: float) -> Samples:
+    def sing(self, rng: random.Random, notes: list[Note], seconds: float) -> tuple[Samples, list[Note]]:
+        """Return the song, and its notes as they are sung: joined, and in the singer's octave."""
         # Reading a syllable more slowly makes a larger throat.
         size = 2 ** (rng.uniform(-0.42, -0.2) if self.pitch > 56 and rng.random() < 0.4 else rng.uniform(-0.12, 0.14))
         wanted = np.clip(self.pitch + 12 * np.log2(size) + rng.uniform(3, 15), 54, 70)
@@ -119,7 +120,7 @@ class Singer:
             db = gaussian_filter1d(db, rng.uniform(2, 6)) - rng.uniform(-3, 4) * np.log2(hz / hz[0])
             vowels = oscillate(hz, db, (1.4 * voiced * gaussian_filter1d(along(text.level), 3)).astype(np.float32))
             sung = vowels + sung * stretch(1 - voiced * rng.uniform(0.85, 1))
-        return sung * stretch(gaussian_filter1d(even, 3) * np.sqrt(gate))
+        return sung * stretch(gaussian_filter1d(even, 3) * np.sqrt(gate)), notes
 
     def warble(self, rng: random.Random, notes: list[Note], seconds: float) -> Samples:
         """Play whole recordings faster and slower to follow the tune. The throat changes with the pitch, but nothing else does."""
