@@ -3,6 +3,7 @@ package nn
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/x448/float16"
 
@@ -51,3 +52,12 @@ func (l Layer) ApplyInto(y, x *matrix.Matrix) *matrix.Matrix {
 
 // Rectify zeroes the negative values, in place.
 func Rectify(x []float32) { kernel.MaxConst(x, x, 0) }
+
+// Standardise gives each column a mean of 0 and a variance of 1.
+func Standardise(x *matrix.Matrix) {
+	for j := range x.Cols {
+		column := x.Col(j)
+		kernel.AddConst(column, column, -kernel.Sum(column)/float32(x.Rows))
+		kernel.Scale(column, column, float32(1/math.Sqrt(kernel.Dot64(column, column)/float64(x.Rows)+1e-5)))
+	}
+}

@@ -6,7 +6,8 @@ import (
 )
 
 // A UNet gives some outputs for each cell of a spectrogram. It halves the rows three times and
-// the frames twice, listens along time for about a second either way, and comes back.
+// the frames twice, listens along time, and comes back. Its convolutions reach about a second either
+// way. A recurrent one hears all of its input.
 type UNet struct {
 	down1, down2, down3    conv
 	left2, left3           block
@@ -16,6 +17,7 @@ type UNet struct {
 	right3, again3, right2 block
 	up3, up2, up1          conv // each puts out two rows for one
 	right1, fine, out      conv
+	before, amid, after    *recurrence // nil unless it is recurrent
 }
 
 // ReadUNet reads a network for tensors of so many rows.
@@ -33,6 +35,9 @@ func ReadUNet(weights []byte, rows int) *UNet {
 	n.right2, n.up2 = r.block(rows/4), r.conv(single, single, rows/4)
 	n.right1, n.up1 = r.conv(span{3, 1}, single, rows/2), r.conv(single, single, rows/2)
 	n.fine, n.out = r.conv(single, single, rows), r.conv(single, single, rows)
+	if len(r) > 0 {
+		n.before, n.amid, n.after = r.recurrence(), r.recurrence(), r.recurrence()
+	}
 	return n
 }
 
@@ -42,14 +47,17 @@ func (n *UNet) Run(x *Tensor, from, to int, use func(t int, outputs []float32)) 
 	x1 := n.down1.rectified(x)
 	x2 := n.left2.apply(n.down2.rectified(x1))
 	x3 := n.left3.apply(n.down3.rectified(x2))
+	n.before.hear(x3.Frames, x3.Frame)
 	n.listen(x3)
+	x3 = n.right3.apply(x3)
+	n.after.hear(x3.Frames, x3.Frame)
 	// The way back reaches only so many frames of x3 to either side.
-	const reach = 3
+	const reach = 2
 	first, last := max(from/4-reach, 0), min((to+3)/4+reach, x3.Frames)
 	x1.Trim(4*first, 4*last)
 	x2.Trim(2*first, 2*last)
 	x3.Trim(first, last)
-	n.up3.addTwice(x2, n.again3.apply(n.right3.apply(x3)))
+	n.up3.addTwice(x2, n.again3.apply(x3))
 	n.up2.addTwice(x1, n.right2.apply(x2))
 	defer x1.Free()
 
@@ -80,6 +88,7 @@ func (n *UNet) listen(x *Tensor) {
 		Rectify(heard.Data)
 		kernel.Add(y.Data, y.Data, heard.Data)
 	}
+	n.amid.hear(y.Cols, y.Col)
 	y = n.spread.Apply(y)
 	Rectify(y.Data)
 	for t := range x.Frames {

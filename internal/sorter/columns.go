@@ -1,10 +1,8 @@
 package sorter
 
 import (
-	"math"
 	"slices"
 
-	"separate/internal/kernel"
 	"separate/internal/matrix"
 	"separate/internal/nn"
 )
@@ -18,11 +16,7 @@ func rectify(x *matrix.Matrix) *matrix.Matrix {
 // normal returns x with a mean of 0 and a variance of 1 in each column.
 func normal(x *matrix.Matrix) *matrix.Matrix {
 	y := x.Clone()
-	for j := range y.Cols {
-		column := y.Col(j)
-		kernel.AddConst(column, column, -kernel.Sum(column)/float32(y.Rows))
-		kernel.Scale(column, column, float32(1/math.Sqrt(kernel.Dot64(column, column)/float64(y.Rows)+1e-5)))
-	}
+	nn.Standardise(y)
 	return y
 }
 

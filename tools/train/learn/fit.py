@@ -11,7 +11,9 @@ import torch
 import weights
 from torch import Tensor, nn
 
-HALF = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # bfloat16 nearly doubles the speed, where it is native
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+# bfloat16 nearly doubles the speed, where it is native.
+HALF = torch.cuda.is_bf16_supported() if DEVICE == "cuda" else bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 REPORT = 250  # steps from one checkpoint to the next
 MEMORY = 300  # steps that the average of the weights looks back over
 
@@ -73,9 +75,12 @@ def fit(
     checkpoint, step = args.work / f"{name}.pt", 0
     if args.start:
         weights.load(network, args.start)
+    network.to(DEVICE)
+    if DEVICE != "cpu":  # this slows every call a little
+        torch.set_default_device(DEVICE)
     start, average, optimiser = copy.deepcopy(network), copy.deepcopy(network), Optimiser(network)
     if checkpoint.exists():
-        step, *states = torch.load(checkpoint)
+        step, *states = torch.load(checkpoint, DEVICE)
         for part, state in zip((network, average, optimiser.adam), states, strict=True):
             part.load_state_dict(state)
     stream, total, began = losses(network, args.seed + step + 1), 0.0, time.monotonic()

@@ -11,27 +11,29 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from fit import arguments, fit
+from fit import DEVICE, arguments, fit
 from mask_losses import decibels, entropy, truth_of
 from torch import Tensor
 from unet import FEATURES, ROWS, UNet, mirrored
 
-CLASSES, FRAMES = 12, 192
+CLASSES, FRAMES = 12, 448
+EVERY = 3  # neighbouring frames are much alike, so only some are judged
+JUDGED = len(range(0, FRAMES, EVERY))
 ASKED = {"voice": 0x001, "drums": 0x00E, "bass": 0x010, "rest": 0xFE0}  # sets of classes, a bit for each
 WORTH = {ASKED["voice"]: 2.0}
-POOL, USES = 400, 3  # mixing a clip costs nearly as much as learning from it, so each is used a few times
-TOGETHER = 4  # clips go through the network at once
+POOL, USES = 200, 4  # mixing a clip costs nearly as much as learning from it, so each is used a few times
+BATCH, HELD_OUT = 4, 100  # clips
 
 
 class Clip(NamedTuple):
     sets: list[int]  # each stem's classes
     features: Tensor  # frames, rows, features
-    power: Tensor  # cells; it adds up to 1
+    power: Tensor  # judged cells; it adds up to 1
     shares: Tensor  # stems, cells: the masks that would give the least error
 
 
 def namer() -> UNet:
-    return UNet((32, 48, 96), 256, CLASSES)
+    return UNet((32, 48, 96), 256, CLASSES, recurrent=True)
 
 
 def clips(work: Path, music: str, seed: int) -> Iterator[Clip]:
@@ -42,14 +44,14 @@ def clips(work: Path, music: str, seed: int) -> Iterator[Clip]:
         def read(*shape: int) -> Tensor:
             assert mixer.stdout
             values = np.frombuffer(mixer.stdout.read(4 * int(np.prod(shape))), np.float32)
-            return torch.from_numpy(values.reshape(shape).copy())
+            return torch.from_numpy(values.reshape(shape).copy()).to(DEVICE)
 
         def read_clip() -> Clip:
             sets = [int(s) for s in read(CLASSES) if s]
-            return Clip(sets, read(FRAMES, ROWS, FEATURES).half(), *truth_of(read(len(sets), FRAMES * ROWS)))
+            return Clip(sets, read(FRAMES, ROWS, FEATURES).half(), *truth_of(read(len(sets), JUDGED * ROWS)))
 
         with ThreadPoolExecutor(1) as reader:  # so that the mixer works while the network learns
-            ahead = deque(reader.submit(read_clip) for _ in range(20))
+            ahead = deque(reader.submit(read_clip) for _ in range(BATCH * 2))
             while True:
                 ahead.append(reader.submit(read_clip))
                 yield ahead.popleft().result()
@@ -80,34 +82,33 @@ def errors(logits: Tensor, clip: Clip) -> tuple[Tensor, dict[int, Tensor], Tenso
 def loss_of(logits: Tensor, clip: Clip) -> Tensor:
     own, asked, surprise = errors(logits, clip)
     named = sum(WORTH.get(s, 1) * decibels(wrong) for s, wrong in asked.items()) / 5
-    return named + 0.5 * decibels(own).mean() + 3 * surprise
+    return named + 0.7 * decibels(own).mean() + 3 * surprise
 
 
 def main() -> None:
     args = arguments(__doc__).parse_args()
-    held_out = list(itertools.islice(clips(args.work, "valid", 0), 150))
+    held_out = list(itertools.islice(clips(args.work, "valid", 0), min(HELD_OUT, args.steps)))
 
     def losses(network: UNet, seed: int) -> Iterator[Tensor]:
         random.seed(seed)
         fresh, pool = clips(args.work, "train", seed), list[Clip]()
         while True:
-            while len(pool) < POOL * USES:
+            while len(pool) < min(POOL, args.steps) * USES:
                 pool += USES * [next(fresh)]
-            some = [pool.pop(random.randrange(len(pool))) for _ in range(TOGETHER)]
-            logits = network(torch.stack([mirrored(clip.features) for clip in some]))
-            yield torch.stack([loss_of(*pair) for pair in zip(logits.unbind(), some, strict=True)]).mean()
+            clip = pool.pop(random.randrange(len(pool)))
+            yield loss_of(network(mirrored(clip.features)[None], EVERY), clip)
 
     def validate(network: UNet) -> str:
         gains: dict[int, list[float]] = {s: [] for s in ASKED.values()}
         for clip in held_out:
-            for stem, wrong in errors(network(clip.features[None]), clip)[1].items():
+            for stem, wrong in errors(network(clip.features[None], EVERY), clip)[1].items():
                 others = (1 - members([stem], clip.sets) @ clip.shares).square() @ clip.power
                 if stem in gains and 0.1 < others < 0.98:
                     gains[stem].append(float(decibels(others) - decibels(wrong)))
         return " ".join(f"{name} {np.mean(gains[s]):.2f} dB" for name, s in ASKED.items())
 
     torch.manual_seed(0)
-    fit("namer", namer(), args, losses, 2, validate)
+    fit("namer", namer(), args, losses, BATCH, validate)
 
 
 if __name__ == "__main__":

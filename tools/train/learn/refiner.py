@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from fit import arguments, fit
+from fit import DEVICE, arguments, fit
 from mask_losses import decibels, entropy, truth_of
 from torch import Tensor
 from unet import FEATURES, ROWS, UNet
@@ -23,7 +23,7 @@ class Case(NamedTuple):
 
 
 def refiner() -> UNet:
-    return UNet((16, 16, 32), 96, 3)
+    return UNet((16, 16, 32), 96, 3, recurrent=False)
 
 
 def read(path: Path, most: int) -> Case:
@@ -32,8 +32,8 @@ def read(path: Path, most: int) -> Case:
     frame = np.dtype([("inputs", "i1", (stems, ROWS, FEATURES)), ("powers", "f4", (stems, ROWS))])
     count = min(most, frames)
     data = np.fromfile(path, frame, count, offset=8 + frame.itemsize * random.randint(0, frames - count))
-    inputs = torch.from_numpy(data["inputs"].swapaxes(0, 1).astype(np.float32, order="C")).div_(UNIT)
-    return Case(inputs, *truth_of(torch.from_numpy(data["powers"].swapaxes(0, 1).reshape(stems, -1))))
+    inputs = torch.from_numpy(data["inputs"].swapaxes(0, 1).astype(np.float32, order="C")).to(DEVICE).div_(UNIT)
+    return Case(inputs, *truth_of(torch.from_numpy(data["powers"].swapaxes(0, 1).reshape(stems, -1)).to(DEVICE)))
 
 
 def logits_of(network: UNet, inputs: Tensor) -> Tensor:

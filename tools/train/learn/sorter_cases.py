@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from fit import DEVICE
 from torch import Tensor
 
 
@@ -24,6 +25,7 @@ class Case(NamedTuple):
 def read(path: Path) -> Case:
     data = torch.from_numpy(np.fromfile(path, np.int8))
     n, unsorted, stems, features, single = data[:20].view(torch.int32).tolist()
+    data = data.to(DEVICE)
     end = 20 + 4 * n * (features + 1 + stems)
     notes, weight, truth = data[20:end].view(torch.float32).split([n * features, n, n * stems])
     pairs = data[end:].view(-1, n * n).float().div_(127)

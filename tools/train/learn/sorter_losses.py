@@ -50,5 +50,5 @@ def gain(shares: Tensor, case: Case) -> Tensor:
     others, energy = own.sum(1, keepdim=True) - own, own.sum(0)
     error = ((1 - shares) ** 2).mT @ own + (shares**2).mT @ others + 0.003 * energy
     table = 10 * torch.log10((others.sum(0) + 0.003 * energy + 1e-9) / (error + 1e-9))[:, energy >= 0.01 * energy.max()]
-    rows, columns = linear_sum_assignment(table.detach(), maximize=True)
+    rows, columns = linear_sum_assignment(table.detach().cpu(), maximize=True)
     return table[rows, columns].mean()

@@ -6,7 +6,7 @@ Tensors are batch, channels, frames, rows, with the channels innermost in memory
 import random
 
 import torch
-from fit import HALF
+from fit import DEVICE, HALF
 from torch import Tensor, nn
 
 ROWS, FEATURES, HEAD = 320, 16, 16
@@ -53,10 +53,32 @@ class Block(nn.Module):
         return x + across.permute(0, 2, 1, 3)
 
 
-class UNet(nn.Module):
-    """Halves the rows three times and the frames twice, listens along time, and comes back."""
+class Recurrence(nn.Module):
+    """An LSTM in each direction of time. It follows each row by itself, and adds to its input."""
 
-    def __init__(self, widths: tuple[int, int, int], summary: int, outputs: int) -> None:
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(width, width // 2, batch_first=True, bidirectional=True)
+        self.merge = nn.Linear(width, width)
+        nn.init.normal_(self.merge.weight, std=0.1 / width**0.5)
+        nn.init.zeros_(self.merge.bias)
+        for name, bias in self.lstm.named_parameters():
+            if name.startswith("bias_ih"):  # the forget gates start with memories from short to long
+                bias.data[width // 2 : width] = torch.linspace(0, 3, width // 2)
+
+    def forward(self, x: Tensor) -> Tensor:
+        rows = x.permute(0, 3, 2, 1).flatten(0, 1)
+        heard: Tensor = self.merge(self.lstm(nn.functional.layer_norm(rows, rows.shape[-1:]))[0])
+        return x + heard.unflatten(0, (len(x), -1)).permute(0, 3, 2, 1)
+
+
+class UNet(nn.Module):
+    """Halves the rows three times and the frames twice, listens along time, and comes back.
+
+    Its convolutions reach about a second either way. A recurrent one hears all of its input.
+    """
+
+    def __init__(self, widths: tuple[int, int, int], summary: int, outputs: int, recurrent: bool) -> None:
         super().__init__()
         a, b, c = widths
         self.down1 = conv(FEATURES, a, (1, 4), (1, 2))
@@ -74,25 +96,28 @@ class UNet(nn.Module):
         self.right2, self.up2 = Block(b, ROWS // 4), conv(b, 2 * a, (1, 1), gain=0.4)
         self.right1, self.up1 = conv(a, a, (3, 1), gain=0.7), conv(a, 2 * HEAD, (1, 1), gain=0.7)
         self.fine, self.out = conv(FEATURES, HEAD, (1, 1), gain=0.7), conv(HEAD, outputs, (1, 1), gain=0.05)
+        self.before, self.amid, self.after = (Recurrence(w) if recurrent else nn.Identity() for w in (c, summary, c))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(self, x: Tensor) -> Tensor:
-        """Take batch, frames, rows, features, and return the same with the outputs."""
+    def forward(self, x: Tensor, every: int = 1) -> Tensor:
+        """Take batch, frames, rows, features, and return the same with the outputs, for every so-manyth frame."""
         half = HALF and torch.is_grad_enabled()
-        with torch.autocast("cpu", enabled=half):
-            return self.layers(x.to(torch.bfloat16 if half else torch.float32)).float()
+        with torch.autocast(DEVICE, torch.bfloat16, enabled=half):
+            return self.layers(x.to(DEVICE, torch.bfloat16 if half else torch.float32), every).float()
 
-    def layers(self, x: Tensor) -> Tensor:
+    def layers(self, x: Tensor, every: int) -> Tensor:
+        kept = x[:, ::every].contiguous().permute(0, 3, 1, 2)
         x = x.permute(0, 3, 1, 2)
         x1 = self.down1(x).relu_()
         x2 = self.left2(self.down2(x1).relu_())
-        x3 = self.left3(self.down3(x2).relu_())
+        x3 = self.before(self.left3(self.down3(x2).relu_()))
         y = self.squeeze(unfold(self.narrow(x3).relu_(), 1)).relu_()
         for layer in self.times:
             y = y + layer(y).relu_()
-        y = x3 + unfold(self.widen(unfold(self.spread(y).relu_(), ROWS // 16)), ROWS // 8)
-        y = twice(unfold(self.up3(self.again3(self.right3(y))), ROWS // 4), x2)
+        y = x3 + unfold(self.widen(unfold(self.spread(self.amid(y)).relu_(), ROWS // 16)), ROWS // 8)
+        y = twice(unfold(self.up3(self.again3(self.after(self.right3(y)))), ROWS // 4), x2)
         y = twice(unfold(self.up2(self.right2(y)), ROWS // 2), x1)
-        y = (self.fine(x) + unfold(self.up1(self.right1(y).relu_()), ROWS)).relu_()
+        y = nn.functional.conv2d(y, self.right1.weight, self.right1.bias, (every, 1), (1, 0)).relu_()
+        y = (self.fine(kept) + unfold(self.up1(y), ROWS)).relu_()
         out: Tensor = self.out(y).permute(0, 2, 3, 1)
         return out
