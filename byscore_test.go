@@ -10,7 +10,6 @@ import (
 	"pgregory.net/rapid"
 
 	"separate"
-	"separate/audiofile"
 	"separate/internal/perform"
 	_ "separate/internal/seeded"
 	"separate/nmf"
@@ -22,18 +21,7 @@ import (
 // trio returns the mix in testdata, its score, and a reader of the other files there.
 func trio(t *testing.T) (*sound.Buffer, *score.Score, func(name string) *sound.Buffer) {
 	t.Helper()
-	load := func(name string) *sound.Buffer {
-		file, err := audiofile.Open(t.Context(), "testdata/"+name+".wav")
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer func() { _ = file.Close() }()
-		b, err := sound.Load(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return b
-	}
+	load := func(name string) *sound.Buffer { return mustLoad(t, "testdata/"+name+".wav") }
 	s, err := score.ReadFile("testdata/score.mid")
 	if err != nil {
 		t.Fatal(err)

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
+	"separate/internal/describe"
 	"separate/internal/recipe"
 	"separate/internal/usage"
 	"separate/nmf"
@@ -32,83 +32,100 @@ const (
 // leastPower is the least Power and MaskPower.
 const leastPower = 0.1
 
-func (p *plan) check() error {
-	return usage.Mark(cmp.Or(p.checkRanges(), p.checkNames(), p.checkRecipe(), checkExamples(p.Examples)))
+func (r *request) check() error {
+	return usage.Mark(cmp.Or(r.checkRanges(), r.checkNames(), r.checkRecipe(), checkExamples(r.Examples), r.checkScore()))
+}
+
+func (r *request) checkScore() error {
+	if r.Score == nil {
+		return nil
+	}
+	return r.Score.Check()
 }
 
 // checkRanges refuses at once what the solver would refuse after the mix is read.
-func (p *plan) checkRanges() error {
-	stems, fit, frame := MaxStems, p.Fit, p.stft
-	if p.recipe == Textbook {
+func (r *request) checkRanges() error {
+	stems, fit, frame := MaxStems, r.Fit, r.STFT
+	if r.recipe == Textbook {
 		stems = MaxRank
 	}
 	if frame.Size == 0 { // it follows the rate, so any will do here
 		frame.Size, frame.Hop = 16, min(frame.Hop, 4)
 	}
 	return cmp.Or(
-		within("the rank", cmp.Or(p.Rank, 1), 1, MaxRank),
-		within("the number of stems", cmp.Or(p.Stems, 1), 1, stems),
-		within("the number of examples", len(p.Examples), 0, MaxExamples),
-		within("the number of the examples' names", len(recipe.ExampleNames(p.Examples)), 0, MaxStems),
-		within("the number of lags", cmp.Or(p.Fit.Lags, 1), 1, MaxLags),
-		within("the power", p.Power, leastPower, MaxPower),
-		within("the mask power", cmp.Or(p.maskPower, 1), leastPower, MaxMaskPower),
+		within("the rank", cmp.Or(r.Rank, 1), 1, MaxRank),
+		within("the number of stems", cmp.Or(r.Stems, 1), 1, stems),
+		within("the number of examples", len(r.Examples), 0, MaxExamples),
+		within("the number of the examples' names", len(recipe.ExampleNames(r.Examples)), 0, MaxStems),
+		within("the number of lags", cmp.Or(r.Fit.Lags, 1), 1, MaxLags),
+		within("the power", r.Power, leastPower, MaxPower),
+		within("the mask power", cmp.Or(r.maskPower, 1), leastPower, MaxMaskPower),
 		frame.WithDefaults(0).Check(),
 		within("the number of iterations", cmp.Or(fit.Iterations, 1), 1, math.MaxInt32),
 		within("the tolerance", fit.Tolerance, 0, 1),
 		within("the number of restarts", cmp.Or(fit.Restarts, 1), 1, nmf.MaxRestarts),
 		within("the sparsity", fit.Sparsity, 0, nmf.MaxPenalty),
 		within("the smoothness", fit.Smoothness, 0, nmf.MaxPenalty),
-		within("the rank times the lags", p.Rank*max(fit.Lags, 1), 0, nmf.MaxRank),
+		within("the rank times the lags", r.Rank*max(fit.Lags, 1), 0, nmf.MaxRank),
 	)
 }
 
-func (p *plan) checkRecipe() error {
-	examples, w, h := len(recipe.ExampleNames(p.Examples)), p.Fit.W, p.Fit.H
-	given := len(p.Pitches)
+func (r *request) checkRecipe() error {
+	examples, w, h := len(recipe.ExampleNames(r.Examples)), r.Fit.W, r.Fit.H
+	given := len(r.Pitches)
 	if w != nil {
 		given = w.Cols
 	}
 	switch {
-	case p.textbookOnly != "" && p.recipe != Textbook:
-		return fmt.Errorf("a name, a score or an example makes its own start and templates, and cannot be combined with %s: leave one out", p.textbookOnly)
-	case w != nil && len(p.Pitches) > 0:
+	case r.textbookOnly != "" && r.recipe != Textbook:
+		return fmt.Errorf("a name, a score or an example makes its own start and templates, and cannot be combined with %s: leave one out", r.textbookOnly)
+	case w != nil && len(r.Pitches) > 0:
 		return errors.New("the fit can start from combs or from given templates, not from both: leave one out")
-	case slices.ContainsFunc(p.Pitches, func(midi int) bool { return midi < 0 || midi > 127 }):
+	case slices.ContainsFunc(r.Pitches, func(midi int) bool { return midi < 0 || midi > 127 }):
 		return errors.New("the pitch of a comb must be a MIDI note from 0 to 127")
-	case given > p.Rank:
-		return fmt.Errorf("a rank of %d is below the %d templates that are given: raise it or leave it out", p.Rank, given)
-	case h != nil && h.Rows != p.Rank:
-		return fmt.Errorf("the given H has %d activations, but the rank is %d: they must be equal", h.Rows, p.Rank)
-	case p.Rank > 0 && p.Rank < p.Stems:
-		return fmt.Errorf("a rank of %d is too low for %d stems: each stem needs a component, so raise the rank or leave it out", p.Rank, p.Stems)
-	case p.Stems > 0 && p.Stems < examples:
-		return fmt.Errorf("%d examples need a stem each, but the number of stems is %d: raise it or leave it out", examples, p.Stems)
-	case p.Rank > 0 && p.Rank < examples:
-		return fmt.Errorf("a rank of %d is too low for %d examples: raise it or leave it out", p.Rank, examples)
-	case p.recipe == Textbook && p.Rank == 0:
-		return fmt.Errorf("with %s the number of stems is not estimated: give a rank", p.textbookOnly)
-	case p.recipe == Textbook && p.Rank != p.Stems:
+	case given > r.Rank:
+		return fmt.Errorf("a rank of %d is below the %d templates that are given: raise it or leave it out", r.Rank, given)
+	case h != nil && h.Rows != r.Rank:
+		return fmt.Errorf("the given H has %d activations, but the rank is %d: they must be equal", h.Rows, r.Rank)
+	case r.Rank > 0 && r.Rank < r.Stems:
+		return fmt.Errorf("a rank of %d is too low for %d stems: each stem needs a component, so raise the rank or leave it out", r.Rank, r.Stems)
+	case r.Stems > 0 && r.Stems < examples:
+		return fmt.Errorf("%d examples need a stem each, but the number of stems is %d: raise it or leave it out", examples, r.Stems)
+	case r.Rank > 0 && r.Rank < examples:
+		return fmt.Errorf("a rank of %d is too low for %d examples: raise it or leave it out", r.Rank, examples)
+	case r.recipe == Textbook && r.Rank == 0:
+		return fmt.Errorf("with %s the number of stems is not estimated: give a rank", r.textbookOnly)
+	case r.recipe == Textbook && r.Rank != r.Stems:
 		return fmt.Errorf("with %s each component is a stem, so a rank of %d cannot make %d stems: give the rank alone, and regroup the result",
-			p.textbookOnly, p.Rank, p.Stems)
+			r.textbookOnly, r.Rank, r.Stems)
 	}
 	return nil
 }
 
-func (p *plan) checkNames() error {
-	for _, name := range p.Names {
-		if !slices.Contains(recipe.Instruments, name) {
-			return fmt.Errorf("%q cannot be asked for by name: the names are %s; for another instrument, give a few seconds of it with --example",
-				name, strings.Join(recipe.Instruments, ", "))
+func (r *request) checkNames() error {
+	var sounds []describe.Sound
+	for _, name := range r.Instruments {
+		sound, err := recipe.Instrument(name)
+		if err != nil {
+			return err
 		}
+		sounds = append(sounds, sound)
 	}
-	if least := len(p.Names) + max(len(p.GuideNames()), 1); p.recipe == ByName && p.Stems < least {
-		return fmt.Errorf("the names and what they leave need %d stems, but the number of stems is %d: raise it or leave it out", least, p.Stems)
+	kit := slices.DeleteFunc(sounds, func(s describe.Sound) bool { return s.Instrument() != describe.Drums })
+	switch least := len(r.Instruments) + max(len(r.GuideNames()), 1); {
+	case len(kit) == 4:
+		return errors.New("kick, snare and cymbals leave nothing for the drums, as toms count as snares: leave one out")
+	case r.Rest != "" && r.named() == 0:
+		return fmt.Errorf("%q is what the other names leave: name an instrument too, as in voice,%[1]s", r.Rest)
+	case r.Rest != "" && r.Stems != r.named()+1:
+		return fmt.Errorf("with %q there are %d stems, not %d: leave the number out", r.Rest, r.named()+1, r.Stems)
+	case r.recipe == ByName && r.Stems < least:
+		return fmt.Errorf("the names and what they leave need %d stems, but the number of stems is %d: raise it or leave it out", least, r.Stems)
 	}
 	return nil
 }
 
-func checkExamples(examples []Example) error {
+func checkExamples(examples []recipe.Example) error {
 	for _, e := range examples {
 		if e.Name == "" {
 			return errors.New("an example has no name: give it that of its stem")
@@ -120,7 +137,7 @@ func checkExamples(examples []Example) error {
 	return nil
 }
 
-func checkExample(e Example) error {
+func checkExample(e recipe.Example) error {
 	switch {
 	case (e.Source == nil) == (e.W == nil):
 		return errors.New("give either a recording or templates")
@@ -160,15 +177,19 @@ func checkSource(s sound.Source) error {
 
 // checkSize checks the products of settings that are each within their limits,
 // and any given factors against the mix.
-func (p *plan) checkSize(mix sound.Source) error {
-	rank := int64(cmp.Or(p.Rank, recipe.AssumedRank))
-	frames := int64(p.stft.Frames(mix.Len()))
-	templateRows := p.stft.Bins() * max(p.Fit.Lags, 1)
-	rows := int64(templateRows) * int64(max(p.Fit.Channels, 1))
-	switch w, h := p.Fit.W, p.Fit.H; {
-	case p.stft.Size > MaxOverlap*p.stft.Hop:
+func (r *request) checkSize(mix sound.Source) error {
+	frame := r.STFT.WithDefaults(mix.Format().Rate)
+	if err := frame.Check(); err != nil {
+		return err
+	}
+	rank := int64(cmp.Or(r.Rank, recipe.AssumedRank))
+	frames := int64(frame.Frames(mix.Len()))
+	templateRows := frame.Bins() * max(r.Fit.Lags, 1)
+	rows := int64(templateRows) * int64(max(r.Fit.Channels, 1))
+	switch w, h := r.Fit.W, r.Fit.H; {
+	case frame.Size > MaxOverlap*frame.Hop:
 		return fmt.Errorf("a hop of %d is too small for an FFT of %d samples: use at least %d",
-			p.stft.Hop, p.stft.Size, (p.stft.Size+MaxOverlap-1)/MaxOverlap)
+			frame.Hop, frame.Size, (frame.Size+MaxOverlap-1)/MaxOverlap)
 	case rank*frames > MaxActivationSize:
 		return fmt.Errorf("%d components over %d frames exceed the limit of %d activation values: raise the hop, lower the rank or take a passage",
 			rank, frames, MaxActivationSize)

@@ -2,13 +2,11 @@ package separate_test
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"separate"
 	"separate/nmf"
-	"separate/sound"
 )
 
 func TestSupervisedTemplatesAreThoseOfTheExamples(t *testing.T) {
@@ -55,31 +53,4 @@ func TestAnHThatLacksItsLastFrameLoads(t *testing.T) {
 		t.Errorf("%d frames, want %d", m.Frames(), first.Frames())
 	}
 	wantClose(t, "the first stem", mustRender(t, m, mix)[0], mustRender(t, first, mix)[0], -20)
-}
-
-func TestSteadyNoiseIsTakenOut(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs the networks many times")
-	}
-	_, _, load := trio(t)
-	clean, random := replayed(load("stems/flute"), 6, 0, 1), rand.New(rand.NewPCG(1, 2))
-	rate := clean.Format().Rate
-	for name, sample := range map[string]func(seconds float64) float64{
-		"hiss": func(float64) float64 { return random.NormFloat64() },
-		"hum":  func(s float64) float64 { return math.Sin(2*math.Pi*50*s) + math.Sin(2*math.Pi*150*s) },
-	} {
-		noise := sound.NewBuffer(clean.Format(), nil)
-		for i := range 8 * rate {
-			noise.Samples = append(noise.Samples, float32(0.03*sample(float64(i)/float64(rate))))
-		}
-		mix := mixOf(clean, sound.NewBuffer(clean.Format(), noise.Samples[2*rate:]))
-		for _, gain := range []float64{1, 30} { // an example may have been normalised
-			example := separate.Example{Name: name, Source: sound.Passage(timesGain(noise, gain), 0, int64(2*rate))}
-			m := mustLearn(t, mix, separate.Options{Examples: []separate.Example{example}})
-			if m.Instrument(0) != "noise" || len(m.Components(0)) != 1 {
-				t.Errorf("the %s at %v times its level is called %q, and has %d components", name, gain, m.Instrument(0), len(m.Components(0)))
-			}
-			wantClose(t, "the flute without "+name, mustRender(t, m, mix)[1], clean, errorDB(mix, clean, clean)-8)
-		}
-	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/level"
+	"separate/internal/mask"
 	"separate/internal/matrix"
 	"separate/internal/recipe"
 	"separate/internal/transcribe"
@@ -62,9 +63,12 @@ type Model struct {
 	input record.Input // the mix, as far as it is known, with an absolute path
 }
 
-// A Stage is one fit on the way to a model: its Name, its Loss as nmf.Result has
-// it, and in Restarts the last loss of each start, if there were several.
-type Stage = recipe.Stage
+// A Stage is one fit on the way to a model.
+type Stage struct {
+	Name     string
+	Loss     []float64 // as nmf.Result has it
+	Restarts []float64 // the last loss of each start, if there were several
+}
 
 // A Sound is voice, drums, bass, guitar, keys, strings, winds or noise; for a component
 // also kick, snare or cymbals; or empty, where that is not known.
@@ -227,5 +231,9 @@ func (m *Model) Y(mix sound.Source, frames []int) (*nmf.Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	return recipe.Settings{Power: m.Power}.Y(spec, frames)
+	y, err := spec.Magnitude(frames)
+	if err == nil {
+		mask.Raise(y.Data, m.Power)
+	}
+	return y, err
 }

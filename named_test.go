@@ -8,13 +8,14 @@ import (
 
 	"separate"
 	"separate/score"
+	"separate/sound"
 	"separate/stft"
 )
 
 func TestNamesGiveTheirStemsAndTheRest(t *testing.T) {
 	mix, _, load := trio(t)
 	m := mustLearn(t, mix, separate.Options{Names: []string{"Vocals", "DRUMS", "voice"}})
-	if !slices.Equal(m.Names, []string{"voice", "drums", "rest"}) || m.Recipe != separate.ByName {
+	if !slices.Equal(m.Names, []string{"vocals", "drums", "rest"}) || m.Recipe != separate.ByName {
 		t.Fatalf("the recipe %q gave %q", m.Recipe, m.Names)
 	}
 	stems := mustRender(t, m, mix)
@@ -34,6 +35,34 @@ func TestAnInstrumentThatDoesNotPlayIsNearlySilent(t *testing.T) {
 		if len(m.Warnings) != 1 || !strings.Contains(m.Warnings[0], "no "+asked) {
 			t.Errorf("asking the %s for %s warns %q", plays, asked, m.Warnings)
 		}
+	}
+}
+
+func TestAFamilyThatDoesNotPlayIsNearlySilent(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the networks many times")
+	}
+	mix, _, _ := trio(t)
+	m := mustLearn(t, mix, separate.Options{Names: []string{"strings"}})
+	wantClose(t, "the trio without strings", mustRender(t, m, mix)[1], mix, -20)
+	if len(m.Warnings) != 1 || !strings.Contains(m.Warnings[0], "no strings") {
+		t.Errorf("the warnings are %q", m.Warnings)
+	}
+}
+
+func TestStemsBearTheNamesAsTheyWereTyped(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the networks many times")
+	}
+	load := func(name string) *sound.Buffer { return mustLoad(t, "testdata/song/"+name+".flac") }
+	mix := mustLoad(t, "testdata/song.wav")
+	m := mustLearn(t, mix, separate.Options{Names: []string{"Other", "Guitar", "drums", "kick", "VOCALS"}})
+	if want := []string{"guitar", "drums", "kick", "vocals", "other"}; !slices.Equal(m.Names, want) {
+		t.Fatalf("the stems are %q, want %q", m.Names, want)
+	}
+	stems := mustRender(t, m, mix)
+	for i, truth := range []*sound.Buffer{load("guitar"), mixOf(load("snare"), load("cymbals")), load("kick"), load("voice")} {
+		wantClose(t, m.Names[i], stems[i], truth, -3)
 	}
 }
 
@@ -70,10 +99,15 @@ func TestNamesCombineWithGuidesAndACount(t *testing.T) {
 
 func TestWrongNamesAreRefused(t *testing.T) {
 	for want, o := range map[string]separate.Options{
-		"voice, drums, bass": {Names: []string{"voice", "kazoo"}},
-		"need 3 stems":       {Names: []string{"voice", "bass"}, Stems: 2},
-		"too low":            {Names: []string{"voice", "bass"}, Rank: 2},
-		"a tensor":           {Names: []string{"voice"}, Tensor: true},
+		"voice, drums, bass":       {Names: []string{"voice", "kazoo"}},
+		`the family "strings"`:     {Names: []string{"Violin"}},
+		`the family "winds"`:       {Names: []string{"saxophone"}},
+		"name an instrument too":   {Names: []string{"other"}},
+		"there are 2 stems, not 4": {Names: []string{"voice", "other"}, Stems: 4},
+		"nothing for the drums":    {Names: []string{"drums", "kick", "snare", "cymbals"}},
+		"need 3 stems":             {Names: []string{"voice", "bass"}, Stems: 2},
+		"too low":                  {Names: []string{"voice", "bass"}, Rank: 2},
+		"a tensor":                 {Names: []string{"voice"}, Tensor: true},
 	} {
 		var wrong separate.OptionError
 		if err := o.Check(); !errors.As(err, &wrong) || !strings.Contains(err.Error(), want) {

@@ -2,7 +2,9 @@ package separate
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strings"
 
 	"separate/internal/recipe"
 	"separate/internal/usage"
@@ -40,8 +42,9 @@ type Options struct {
 	// gain in each channel. It belongs to the textbook recipe.
 	Tensor bool
 
-	// Names asks for stems by name: any of voice, drums and bass, in any letter case.
-	// They come first, and a last stem, rest, holds what no name or guide accounts for.
+	// Names asks for stems by name: voice, drums, bass, guitar, keys, strings, winds, kick, snare or
+	// cymbals, or a synonym such as vocals or piano. The stems bear these names in lower case, and come
+	// first. A last stem holds what no name or guide accounts for. It is rest, or other if that is among the names.
 	Names    []string
 	Examples []Example
 	Score    *score.Score
@@ -53,18 +56,37 @@ type Options struct {
 // DefaultTolerance stops a fit when its loss has all but stopped falling.
 const DefaultTolerance = 1e-4
 
-// An Example tells what one instrument sounds like. It has the Name of its stem,
-// and either a Source, which is a recording at any rate and level, or templates
-// learned before: W, with the frequency of each row in Hz. Fixed says that its
-// templates must not adapt to the mix.
-type Example = recipe.Example
+// An Example tells what one instrument sounds like. It is either a recording or templates that were learned before.
+type Example struct {
+	Name   string       // of the stem
+	Source sound.Source // a recording at any rate and level; nil with templates
 
-// Progress is how far a Stage of the work has come: Done of Total iterations or
-// blocks. In a stage that is a fit, Step is the solver's state.
-type Progress = recipe.Progress
+	W     *nmf.Matrix // templates, a row per frequency
+	Hz    []float64   // the frequency of each row of W, rising
+	Fixed bool        // its templates do not adapt to the mix
+}
+
+// Progress is how far the work has come.
+type Progress struct {
+	Stage       string
+	Done, Total int       // iterations or blocks of the stage; a fit may stop before Total
+	Share       float64   // of all the work of Learn, from 0 to 1; it never falls
+	Step        *nmf.Step // the solver's state, in a stage that is a fit
+}
 
 // An OptionError says that the options are wrong, by themselves or for this mix.
-type OptionError = usage.Error
+type OptionError struct{ error }
+
+// Unwrap returns the cause.
+func (e OptionError) Unwrap() error { return e.error }
+
+// asOptionError returns an error that is the caller's to mend as an OptionError, and any other as it is.
+func asOptionError(err error) error {
+	if errors.As(err, &usage.Error{}) {
+		return OptionError{err}
+	}
+	return err
+}
 
 // A Recipe is a way to learn a model.
 type Recipe string
@@ -89,7 +111,7 @@ const (
 //   - otherwise the components are sorted into instruments blindly.
 func (o Options) Recipe() Recipe {
 	switch {
-	case len(o.unguidedNames()) > 0:
+	case len(o.instruments()) > 0:
 		return ByName
 	case o.Score != nil:
 		return ByScore
@@ -108,19 +130,36 @@ func (o Options) supervised() bool {
 		(o.Fit.Lags > 1 || slices.ContainsFunc(o.Examples, func(e Example) bool { return e.Fixed }))
 }
 
-// unguidedNames returns the names as their stems will have them, each once. An
-// instrument that is also a part of the score or an example is left to that guide.
-func (o Options) unguidedNames() (names []string) {
-	var guided []string
-	for _, name := range (recipe.Settings{Score: o.Score, Examples: o.Examples}).GuideNames() {
-		guided = append(guided, recipe.Instrument(name))
-	}
-	for _, name := range o.Names {
-		if name = recipe.Instrument(name); !slices.Contains(names, name) && !slices.Contains(guided, name) {
-			names = append(names, name)
+// restNames are the names that can be given to the stem for all else.
+var restNames = []string{"other", "others", "rest"}
+
+// instruments returns the names as their stems will have them, with each instrument once. One
+// that is also a part of the score or an example is left to that guide.
+func (o Options) instruments() (names []string) {
+	taken := o.guides().GuideNames()
+	for _, name := range o.lowerNames() {
+		same := func(other string) bool { return recipe.SameInstrument(name, other) }
+		if !slices.Contains(restNames, name) && !slices.ContainsFunc(taken, same) {
+			names, taken = append(names, name), append(taken, name)
 		}
 	}
 	return names
+}
+
+func (o Options) lowerNames() (names []string) {
+	for _, name := range o.Names {
+		names = append(names, strings.ToLower(strings.TrimSpace(name)))
+	}
+	return names
+}
+
+// guides returns a request that holds only the score and the examples.
+func (o Options) guides() recipe.Request {
+	r := recipe.Request{Score: o.Score}
+	for _, e := range o.Examples {
+		r.Examples = append(r.Examples, recipe.Example(e))
+	}
+	return r
 }
 
 // textbookOnly names an option that only the textbook recipe has, if one is set.
@@ -143,67 +182,4 @@ func (o Options) textbookOnly() string {
 
 // Check reports what is wrong with the options whatever the mix. The error is
 // an [OptionError].
-func (o Options) Check() error { return o.plan().check() }
-
-// A plan is the options with the recipe chosen and the defaults filled in.
-type plan struct {
-	recipe Recipe
-	recipe.Settings
-	stft         stft.Settings
-	maskPower    float64
-	tensor       bool
-	textbookOnly string
-	warnings     []string
-}
-
-func (o Options) plan() *plan {
-	p := &plan{
-		recipe: o.Recipe(), stft: o.STFT, maskPower: o.MaskPower, tensor: o.Tensor, textbookOnly: o.textbookOnly(),
-		Settings: recipe.Settings{
-			Stems: o.Stems, Rank: o.Rank, Power: cmp.Or(o.Power, 1), Fit: o.Fit,
-			Pitches: o.Pitches, AnyWindow: o.STFT.Size == 0 && o.STFT.Hop == 0 && len(o.Names) == 0,
-			Names: o.unguidedNames(), Examples: o.Examples, Score: o.Score, Progress: o.Progress,
-		},
-	}
-	p.Fit.Rank, p.Fit.Channels, p.Fit.Progress = 0, 0, nil
-	if p.Fit.Tolerance = cmp.Or(o.Fit.Tolerance, DefaultTolerance); o.AllIterations {
-		p.Fit.Tolerance = 0
-	}
-	if len(o.Names) > 0 {
-		p.Stems = cmp.Or(p.Stems, len(p.Names)+len(p.GuideNames())+1)
-	}
-	if p.recipe != Textbook {
-		return p
-	}
-	switch {
-	case p.Rank != 0:
-	case p.Fit.W != nil:
-		p.Rank = p.Fit.W.Cols
-	case len(p.Pitches) > 0:
-		p.Rank = len(p.Pitches)
-	case p.Fit.H != nil:
-		p.Rank = p.Fit.H.Rows
-	default:
-		p.Rank = p.Stems
-		p.warnings = []string{"with " + p.textbookOnly + " the recipe is the textbook's: each stem is one component, not a whole instrument"}
-	}
-	p.Stems = cmp.Or(p.Stems, p.Rank)
-	return p
-}
-
-// fitTo completes the plan for a mix, and checks both.
-func (p *plan) fitTo(mix sound.Source) error {
-	if err := cmp.Or(p.check(), checkSource(mix)); err != nil {
-		return err
-	}
-	if p.stft = p.stft.WithDefaults(mix.Format().Rate); p.tensor {
-		p.Fit.Channels = mix.Format().Channels
-	}
-	if err := p.stft.Check(); err != nil {
-		return usage.Mark(err)
-	}
-	return usage.Mark(p.checkSize(mix))
-}
-
-// classic reports whether the recipe stays as the textbook has it: with no offset taken out, and no stereo filter.
-func (p *plan) classic() bool { return p.recipe == Textbook || p.recipe == Supervised }
+func (o Options) Check() error { return asOptionError(o.request().check()) }

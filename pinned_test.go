@@ -1,6 +1,10 @@
 package separate_test
 
 import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"separate"
@@ -28,14 +32,14 @@ func replayed(b *sound.Buffer, seconds, from float64, step int) *sound.Buffer {
 // TestPinnedQuality holds the SDR of each stem of every recipe within 0.5 dB.
 func TestPinnedQuality(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it separates three minutes of music")
+		t.Skip("it separates twelve minutes of music")
 	}
 	_, notes, load := trio(t)
 	stereo, mono, long := band{}, band{}, band{}
 	var recorded, saved []separate.Example
 	for i, name := range trioNames {
 		stereo[name] = load("stems/" + name)
-		mono[name], long[name] = replayed(stereo[name], 10, 0, 1), replayed(stereo[name], 60, 1.3*float64(i), 1)
+		mono[name], long[name] = replayed(stereo[name], 10, 0, 1), replayed(stereo[name], 300, 1.3*float64(i), 1)
 		recorded = append(recorded, separate.Example{Name: name, Source: load("examples/" + name)})
 		saved = append(saved, savedTemplates(t, name, load("examples/"+name), 6, false))
 	}
@@ -57,11 +61,11 @@ func TestPinnedQuality(t *testing.T) {
 		{"textbook", stereo, separate.Options{Rank: 3, Fit: nmf.Settings{Iterations: 20}}},
 		{"blind/stereo", stereo, separate.Options{Stems: 3}},
 		{"blind/mono", mono, separate.Options{Stems: 3}},
-		{"blind/long", long, separate.Options{Stems: 3}},
+		{"blind/five-minutes", long, separate.Options{Stems: 3}},
 		{"blind/one-register", oneRegister, separate.Options{Stems: 2}},
 		{"blind/high", high, separate.Options{Stems: 3}},
 		{"names/short", stereo, separate.Options{Names: []string{"drums"}, Stems: 3}},
-		{"names/long", band{"drums": long["drums"], "piano": long["piano"]}, separate.Options{Names: []string{"drums"}}},
+		{"names/five-minutes", band{"drums": long["drums"], "piano": long["piano"]}, separate.Options{Names: []string{"drums"}}},
 		{"examples/mono", mono, separate.Options{Examples: recorded}},
 		{"examples/one-register", oneRegister, separate.Options{Examples: alone}},
 		{"templates/all", mono, separate.Options{Examples: saved}},
@@ -85,4 +89,65 @@ func TestPinnedQuality(t *testing.T) {
 		}
 	}
 	pinned.Check(t, "testdata/pinned.txt", 0.5, figures)
+}
+
+// A namesCase is all the true stems of a folder, and the names to ask for. Each name may say which true
+// stems it stands for, as in "drums=kick+snare".
+type namesCase struct{ folder, ext, all, names string }
+
+// pinNames holds the SDR of each stem that is asked for within 0.5 dB.
+func pinNames(t *testing.T, path string, cases []namesCase) {
+	t.Helper()
+	var figures []pinned.Figure
+	for _, c := range cases {
+		sum := func(stems string) *sound.Buffer {
+			var parts []*sound.Buffer
+			for stem := range strings.SplitSeq(stems, "+") {
+				parts = append(parts, mustLoad(t, c.folder+"/"+stem+c.ext))
+			}
+			return mixOf(parts...)
+		}
+		var o separate.Options
+		var truths []string
+		for word := range strings.FieldsSeq(c.names) {
+			name, stems, _ := strings.Cut(word, "=")
+			o.Names, truths = append(o.Names, name), append(truths, cmp.Or(stems, name))
+		}
+		mix := sum(c.all)
+		stems := mustRender(t, mustLearn(t, mix, o), mix)
+		for i, name := range o.Names {
+			truth := sum(truths[i])
+			e := errorDB(stems[i], truth, truth)
+			if !(e < -1) {
+				t.Errorf("the %s of %s has an error of %.1f dB, and silence has 0", name, c.folder, e)
+			}
+			figures = append(figures, pinned.Figure{Name: filepath.Base(c.folder) + "/" + name, Value: -e})
+		}
+	}
+	pinned.Check(t, path, 0.5, figures)
+}
+
+func TestPinnedNames(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the networks many times")
+	}
+	const all = "voice+guitar+strings+bass+kick+snare+cymbals"
+	pinNames(t, "testdata/pinned-names.txt", []namesCase{
+		{"testdata/song", ".flac", all, "voice drums=kick+snare+cymbals bass guitar strings"},
+		{"testdata/song", ".flac", all, "kick snare cymbals"},
+		{"testdata/stems", ".wav", "flute+piano+drums", "piano winds=flute"},
+	})
+}
+
+func TestPinnedNamesOfRealRecordings(t *testing.T) {
+	const dir = "../shared/recordings/"
+	if _, err := os.Stat(dir); err != nil || testing.Short() {
+		t.Skip("it needs the recordings in " + dir + ", and runs the networks many times")
+	}
+	pinNames(t, "testdata/pinned-real.txt", []namesCase{
+		{dir + "band/80srock", ".flac", "voice+guitar+bass+drums", "voice drums bass guitar"},
+		{dir + "song/amy", ".flac", "voice+backing", "vocals=voice"},
+		{dir + "trio/brahms", ".flac", "horn+piano+violin", "keys=piano strings=violin winds=horn"},
+		{dir + "kit/rock", ".flac", "kick+snare+hihat", "kick snare cymbals=hihat"},
+	})
 }

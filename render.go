@@ -10,10 +10,14 @@ import (
 	"separate/sound"
 )
 
-// A Track is the sound of some Components, and the Writer for it. With Resynthesis
-// it takes the magnitudes from the components' WH and only the phase from the
-// mix; such tracks do not add up to the mix.
-type Track = render.Track
+// A Track is the sound of some components, and where to write it.
+type Track struct {
+	Components []int
+	// Resynthesis takes the magnitudes from the components' WH, and only the phase
+	// from the mix. Such tracks do not add up to the mix.
+	Resynthesis bool
+	Writer      sound.Writer
+}
 
 // Render writes each stem to its writer, in the mix's format and length; a nil
 // writer skips its stem. The stems add up to the mix, less any dropped
@@ -47,12 +51,14 @@ func (m *Model) RenderSpan(ctx context.Context, mix sound.Source, tracks []Track
 	if from < 0 || from > to || to > mix.Len() {
 		return fmt.Errorf("samples %d to %d are not within the %d of the mix", from, to, mix.Len())
 	}
+	var checked []render.Track
 	for _, track := range tracks {
 		if err := m.checkComponents(track.Components); err != nil {
 			return err
 		}
+		checked = append(checked, render.Track(track))
 	}
-	return m.renderer().Render(ctx, spec, tracks, from, to)
+	return m.renderer().Render(ctx, spec, checked, from, to)
 }
 
 func (m *Model) renderer() *render.Model {

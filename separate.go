@@ -10,8 +10,8 @@
 // [Model.Render] gives each stem its share of every bin of the mix, so that the
 // stems add up to the mix. In stereo, the shares also follow where each stem sits.
 //
-// To follow a mix to its stems, read Learn, then the recipe in internal/recipe
-// (textbook.go or blind.go), then render.go.
+// To follow a mix to its stems, read Learn, then internal/recipe/plan.go and the
+// steps that it lists, then render.go.
 package separate
 
 import (
@@ -23,81 +23,52 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/kernel"
-	"separate/internal/level"
 	"separate/internal/matrix"
 	"separate/internal/recipe"
 	"separate/sound"
 	"separate/stereo"
-	"separate/stft"
 )
 
-// Learn finds the model of a mix, by the recipe that [Options.Recipe] chooses.
+// Learn finds the model of a mix: it makes a [Plan] and runs it.
 //
 // Stems named by a guide come first. The others follow from low to high, by
 // the mean pitch of their components, and are named stem1, stem2 and so on after their place.
 func Learn(ctx context.Context, mix sound.Source, o Options) (*Model, error) {
-	p := o.plan()
-	if err := p.fitTo(mix); err != nil {
-		return nil, err
-	}
-	peak, err := level.Peak(ctx, mix)
+	p, err := NewPlan(ctx, mix, o)
 	if err != nil {
 		return nil, err
 	}
-	gain := level.SafeGain(peak)
-	safe := level.Amplified(mix, gain)
-	var offset []float32
-	if !p.classic() {
-		if offset, err = level.Offset(ctx, safe); err != nil {
-			return nil, err
-		}
-	}
-	spec, err := stft.New(level.Centred(safe, offset), p.stft)
-	if err != nil {
-		return nil, err
-	}
+	return p.Learn(ctx, o.Progress)
+}
 
-	var f *recipe.Factors
-	switch {
-	case peak == 0:
-		f = recipe.Silence(spec, p.Settings)
-	case p.recipe == Textbook:
-		f, err = recipe.Textbook(ctx, spec, p.Settings)
-	case p.recipe == Supervised:
-		f, err = recipe.Supervised(ctx, spec, p.Settings)
-	case p.recipe == Blind:
-		f, err = recipe.Blind(ctx, spec, p.Settings)
-	case p.recipe == ByName:
-		f, err = recipe.ByName(ctx, spec, p.Settings)
-	case p.recipe == ByExample:
-		f, err = recipe.ByExample(ctx, spec, p.Settings)
-	case p.recipe == ByScore:
-		f, err = recipe.ByScore(ctx, spec, p.Settings)
-	}
+// Learn takes the plan's steps, and makes a model of their factors. progress may be nil.
+func (p *Plan) Learn(ctx context.Context, progress func(Progress)) (*Model, error) {
+	f, err := p.factors(ctx, progress)
 	if err != nil {
-		return nil, err
+		return nil, asOptionError(err)
 	}
-
+	r := p.request
 	m := &Model{
-		STFT: cmp.Or(f.STFT, spec.Settings()), Rate: spec.Rate(), Gain: gain, Offset: offset, Power: p.Power,
+		STFT: p.STFT(), Rate: p.mix.Format().Rate, Gain: p.gain, Offset: p.offset, Power: r.Power,
 		W: f.W, H: f.H, Lags: max(f.Lags, 1), Gains: f.Gains,
-		Stem: f.Stem, Sounds: f.Sounds, Names: f.Names, MaskPower: cmp.Or(p.maskPower, f.MaskPower),
-		Recipe: p.recipe, Estimated: p.recipe == Blind && p.Stems == 0,
-		Loss: f.Loss, Score: f.Score, Warnings: append(p.warnings, f.Warnings...), input: inputOf(mix),
+		Stem: f.Stem, Sounds: f.Sounds, Names: f.Names, MaskPower: cmp.Or(r.maskPower, f.MaskPower),
+		Recipe: r.recipe, Estimated: p.Stems() == 0,
+		Score: f.Score, Warnings: slices.Concat(r.warnings, f.Warnings), input: inputOf(p.mix),
+	}
+	for _, stage := range f.Loss {
+		m.Loss = append(m.Loss, Stage(stage))
 	}
 	m.Names = append(m.Names, make([]string, max(slices.Max(m.Stem)+1-len(m.Names), 0))...)
 	m.normalise()
-	if p.Fit.W == nil && p.Fit.H == nil && len(p.Pitches) == 0 { // a given start keeps its order, so that the user finds each component again
+	if r.Fit.W == nil && r.Fit.H == nil && len(r.Pitches) == 0 { // a given start keeps its order, so that the user finds each component again
 		m.sort()
 	}
 	nameStems(m.Names)
 	if err := m.Check(); err != nil {
 		return nil, err
 	}
-	if spec.Channels() == 2 && slices.Max(m.Stem) > 0 && !p.classic() && !o.PlainMasks {
-		p.Report("stereo", 0, 1)
-		m.Stereo, err = m.positions(ctx, mix)
-		p.Report("stereo", 1, 1)
+	if p.mix.Format().Channels == 2 && slices.Max(m.Stem) > 0 && !r.classic() && !p.plainMasks {
+		m.Stereo, err = m.positions(ctx, p.mix)
 	}
 	return m, err
 }

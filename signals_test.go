@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"separate"
+	"separate/audiofile"
 	"separate/sound"
 )
 
@@ -99,6 +100,20 @@ func wantClose(t rapid.TB, what string, got, want *sound.Buffer, dB float64) {
 	if e := errorDB(got, want, want); !(e < dB) {
 		t.Fatalf("%s: the error is %.1f dB, and should be under %v", what, e, dB)
 	}
+}
+
+func mustLoad(t rapid.TB, path string) *sound.Buffer {
+	t.Helper()
+	file, err := audiofile.Open(context.Background(), path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = file.Close() }()
+	b, err := sound.Load(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
 }
 
 func mustLearn(t rapid.TB, mix sound.Source, o separate.Options) *separate.Model {

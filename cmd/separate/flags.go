@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -191,8 +192,10 @@ func (f *separateFlags) warnOfIdleFlags(cmd *cobra.Command, c *console) {
 func (f *separateFlags) askStems(text string) (err error) {
 	o := &f.job.Options
 	if !hasName(text) {
-		o.Stems, err = parseWhole(text, 1, separate.MaxRank)
-		return err
+		if o.Stems, err = parseWhole(text, 1, separate.MaxRank); err != nil { // so many only with as high a --rank
+			return fmt.Errorf("give a whole number from 1 to %d", separate.MaxStems)
+		}
+		return nil
 	}
 	between := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;+", r) }
 	o.Names = append(o.Names, strings.FieldsFunc(text, between)...)

@@ -5,7 +5,7 @@ import "separate/stft"
 // Step is the number of frames by which spans grow.
 const Step = 8
 
-// A Span is the frames from From up to To. Both are multiples of Step.
+// A Span is the frames from From up to To. For the networks, both are multiples of Step.
 type Span struct{ From, To int }
 
 // Whole returns the span of a recording, which may end in a few frames of silence.

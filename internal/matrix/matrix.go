@@ -154,19 +154,25 @@ func (m *Matrix) Normalise() []float32 {
 	return sums
 }
 
-// Beside returns matrices of equal height side by side.
+// Beside returns matrices of equal height side by side. It panics with mat.ErrShape if they differ.
 func Beside(parts ...*Matrix) *Matrix {
 	joined := &Matrix{Rows: parts[0].Rows}
 	for _, p := range parts {
+		if p.Rows != joined.Rows {
+			panic(mat.ErrShape)
+		}
 		joined.Cols, joined.Data = joined.Cols+p.Cols, append(joined.Data, p.Data...)
 	}
 	return joined
 }
 
-// Below returns matrices of equal width, one below the other.
+// Below returns matrices of equal width, one below the other. It panics with mat.ErrShape if they differ.
 func Below(parts ...*Matrix) *Matrix {
 	rows := 0
 	for _, p := range parts {
+		if p.Cols != parts[0].Cols {
+			panic(mat.ErrShape)
+		}
 		rows += p.Rows
 	}
 	joined := New(rows, parts[0].Cols)

@@ -42,6 +42,17 @@ func Read(spec *stft.Spectrogram, span cells.Span, margin int) (*Excerpt, error)
 	return &Excerpt{span, x, classes}, nil
 }
 
+// Share returns the share of each cell that some classes have together.
+func (e *Excerpt) Share(classes Set) *matrix.Matrix {
+	sum := matrix.New(cells.Rows, e.Len())
+	for c, share := range e.Classes {
+		if classes.Has(Class(c)) {
+			kernel.Add(sum.Data, sum.Data, share.Data)
+		}
+	}
+	return sum
+}
+
 // Makeup returns each class's share of the excerpt's energy.
 func (e *Excerpt) Makeup() []float32 {
 	makeup, energy := make([]float32, Classes), make([]float32, cells.Rows)

@@ -46,6 +46,34 @@ func (set *NoteSet) Divide(shares *matrix.Matrix) (activations, estimates []*mat
 	return activations, estimates
 }
 
+// EnergyIn returns each note's part of a power, bands × frames, which the notes share as they share WH.
+func (set *NoteSet) EnergyIn(power *matrix.Matrix) []float32 {
+	perModel := matrix.Product(set.templates.W, set.H)
+	kernel.AddConst(perModel.Data, perModel.Data, 1e-6)
+	kernel.Div(perModel.Data, power.Data, perModel.Data)
+	perActivation, energy := matrix.ProductTA(perModel, set.templates.W), make([]float32, len(set.Notes))
+	for i, n := range set.Notes {
+		energy[i] = kernel.Dot(set.activation(&n), perActivation.Col(n.Component)[n.From:n.To])
+	}
+	return energy
+}
+
+// SharesUnder returns each note's share in each stem, stems × notes, by the stems' masks of the passage's cells.
+func (set *NoteSet) SharesUnder(masks []*matrix.Matrix) *matrix.Matrix {
+	bands := set.templates.Bands
+	energy := matrix.New(len(set.Notes), len(masks))
+	for stem, m := range masks {
+		power := m.PickRows(bands.Rows(bands.binHz))
+		kernel.Mul(power.Data, power.Data, set.Y.Data)
+		kernel.Mul(power.Data, power.Data, set.Y.Data)
+		copy(energy.Col(stem), set.EnergyIn(power))
+	}
+	kernel.AddConst(energy.Data, energy.Data, 1e-20)
+	shares := energy.Transposed()
+	shares.Normalise()
+	return shares
+}
+
 // Settle records each note's share in each stem, stems × notes.
 func (set *NoteSet) Settle(shares *matrix.Matrix) {
 	for i := range set.Notes {

@@ -61,6 +61,17 @@ func read(spec *stft.Spectrogram, bands *Bands, frames []int, stereo bool) (*Pas
 	return p, nil
 }
 
+// Join returns passages without places, end to end.
+func Join(passages []*Passage) *Passage {
+	joined := &Passage{Y: matrix.New(passages[0].Y.Rows, 0), Step: passages[0].Step}
+	for _, p := range passages {
+		joined.Y = matrix.Beside(joined.Y, p.Y)
+		joined.Levels = append(joined.Levels, p.Levels...)
+		joined.Excerpts = append(joined.Excerpts, p.Excerpts...)
+	}
+	return joined
+}
+
 // evenOut divides each frame by the level around it, so that a quiet passage counts about as much as a loud one.
 func (p *Passage) evenOut() {
 	const reach, steady = 80, 0.04 // frames to either side, and the share of the loudest level under which nothing is raised

@@ -2,7 +2,6 @@ package recipe
 
 import (
 	"context"
-	"slices"
 
 	"separate/internal/kernel"
 	"separate/internal/mask"
@@ -15,16 +14,16 @@ import (
 // examples' own templates. That can part two instruments on one note, but knows
 // little of notes that the examples lack, where the estimates stay. Only what
 // belongs to stems with examples changes hands.
-func (s *sorting) blendExampleFit(ctx context.Context, fit *workingFit, y *matrix.Matrix, owned, estimates []*matrix.Matrix) error {
-	stems, templates := s.templatesByStem()
-	if len(stems) < 2 {
+func (s *noteSorter) blendExampleFit(ctx context.Context, fit *workingFit, y *matrix.Matrix, owned, estimates []*matrix.Matrix) error {
+	if len(s.solos) < 2 {
 		return nil
 	}
 	mask.Share(values(estimates), 1)
-	masks, theirs := make([]*matrix.Matrix, len(stems)), make([]float32, len(y.Data))
-	for i, stem := range stems {
-		masks[i] = estimates[stem]
-		kernel.Add(theirs, theirs, masks[i].Data)
+	masks, theirs := estimates[:len(s.solos)], make([]float32, len(y.Data))
+	var templates []*matrix.Matrix
+	for stem, solo := range s.solos {
+		templates = append(templates, solo.templates)
+		kernel.Add(theirs, theirs, masks[stem].Data)
 	}
 	blended, err := exampleMasks(ctx, y, templates, masks)
 	if err != nil {
@@ -39,21 +38,6 @@ func (s *sorting) blendExampleFit(ctx context.Context, fit *workingFit, y *matri
 		kernel.MaxConst(m.Data, m.Data, 0)
 	}
 	return nil
-}
-
-// templatesByStem returns the stems whose examples have templates, and the templates of each in bands.
-func (s *sorting) templatesByStem() (stems []int, templates []*matrix.Matrix) {
-	for _, e := range s.examples {
-		if e.templates == nil {
-			continue
-		}
-		if i := slices.Index(stems, e.stem); i >= 0 {
-			templates[i] = matrix.Beside(templates[i], e.templates)
-		} else {
-			stems, templates = append(stems, e.stem), append(templates, e.templates)
-		}
-	}
-	return stems, templates
 }
 
 // exampleMasks fits fixed templates to what the masks let through of y. It returns
@@ -89,14 +73,12 @@ func exampleMasks(ctx context.Context, y *matrix.Matrix, templates, masks []*mat
 
 // familiar returns, for each band and frame, the share of the sound that comes
 // from working components which their owner's examples play too.
-func (s *sorting) familiar(fit *workingFit, owned []*matrix.Matrix) *matrix.Matrix {
+func (s *noteSorter) familiar(fit *workingFit, owned []*matrix.Matrix) *matrix.Matrix {
 	all, known := matrix.New(notes.Rank, owned[0].Cols), matrix.New(notes.Rank, owned[0].Cols)
 	for stem, h := range owned {
 		plays := make([]float32, notes.Rank)
-		for i, e := range s.examples {
-			for c := 0; e.stem == stem && c < notes.Rank; c++ {
-				plays[c] = max(plays[c], float32(fit.played[i][c]/(fit.played[i][c]+halfFamiliar)))
-			}
+		for c := 0; stem < len(s.solos) && c < notes.Rank; c++ {
+			plays[c] = float32(fit.played[stem][c] / (fit.played[stem][c] + halfFamiliar))
 		}
 		kernel.Add(all.Data, all.Data, h.Data)
 		for t := range h.Cols {

@@ -1,11 +1,10 @@
 package recipe
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
+	"separate/internal/cells"
 	"separate/internal/describe"
 	"separate/internal/kernel"
 	"separate/internal/mask"
@@ -15,98 +14,83 @@ import (
 	"separate/stft"
 )
 
-// withoutNoise gives the first stem to an example that is steady noise, and goes on with
-// what is left. It returns nil if no example is such.
-func withoutNoise(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
-	for _, e := range s.Examples {
-		floor, err := e.noiseFloor(ctx, mix)
-		if err != nil {
-			return nil, fmt.Errorf("example %q: %w", e.Name, err)
-		}
-		if floor == nil || s.Stems < 2 {
-			continue
-		}
-		if s.AnyWindow {
-			if mix, floor, err = e.clearestWindow(ctx, mix, floor); err != nil {
-				return nil, err
-			}
-		}
-		f, err := s.denoise(ctx, mix, floor)
-		if err != nil {
-			return nil, err
-		}
-		f.Names, f.STFT = []string{e.Name}, mix.Settings()
-		s.Examples = slices.DeleteFunc(slices.Clone(s.Examples), func(other Example) bool { return other.Name == e.Name })
-		s.Stems, s.Rank = s.Stems-1, max(s.Rank-1, 0)
-		switch {
-		case s.Stems > 1 && len(s.Examples) > 0:
-			return f, f.splitLast(ctx, mix, s, ByExample, f.masks())
-		case s.Stems > 1:
-			return f, f.splitLast(ctx, mix, s, Blind, f.masks())
-		case len(s.Examples) > 0:
-			f.Names = append(f.Names, s.Examples[0].Name)
-		default:
-			f.Names = withRest(f.Names)
-		}
-		return f, nil
+// denoising gives a stem to each noise, whose components are its floor, and one to an NMF of what stands
+// above them. Taking the floor off each frame leaves random peaks, which a low rank cannot follow.
+type denoising struct{ noises []noise }
+
+func (s denoising) outline() outline {
+	o := outline{name: "noise", stages: []stage{{"noise", 0.2}, {"fit", 0.5}, {"activations", 0.5}}}
+	for _, n := range s.noises {
+		o.stems = append(o.stems, n.name)
 	}
-	return nil, nil
+	return o
 }
 
-// clearestWindow returns the spectrogram, with its floor, in which the least noise would be
-// left: long windows for hum and held notes, and short ones for speech.
-func (e Example) clearestWindow(ctx context.Context, mix *stft.Spectrogram, floor []float32) (*stft.Spectrogram, []float32, error) {
-	least, err := noiseLeft(mix, floor)
-	usual := mix.Settings()
-	for _, w := range otherWindows {
-		size := int(w.length * float64(usual.Size))
-		if err != nil || size > stft.MaxSize {
-			break
-		}
-		var other *stft.Spectrogram
-		var own []float32
-		var left float64
-		if other, err = stft.New(mix.Source(), stft.Settings{Size: size, Window: usual.Window}); err == nil {
-			own, err = e.noiseFloor(ctx, other)
-		}
-		if own != nil {
-			if left, err = noiseLeft(other, own); left < w.left*least {
-				mix, floor, least = other, own, left
-			}
-		}
-	}
-	return mix, floor, err
-}
-
-// noiseLeft returns the error that taking a floor off each cell would leave, as a share of the
-// noise. It is Stein's unbiased estimate, which needs no clean recording.
-func noiseLeft(mix *stft.Spectrogram, floor []float32) (float64, error) {
-	y, err := mix.Magnitude(matrix.Spread(mix.Frames(), mostFrames(mix.Bins())/16))
+func (s denoising) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*Factors, error) {
+	floors, drifts, err := s.floors(ctx, mix, t)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	var left float64
-	for t := range y.Cols {
-		for b, magnitude := range y.Col(t) {
-			power, noise := float64(magnitude)*float64(magnitude), float64(floor[b])*float64(floor[b])
-			if taken := 2 * noise; power > taken {
-				left += noise + taken*taken/power
-			} else {
-				left += power - noise
+	rank := cleanComponents
+	if t.last && t.rank > 0 {
+		rank = t.rank - floors.W.Cols
+	}
+	taken := floors.Factors
+	if drifts {
+		taken.W = taken.W.Clone()
+		kernel.Scale(taken.W.Data, taken.W.Data, driftMargin)
+	}
+	clean, err := t.fitAbove(ctx, mix, taken, rank)
+	if err != nil {
+		return nil, err
+	}
+	mask.Raise(floors.W.Data, t.power)
+	mask.Raise(floors.H.Data, t.power)
+	f := join(floors, clean)
+	if !t.last {
+		f.passOn(mix)
+	}
+	return f, nil
+}
+
+// floors returns the noises as factors of magnitudes. Each is one component that never changes. A single noise
+// may drift, and then has a component for each octave, unless a rank is given.
+func (s denoising) floors(ctx context.Context, mix *stft.Spectrogram, t task) (f *Factors, drifts bool, _ error) {
+	f = &Factors{Stem: matrix.Range(0, len(s.noises))}
+	f.W, f.H = floorsOf(s.noises), matrix.Filled(len(s.noises), mix.Frames(), 1)
+	if len(s.noises) == 1 {
+		floor, bands := f.W.Col(0), octaves(mix.Bins())
+		if t.rank > 0 {
+			bands = []band{{0, mix.Bins()}}
+		}
+		gains, err := t.drift(ctx, mix, floor, bands)
+		if err != nil {
+			return nil, false, err
+		}
+		drifts = gains != nil
+		if drifts {
+			f.W, f.H, f.Stem = matrix.New(len(floor), len(bands)), gains, make([]int, len(bands))
+			for i, b := range bands {
+				copy(f.W.Col(i)[b.from:b.to], floor[b.from:])
 			}
 		}
 	}
-	return left / float64(y.Cols) / kernel.Dot64(floor, floor), nil
+	f.Sounds = slices.Repeat([]describe.Sound{describe.Noise}, len(f.Stem))
+	for _, n := range s.noises {
+		if n.doubtful && !drifts {
+			f.warn("example %q does not lie under all of the recording, so little is taken out: give a passage of the noise alone, or another name to take out a sound that comes and goes", n.name)
+		}
+	}
+	return f, drifts, nil
 }
 
-// denoise models a mix as one component that never changes, the floor, and an NMF of what stands
-// above it. Taking the floor off each frame leaves random peaks, which a low rank cannot follow.
-func (s Settings) denoise(ctx context.Context, mix *stft.Spectrogram, floor []float32) (*Factors, error) {
+// fitAbove fits what stands above the floors.
+func (t task) fitAbove(ctx context.Context, mix *stft.Spectrogram, floors nmf.Factors, rank int) (*Factors, error) {
 	above := func(frames []int) (*matrix.Matrix, error) {
 		y, err := mix.Magnitude(frames)
 		if err == nil {
-			takeOff(y, floor, framesIn(mix, noiseSeconds))
-			mask.Raise(y.Data, s.Power)
+			takeOff(y, matrix.Product(floors.W, floors.H.PickCols(frames)), framesIn(mix, noiseSeconds))
+			mask.Raise(y.Data, t.power)
 		}
 		return y, err
 	}
@@ -116,47 +100,37 @@ func (s Settings) denoise(ctx context.Context, mix *stft.Spectrogram, floor []fl
 		return nil, err
 	}
 	bands := notes.NewBands(mix.Bins(), mix.Hz(1))
-	s.Rank = cmp.Or(s.Rank, cleanComponents+1) - 1
-	starts, err := s.startsOf(ctx, bands, []*matrix.Matrix{bands.Merge(y)}, []part{{drum: -1}})
+	starts, err := startsOf(ctx, bands, []*matrix.Matrix{bands.Merge(y)}, []part{{drum: -1}}, rank, t.fit.Seed)
 	if err != nil {
 		return nil, err
 	}
-	settings := s.from(bands.Spread(starts[0]), y, cleanIterations)
-	settings.Progress = s.watch("fit", settings.Iterations)
+	settings := t.from(bands.Spread(starts[0]), y, cleanIterations)
+	settings.Progress = t.watch("fit", settings.Iterations)
 	fit, err := nmf.Fit(ctx, y, settings)
 	if err != nil {
 		return nil, err
 	}
-	h, windows := fit.H, blocks(mix, framesIn(mix, windowSeconds))
+	f := &Factors{Factors: fit.Factors, Stem: make([]int, rank), MaskPower: noiseMaskPower / t.power, Loss: []Stage{{Name: "fit", Loss: fit.Loss}}}
 	if len(frames) < mix.Frames() {
-		h, err = s.activations(ctx, "activations", s.Rank, windows, func(i int) (*matrix.Matrix, error) {
-			y, err := above(windows[i].frames())
+		windows := blocks(mix, framesIn(mix, windowSeconds))
+		f.H, err = t.activations(ctx, "activations", rank, windows, func(i int) (*matrix.Matrix, error) {
+			y, err := above(cells.Frames(windows[i]))
 			if err != nil {
 				return nil, err
 			}
-			return s.activationsIn(ctx, fit.W, y)
+			return t.activationsIn(ctx, fit.W, y)
 		})
-		if err != nil {
-			return nil, err
-		}
 	}
-	noise := &matrix.Matrix{Rows: len(floor), Cols: 1, Data: slices.Clone(floor)}
-	mask.Raise(noise.Data, s.Power)
-	return &Factors{
-		Factors:   nmf.Factors{W: matrix.Beside(noise, fit.W), H: matrix.Below(matrix.Filled(1, h.Cols, 1), h)},
-		Stem:      append([]int{0}, slices.Repeat([]int{1}, s.Rank)...),
-		Sounds:    append([]describe.Sound{describe.Noise}, make([]describe.Sound, s.Rank)...),
-		MaskPower: noiseMaskPower / s.Power, Loss: []Stage{{Name: "fit", Loss: fit.Loss}},
-	}, nil
+	return f, err
 }
 
 // takeOff multiplies magnitudes by the Wiener gain against a floor, in place. What stands above it is judged
 // over reach frames to either side, in which the noise flickers less than in one.
-func takeOff(y *matrix.Matrix, floor []float32, reach int) {
+func takeOff(y, floor *matrix.Matrix, reach int) {
 	power, kept, noise := y.Clone(), make([]float32, y.Rows), make([]float32, y.Rows)
 	kernel.Mul(power.Data, y.Data, y.Data)
-	kernel.Mul(noise, floor, floor)
 	for t := range y.Cols {
+		kernel.Mul(noise, floor.Col(t), floor.Col(t))
 		kernel.Fill(kept, 1e-30)
 		var weights float32
 		for near := max(t-reach, 0); near <= min(t+reach, y.Cols-1); near++ {

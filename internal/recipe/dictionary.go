@@ -14,40 +14,45 @@ import (
 	"separate/stft"
 )
 
-// byTemplates fits the mix with the examples' templates as the start of W: first
+// matching fits the mix with the examples' templates as the start of W: first
 // with those held, while the rest takes shape, and then briefly with only the
 // fixed ones held.
-func byTemplates(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
-	d, err := newDictionary(ctx, mix, s)
+type matching struct{ examples []Example }
+
+func (s matching) outline() outline {
+	return outline{"templates", classicStages(restComponents), ExampleNames(s.examples)}
+}
+
+func (s matching) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*Factors, error) {
+	d, err := s.dictionary(ctx, mix, t)
 	if err != nil {
 		return nil, err
 	}
-	s.Fit.Iterations = cmp.Or(s.Fit.Iterations, dictionaryIterations)
-	f, err := d.fitMix(ctx, mix, s)
-	if named := len(ExampleNames(s.Examples)); err == nil && s.Stems > named+1 {
-		s.Stems -= named
-		err = f.splitLast(ctx, mix, s, Blind, f.masks())
+	f, err := d.fitMix(ctx, mix, t, dictionaryIterations)
+	if err == nil && !t.last {
+		f.passOn(mix)
 	}
 	return f, err
 }
 
-// fitMix fits the mix, or a sample of a long one and then its activations.
-func (d *dictionary) fitMix(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
-	frames := textbookFrames(mix, s.Fit)
-	y, err := s.Y(mix, frames)
+// fitMix fits the mix, or a sample of a long one and then its activations. The task may give other iterations.
+func (d *dictionary) fitMix(ctx context.Context, mix *stft.Spectrogram, t task, iterations int) (*Factors, error) {
+	frames := textbookFrames(mix, t.fit)
+	y, err := t.y(mix, frames)
 	if err != nil {
 		return nil, err
 	}
-	fit := s.Fit
-	fit.Progress = s.watch("fit", fit.Iterations)
+	fit := t.fit
+	fit.Iterations = cmp.Or(fit.Iterations, iterations)
+	fit.Progress = t.watch("fit", fit.Iterations)
 	result, err := d.fit(ctx, y, fit)
 	if err != nil {
 		return nil, err
 	}
-	f := &Factors{Factors: result.Factors, Stem: d.stem, MaskPower: maskPower / s.Power, Loss: []Stage{{Name: "fit", Loss: result.Loss}}}
+	f := &Factors{Factors: result.Factors, Stem: d.stem, MaskPower: maskPower / t.power, Loss: []Stage{{Name: "fit", Loss: result.Loss}}}
 	if len(frames) < mix.Frames() {
 		fit.W, fit.Iterations = f.W, min(fit.Iterations, activationIterations)
-		f.H, err = s.activationsOf(ctx, mix, fit)
+		f.H, err = t.activationsOf(ctx, mix, fit)
 	}
 	return f, err
 }
@@ -60,35 +65,35 @@ type dictionary struct {
 	fixed, known int // the components before these are fixed, and known
 }
 
-// newDictionary lines up the examples' templates in the bins of the mix, with
+// dictionary lines up the examples' templates in the bins of the mix, with
 // transposed copies for the notes that an instrument was not heard playing.
-func newDictionary(ctx context.Context, mix *stft.Spectrogram, s Settings) (_ *dictionary, err error) {
-	if s.Rank > 0 {
-		return nil, usage.Errorf("saved templates set the rank themselves: leave it out")
-	}
-	names, d := ExampleNames(s.Examples), &dictionary{w: matrix.New(mix.Bins(), 0)}
-	templates := make([]*matrix.Matrix, len(s.Examples))
-	for i, e := range s.Examples {
-		if templates[i], err = e.templates(ctx, mix, s.Power); err != nil {
-			return nil, fmt.Errorf("example %q: %w", e.Name, err)
+func (s matching) dictionary(ctx context.Context, mix *stft.Spectrogram, t task) (_ *dictionary, err error) {
+	names, d := ExampleNames(s.examples), &dictionary{w: matrix.New(mix.Bins(), 0)}
+	templates, isFixed := make([]*matrix.Matrix, len(names)), make([]bool, len(names))
+	for stem, name := range names {
+		own := examplesOf(s.examples, name)
+		if templates[stem], err = templatesOf(ctx, mix, own, t.power); err != nil {
+			return nil, fmt.Errorf("example %q: %w", name, err)
 		}
+		isFixed[stem] = slices.ContainsFunc(own, func(e Example) bool { return e.Fixed })
 	}
 	for _, fixed := range []bool{true, false} {
 		d.fixed = d.w.Cols
-		for i, e := range s.Examples {
-			if e.Fixed == fixed {
-				d.add(templates[i], slices.Index(names, e.Name))
+		for stem, w := range templates {
+			if isFixed[stem] == fixed {
+				d.add(w, stem)
 			}
 		}
 	}
-	room := max(0, affordableRank(mix)-d.w.Cols-restComponents) / len(s.Examples)
-	for i, e := range s.Examples {
-		if !e.Fixed {
-			copies := transpositions(templates[i], mix.Hz(1))
-			d.add(copies.Slice(0, min(room, copies.Cols)), slices.Index(names, e.Name))
+	room := max(0, affordableRank(mix)-d.w.Cols-restComponents) / len(names)
+	for stem, w := range templates {
+		if !isFixed[stem] {
+			copies := transpositions(w, mix.Hz(1))
+			d.add(copies.Slice(0, min(room, copies.Cols)), stem)
 		}
 	}
-	if d.known = d.w.Cols; s.Stems > len(names) {
+	d.known = d.w.Cols
+	if t.stems > len(names) {
 		d.add(pitch.NoiseBank(restComponents, mix.Hz(1), mix.Bins()), len(names))
 	}
 	if d.w.Cols > MaxRank {

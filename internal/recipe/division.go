@@ -11,30 +11,44 @@ import (
 	"separate/internal/level"
 	"separate/internal/mask"
 	"separate/internal/matrix"
+	"separate/internal/namer"
 	"separate/stft"
 )
 
-// A division says who owns what: each stem's share of each cell of the mix. The networks
-// make it, always at the default STFT, and [Settings.fitStems] turns it into factors.
-type division struct {
+// A hearing is a mix as the networks hear it, which is always at the default STFT.
+type hearing struct {
 	spec     *stft.Spectrogram
 	sounding []cells.Span // all of the mix but its long silences
+	opinions []namer.Set  // the classes whose shares a division keeps: first the drums of the kit
+}
 
+func newHearing(ctx context.Context, mix *stft.Spectrogram) (h hearing, err error) {
+	for _, drum := range kit {
+		h.opinions = append(h.opinions, 1<<drum.class)
+	}
+	if h.spec, err = stft.New(mix.Source(), stft.Settings{}); err != nil {
+		return h, err
+	}
+	h.sounding, err = soundingSpans(ctx, h.spec, faintMix)
+	return h, err
+}
+
+// A division says who owns what: each stem's share of each cell of the mix. The networks
+// make it, and [task.fitStems] turns it into factors.
+type division struct {
+	hearing
 	stems  int
 	sounds []describe.Sound // of each stem
 	// shares are in 255ths, by frame, layer and row, and all zero where nothing was decided.
-	// The layers are the stems, and then the drums of the kit, whichever stems they are in.
+	// The layers are the stems, and then the namer's opinions, whichever stems those classes are in.
 	shares spill
 }
 
-// newDivision returns a division that is yet to begin. The caller must close it.
-func newDivision(ctx context.Context, mix *stft.Spectrogram) (*division, error) {
-	spec, err := stft.New(mix.Source(), stft.Settings{})
-	if err != nil {
-		return nil, err
-	}
-	sounding, err := soundingSpans(ctx, spec, silence)
-	return &division{spec: spec, sounding: sounding, shares: inMemory{}}, err
+// divide returns an empty division among so many stems. The caller must close it.
+func (h hearing) divide(stems int) (d *division, err error) {
+	d = &division{hearing: h, stems: stems}
+	d.shares, err = newSpill(d.offset(cells.Whole(h.spec).To), mostInMemory)
+	return d, err
 }
 
 // soundingSpans leaves out what has less than the given share of the loudest energy, if it
@@ -58,9 +72,6 @@ func soundingSpans(ctx context.Context, spec *stft.Spectrogram, least float64) (
 	return spans, nil
 }
 
-// isShort reports whether the sorter can see all of the mix at once.
-func (d *division) isShort() bool { return cells.Len(d.sounding) <= framesIn(d.spec, shortSeconds) }
-
 // split divides spans into parts of about so many seconds.
 func split(spec *stft.Spectrogram, spans []cells.Span, seconds float64) (parts []cells.Span) {
 	for _, span := range spans {
@@ -69,38 +80,32 @@ func split(spec *stft.Spectrogram, spans []cells.Span, seconds float64) (parts [
 	return parts
 }
 
-// begin makes room for the shares of so many stems.
-func (d *division) begin(stems int) error {
-	d.stems, d.sounds = stems, make([]describe.Sound, stems)
-	shares, err := newSpill(d.offset(cells.Whole(d.spec).To), mostInMemory)
-	if err == nil {
-		d.shares = shares
-	}
-	return err
-}
-
 func (d *division) close() { _ = d.shares.Close() } // nothing in it is wanted any more
 
 // offset returns where a frame's shares begin.
 func (d *division) offset(frame int) int64 {
-	return int64(frame) * int64(d.stems+len(kit)) * cells.Rows
+	return int64(frame) * int64(d.stems+len(d.opinions)) * cells.Rows
 }
 
-// set records a span, from the stems' masks and the classes' shares, which begin at the given frame.
-// Any further masks are added to the last stem's.
-func (d *division) set(span cells.Span, masks, classes []*matrix.Matrix, first int) error {
+// set records a span, from the stems' masks of an excerpt that holds it. Any further masks are added to the last stem's.
+func (d *division) set(span cells.Span, masks []*matrix.Matrix, e *namer.Excerpt) error {
 	layers := slices.Clone(masks[:d.stems])
 	for _, m := range masks[d.stems:] {
 		kernel.Add(layers[d.stems-1].Data, layers[d.stems-1].Data, m.Data)
 	}
-	for _, drum := range kit {
-		layers = append(layers, classes[drum.class])
+	for _, classes := range d.opinions {
+		layers = append(layers, e.Share(classes))
 	}
+	return d.write(span, layers, e.From)
+}
+
+// write records a span, from layers that begin at the given frame.
+func (d *division) write(span cells.Span, layers []*matrix.Matrix, first int) error {
 	shares := make([]uint8, 0, d.offset(span.Len()))
 	for t := span.From; t < span.To; t++ {
 		for _, m := range layers {
 			for _, share := range m.Col(t - first) {
-				shares = append(shares, uint8(255*share+0.5))
+				shares = append(shares, uint8(255*min(share, 1)+0.5))
 			}
 		}
 	}
@@ -125,9 +130,9 @@ func (d *division) inBins(mix *stft.Spectrogram) stemMasks {
 	}
 }
 
-// masks returns each stem's mask, and each drum's share, of the given rows at frames of another spectrogram of the mix.
-func (d *division) masks(mix *stft.Spectrogram, rows, frames []int) (masks, drums []*matrix.Matrix, _ error) {
-	layers := make([]*matrix.Matrix, d.stems+len(kit))
+// masks returns each stem's mask, and the namer's opinions, of the given rows at frames of another spectrogram of the mix.
+func (d *division) masks(mix *stft.Spectrogram, rows, frames []int) (masks, opinions []*matrix.Matrix, _ error) {
+	layers := make([]*matrix.Matrix, d.stems+len(d.opinions))
 	for layer := range layers {
 		layers[layer] = matrix.New(len(rows), len(frames))
 	}
@@ -149,10 +154,10 @@ func (d *division) masks(mix *stft.Spectrogram, rows, frames []int) (masks, drum
 
 // sample returns the frames of a spectrogram of the mix to learn templates from: all that
 // sound in a short one. Those of a long one are evenly spread, and grow in number slowly.
-func (d *division) sample(mix *stft.Spectrogram) []int {
+func (h hearing) sample(mix *stft.Spectrogram) []int {
 	var sounding []int
-	for _, span := range d.sounding {
-		sounding = append(sounding, matrix.Range(nearestFrame(mix, d.spec.Seconds(span.From)), nearestFrame(mix, d.spec.Seconds(span.To))+1)...)
+	for _, span := range h.sounding {
+		sounding = append(sounding, matrix.Range(nearestFrame(mix, h.spec.Seconds(span.From)), nearestFrame(mix, h.spec.Seconds(span.To))+1)...)
 	}
 	sounding = slices.Compact(sounding)
 	most := framesIn(mix, sampleSeconds)

@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,98 +8,80 @@ import (
 	"separate/internal/cells"
 	"separate/internal/matrix"
 	"separate/internal/notes"
-	"separate/internal/usage"
 	"separate/stft"
 )
 
-// ByExample gives each example a stem, and any further stems to what they do not
-// explain. Recordings steer [Blind]. Saved templates start the solver (dictionary.go).
-// Steady noise is taken out first (denoise.go).
-func ByExample(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
-	names, stems := s.exampleStems()
-	s.Stems = stems
-	if s.Rank > 0 && s.Rank < s.Stems {
-		return nil, usage.Errorf("a rank of %d is too low for an example and the rest: raise it or leave it out", s.Rank)
-	}
-	if f, err := withoutNoise(ctx, mix, s); f != nil || err != nil {
-		return f, err
-	}
-	learn := byRecordings
-	if slices.ContainsFunc(s.Examples, func(e Example) bool { return e.W != nil }) {
-		learn = byTemplates
-	}
-	f, err := learn(ctx, mix, s)
-	if err != nil {
-		return nil, err
-	}
-	f.Names = names
-	return f, nil
-}
-
-// ExampleNames returns the names of the examples, each once, in their order.
-func ExampleNames(examples []Example) (names []string) {
-	for _, e := range examples {
-		if !slices.Contains(names, e.Name) {
-			names = append(names, e.Name)
-		}
-	}
-	return names
-}
-
-// exampleStems returns the number of stems, and the names of those that have one.
-func (s Settings) exampleStems() (names []string, stems int) {
-	names = ExampleNames(s.Examples)
-	if stems = cmp.Or(s.Stems, max(len(names), 2)); stems == len(names)+1 {
-		names = withRest(names)
-	}
-	return names, stems
-}
-
-// A soloExample is a recording of one stem's instrument alone, in the bands of the mix.
-type soloExample struct {
-	stem      int
+// A solo is the recordings of one stem's instrument alone, in the bands of the mix.
+type solo struct {
 	passage   *notes.Passage
 	templates *matrix.Matrix // of the instrument's notes; nil if no other stem has an example
 }
 
-func byRecordings(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
-	return s.sortAndFit(ctx, mix, s.Examples)
-}
-
-// readExamples reads each example, or highlights of a long one.
-func (s *sorting) readExamples(ctx context.Context, examples []Example) error {
+// readExamples reads a solo for each name. These are the first stems.
+func (s *noteSorter) readExamples(ctx context.Context, examples []Example) error {
 	names := ExampleNames(examples)
-	for _, e := range examples {
-		solo, err := s.readExample(ctx, e, len(names) > 1)
+	for _, name := range names {
+		solo, err := s.readSolo(ctx, examplesOf(examples, name), len(names) > 1)
 		if err != nil {
-			return fmt.Errorf("example %q: %w", e.Name, err)
+			return fmt.Errorf("example %q: %w", name, err)
 		}
-		solo.stem = slices.Index(names, e.Name)
-		s.examples = append(s.examples, solo)
+		s.solos = append(s.solos, solo)
 	}
 	return nil
 }
 
-func (s *sorting) readExample(ctx context.Context, e Example, withTemplates bool) (solo soloExample, _ error) {
-	spec, err := e.spectrogram(ctx, s.spec)
+// readSolo reads the recordings of one name, or highlights of them if they are long.
+func (s *noteSorter) readSolo(ctx context.Context, examples []Example, withTemplates bool) (one solo, _ error) {
+	specs, err := spectrogramsOf(ctx, s.spec, examples)
 	if err != nil {
-		return solo, err
+		return one, err
 	}
 	if withTemplates {
-		w, err := soloTemplates(ctx, spec)
+		w, err := soloTemplates(ctx, s.bands, specs)
 		if err != nil {
-			return solo, err
+			return one, err
 		}
-		solo.templates = s.bands.Merge(matrix.Beside(w, transpositions(w, spec.Hz(1))))
+		one.templates = s.bands.Merge(matrix.Beside(w, transpositions(w, s.spec.Hz(1))))
 	}
-	spans, err := soundingSpans(ctx, spec, faintExample)
+	highlights, err := highlightsOf(ctx, specs)
 	if err != nil {
-		return solo, err
+		return one, err
 	}
-	if cells.Len(spans) > framesIn(spec, exampleSeconds) {
-		spans = split(spec, spans, highlightSeconds)
-		spans = matrix.Pick(spans, matrix.Spread(len(spans), exampleSeconds/highlightSeconds))
+	var passages []*notes.Passage
+	for i, spans := range highlights {
+		if len(spans) == 0 {
+			continue
+		}
+		p, err := s.listen(specs[i], spans, 0)
+		if err != nil {
+			return one, err
+		}
+		passages = append(passages, p)
 	}
-	solo.passage, err = s.listen(spec, spans, 0)
-	return solo, err
+	one.passage = notes.Join(passages)
+	return one, nil
+}
+
+// highlightsOf returns the spans to hear of each recording: all that sounds, or an even spread that fits one budget.
+func highlightsOf(ctx context.Context, specs []*stft.Spectrogram) ([][]cells.Span, error) {
+	sounding := make([][]cells.Span, len(specs))
+	var pieces []cells.Span
+	var owners []int
+	for i, spec := range specs {
+		var err error
+		if sounding[i], err = soundingSpans(ctx, spec, faintExample); err != nil {
+			return nil, err
+		}
+		own := split(spec, sounding[i], highlightSeconds)
+		pieces, owners = append(pieces, own...), append(owners, slices.Repeat([]int{i}, len(own))...)
+	}
+	budget := framesIn(specs[0], exampleSeconds)
+	if cells.Len(pieces) <= budget {
+		return sounding, nil
+	}
+	highlights := make([][]cells.Span, len(specs))
+	for _, i := range matrix.Spread(len(pieces), max(1, len(pieces)*budget/cells.Len(pieces))) {
+		highlights[owners[i]] = append(highlights[owners[i]], pieces[i])
+	}
+	return highlights, nil
 }

@@ -32,24 +32,38 @@ func (e Example) spectrogram(ctx context.Context, mix *stft.Spectrogram) (*stft.
 	return stft.New(level.Centred(source, offset), mix.SettingsAt(source.Format().Rate))
 }
 
-// templates returns an example's templates in the bins of the mix, learning them first from a recording.
-func (e Example) templates(ctx context.Context, mix *stft.Spectrogram, power float64) (*matrix.Matrix, error) {
-	if e.W == nil {
+// spectrogramsOf returns those of the examples that are recordings.
+func spectrogramsOf(ctx context.Context, mix *stft.Spectrogram, examples []Example) (specs []*stft.Spectrogram, _ error) {
+	for _, e := range examples {
+		if e.saved() {
+			continue
+		}
 		spec, err := e.spectrogram(ctx, mix)
 		if err != nil {
 			return nil, err
 		}
-		w, err := soloTemplates(ctx, spec)
-		if err != nil {
-			return nil, err
-		}
-		mask.Raise(w.Data, power)
-		e.W, e.Hz = w, make([]float64, spec.Bins())
-		for bin := range e.Hz {
-			e.Hz[bin] = spec.Hz(bin)
+		specs = append(specs, spec)
+	}
+	return specs, nil
+}
+
+// templatesOf returns the templates of one name's examples in the bins of the mix. Those of recordings are learned first.
+func templatesOf(ctx context.Context, mix *stft.Spectrogram, examples []Example, power float64) (*matrix.Matrix, error) {
+	all := matrix.New(mix.Bins(), 0)
+	specs, err := spectrogramsOf(ctx, mix, examples)
+	if err == nil && len(specs) > 0 {
+		all, err = soloTemplates(ctx, notes.NewBands(mix.Bins(), mix.Hz(1)), specs)
+	}
+	if err != nil {
+		return nil, err
+	}
+	mask.Raise(all.Data, power)
+	for _, e := range examples {
+		if e.saved() {
+			all = matrix.Beside(all, e.templatesIn(mix, 1))
 		}
 	}
-	return e.templatesIn(mix, 1), nil
+	return all, nil
 }
 
 // spectra returns an example as magnitudes in bins that are binHz apart: some
@@ -73,13 +87,17 @@ func (e Example) templatesIn(mix *stft.Spectrogram, power float64) *matrix.Matri
 	return w
 }
 
-// soloTemplates returns the templates of an instrument that plays alone, one a note or drum, strongest first.
-func soloTemplates(ctx context.Context, spec *stft.Spectrogram) (*matrix.Matrix, error) {
-	bands := notes.NewBands(spec.Bins(), spec.Hz(1))
-	p, err := notes.Read(spec, bands, matrix.Spread(spec.Frames(), framesIn(spec, sampleSeconds)))
-	if err != nil {
-		return nil, err
+// soloTemplates returns the templates, in bins, of an instrument that plays alone in some recordings:
+// one for each note or drum, the strongest first.
+func soloTemplates(ctx context.Context, bands *notes.Bands, specs []*stft.Spectrogram) (_ *matrix.Matrix, err error) {
+	passages := make([]*notes.Passage, len(specs))
+	for i, spec := range specs {
+		frames := matrix.Spread(spec.Frames(), framesIn(spec, sampleSeconds/float64(len(specs))))
+		if passages[i], err = notes.Read(spec, bands, frames); err != nil {
+			return nil, err
+		}
 	}
+	p := notes.Join(passages)
 	t, h, err := notes.Fit(ctx, bands, 0, nil, p)
 	if err != nil {
 		return nil, err

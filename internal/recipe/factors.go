@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,11 +19,12 @@ type Factors struct {
 	Sounds    []describe.Sound // of each component; may be nil
 	Names     []string         // of the first stems, where a guide names them
 	MaskPower float64
-	STFT      stft.Settings // if the recipe chose its own
 
 	Loss     []Stage
 	Score    *score.Score // as aligned with the mix
 	Warnings []string
+
+	left *residual // the sound that a step passes on to the next
 }
 
 // A Stage is one fit on the way to the factors.
@@ -34,24 +34,20 @@ type Stage struct {
 	Restarts []float64 // the last loss of each start, if there were several
 }
 
-// Silence has the stems that were asked for, and nothing active in them.
-func Silence(mix *stft.Spectrogram, s Settings) *Factors {
-	names := slices.Concat(s.Names, s.GuideNames())
-	if len(names) > 0 && cmp.Or(s.Stems, 2) == len(names)+1 {
-		names = withRest(names)
-	}
-	stems := max(s.Stems, len(names), 1)
-	rank, lags := max(s.Rank, stems), max(s.Fit.Lags, 1)
+// silence returns factors with nothing active in them.
+func silence(mix *stft.Spectrogram, stems, rank, lags int) *Factors {
 	rows := lags * mix.Bins()
 	f := &Factors{
-		Factors: nmf.Factors{W: matrix.Filled(rows, rank, 1/float32(rows)), H: matrix.New(rank, mix.Frames()), Lags: lags},
-		Names:   names, MaskPower: 1, Warnings: []string{"the recording is silent, and so are its stems"},
+		Factors:   nmf.Factors{W: matrix.Filled(rows, rank, 1/float32(rows)), H: matrix.New(rank, mix.Frames()), Lags: lags},
+		MaskPower: 1,
 	}
 	for c := range rank {
 		f.Stem = append(f.Stem, c%stems)
 	}
 	return f
 }
+
+func (f *Factors) stems() int { return slices.Max(f.Stem) + 1 }
 
 // stemMasks returns each stem's mask of the mix at some frames, bins × frames.
 type stemMasks func(frames []int) ([]*matrix.Matrix, error)
@@ -60,7 +56,7 @@ type stemMasks func(frames []int) ([]*matrix.Matrix, error)
 func (f *Factors) masks() stemMasks {
 	var templates []*matrix.Matrix
 	h, stems, power := f.H, f.Stem, f.MaskPower
-	for stem := range slices.Max(stems) + 1 {
+	for stem := range f.stems() {
 		templates = append(templates, f.W.PickCols(matrix.Where(stems, stem)))
 	}
 	return func(frames []int) (masks []*matrix.Matrix, _ error) {
@@ -73,14 +69,29 @@ func (f *Factors) masks() stemMasks {
 	}
 }
 
-// join adds the components of other factors, as further stems.
-func (f *Factors) join(other *Factors) {
-	f.Sounds = slices.Concat(f.sounds(), other.sounds())
-	f.W, f.H = matrix.Beside(f.W, other.W), matrix.Below(f.H, other.H)
-	first := slices.Max(f.Stem) + 1
-	for _, stem := range other.Stem {
-		f.Stem = append(f.Stem, first+stem)
+// passOn gives up the components of the last stem, whose sound is left to the next step.
+func (f *Factors) passOn(mix *stft.Spectrogram) {
+	last := f.stems() - 1
+	f.left = newResidual(mix, f.masks(), last)
+	kept := slices.Index(f.Stem, last)
+	f.Sounds = f.sounds()[:kept]
+	f.W, f.H, f.Stem = f.W.Slice(0, kept), f.H.PickRows(matrix.Range(0, kept)), f.Stem[:kept]
+}
+
+// join returns factors with the stems of f, which may be nil, and then those of next.
+func join(f, next *Factors) *Factors {
+	if f == nil {
+		return next
 	}
+	joined := &Factors{
+		Factors: nmf.Factors{W: matrix.Beside(f.W, next.W), H: matrix.Below(f.H, next.H)},
+		Stem:    slices.Clone(f.Stem), Sounds: slices.Concat(f.sounds(), next.sounds()), MaskPower: next.MaskPower,
+		Loss: slices.Concat(f.Loss, next.Loss), Score: next.Score, Warnings: slices.Concat(f.Warnings, next.Warnings),
+	}
+	for _, stem := range next.Stem {
+		joined.Stem = append(joined.Stem, f.stems()+stem)
+	}
+	return joined
 }
 
 // sounds returns each component's sound, which is empty if it is not known.

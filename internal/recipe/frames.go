@@ -2,11 +2,10 @@ package recipe
 
 import (
 	"context"
-	"sync"
 
+	"separate/internal/cells"
 	"separate/internal/mask"
 	"separate/internal/matrix"
-	"separate/internal/parallel"
 	"separate/nmf"
 	"separate/stft"
 )
@@ -30,18 +29,18 @@ func affordableRank(mix *stft.Spectrogram) int {
 	return min(max(50_000_000/mix.Frames(), AssumedRank), MaxRank)
 }
 
-// Y returns |X|^Power at the given frames: the mean of the channels, or for a
+// y returns |X|^power at the given frames: the mean of the channels, or for a
 // tensor each channel in turn.
-func (s Settings) Y(mix *stft.Spectrogram, frames []int) (*matrix.Matrix, error) {
+func (t task) y(mix *stft.Spectrogram, frames []int) (*matrix.Matrix, error) {
 	magnitude := mix.Magnitude
-	if s.Fit.Channels > 1 {
+	if t.fit.Channels > 1 {
 		magnitude = mix.Magnitudes
 	}
 	y, err := magnitude(frames)
 	if err != nil {
 		return nil, err
 	}
-	mask.Raise(y.Data, s.Power)
+	mask.Raise(y.Data, t.power)
 	return y, nil
 }
 
@@ -57,49 +56,22 @@ func spreadRuns(total, most, run int) (frames []int) {
 	return frames
 }
 
-// A span is the frames from up to to.
-type span struct{ from, to int }
-
-func (b span) frames() []int { return matrix.Range(b.from, b.to) }
-
 // blocks divides the mix into spans of a length, and a last one that may be shorter.
-func blocks(mix *stft.Spectrogram, length int) (spans []span) {
+func blocks(mix *stft.Spectrogram, length int) (spans []cells.Span) {
 	for from := 0; from < mix.Frames(); from += length {
-		spans = append(spans, span{from, min(from+length, mix.Frames())})
+		spans = append(spans, cells.Span{From: from, To: min(from+length, mix.Frames())})
 	}
 	return spans
 }
 
-// blocksAtOnce bounds the memory of a loop over blocks, however many cores there are.
-const blocksAtOnce = 8
-
-// eachBlock calls work for each of n blocks, in parallel, and reports those that are done.
-func (s Settings) eachBlock(ctx context.Context, stage string, n int, work func(block int) error) error {
-	var reporting sync.Mutex
-	places, done := make(chan struct{}, blocksAtOnce), 0
-	return parallel.For(n, func(block int) error {
-		places <- struct{}{}
-		defer func() { <-places }()
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		err := work(block)
-		reporting.Lock()
-		defer reporting.Unlock()
-		done++
-		s.Report(stage, done, n)
-		return err
-	})
-}
-
 // activations returns H over a whole recording, rank × frames, from what fit
 // returns for each of its spans.
-func (s Settings) activations(ctx context.Context, stage string, rank int, spans []span, fit func(block int) (*matrix.Matrix, error)) (*matrix.Matrix, error) {
-	h := matrix.New(rank, spans[len(spans)-1].to)
-	return h, s.eachBlock(ctx, stage, len(spans), func(block int) error {
+func (r reporter) activations(ctx context.Context, stage string, rank int, spans []cells.Span, fit func(block int) (*matrix.Matrix, error)) (*matrix.Matrix, error) {
+	h := matrix.New(rank, spans[len(spans)-1].To)
+	return h, r.eachBlock(ctx, stage, len(spans), func(block int) error {
 		part, err := fit(block)
 		if err == nil {
-			copy(h.Slice(spans[block].from, spans[block].to).Data, part.Data)
+			copy(h.Slice(spans[block].From, spans[block].To).Data, part.Data)
 		}
 		return err
 	})
@@ -107,7 +79,7 @@ func (s Settings) activations(ctx context.Context, stage string, rank int, spans
 
 // activationsOf returns H over the whole mix for the templates fit.W, which are
 // held fixed. fit.H, if given, is the start for the whole mix.
-func (s Settings) activationsOf(ctx context.Context, mix *stft.Spectrogram, fit nmf.Settings) (*matrix.Matrix, error) {
+func (t task) activationsOf(ctx context.Context, mix *stft.Spectrogram, fit nmf.Settings) (*matrix.Matrix, error) {
 	// Lags and smoothness tie a frame to its neighbours, so blocks overlap.
 	margin := 4 * max(fit.Lags-1, 0)
 	if fit.Smoothness > 0 {
@@ -117,20 +89,20 @@ func (s Settings) activationsOf(ctx context.Context, mix *stft.Spectrogram, fit 
 	// Every block gets the same number of iterations, or a seam would show.
 	fit.Rank, fit.FixW, fit.Tolerance, fit.Restarts, fit.SkipLoss, fit.Progress = fit.W.Cols, true, 0, 0, true, nil
 	fit.Init = nmf.NNDSVD // beside a given W, a flat H
-	return s.activations(ctx, "activations", fit.Rank, spans, func(block int) (*matrix.Matrix, error) {
+	return t.activations(ctx, "activations", fit.Rank, spans, func(block int) (*matrix.Matrix, error) {
 		own, fit := spans[block], fit
-		wide := span{max(own.from-margin, 0), min(own.to+margin, mix.Frames())}
-		y, err := s.Y(mix, wide.frames())
+		wide := own.Widened(margin, cells.Span{To: mix.Frames()})
+		y, err := t.y(mix, cells.Frames(wide))
 		if err != nil {
 			return nil, err
 		}
 		if fit.H != nil {
-			fit.H = fit.H.Slice(wide.from, wide.to)
+			fit.H = fit.H.Slice(wide.From, wide.To)
 		}
 		result, err := nmf.Fit(ctx, y, fit)
 		if err != nil {
 			return nil, err
 		}
-		return result.H.Slice(own.from-wide.from, own.to-wide.from), nil
+		return result.H.Slice(own.From-wide.From, own.To-wide.From), nil
 	})
 }

@@ -13,9 +13,9 @@ import (
 	"separate/stft"
 )
 
-// soundsOf says what each stem is. The namer tells instruments apart far better alone than
+// makeupsOf returns each class's share of each stem. The namer tells instruments apart far better alone than
 // in a mix, so it hears each stem's own sound, in the few seconds where that is loudest.
-func soundsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([]describe.Sound, error) {
+func makeupsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([][]float32, error) {
 	usual, err := stft.New(mix.Source(), stft.Settings{})
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func soundsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([]describe.Sou
 		}
 	}
 	makeups := make([][]float32, stems)
-	err = parallel.For(stems, func(stem int) error {
+	return makeups, parallel.For(stems, func(stem int) error {
 		alone, err := stft.New(newResidual(mix, masks, stem), stft.Settings{})
 		if err != nil {
 			return err
@@ -60,6 +60,11 @@ func soundsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([]describe.Sou
 		makeups[stem] = makeup
 		return nil
 	})
+}
+
+// soundsOf says what each stem is.
+func soundsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([]describe.Sound, error) {
+	makeups, err := makeupsOf(mix, stems, masks)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +78,7 @@ func soundsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([]describe.Sou
 
 // label gives each component the sound of its stem.
 func (f *Factors) label(mix *stft.Spectrogram) error {
-	sounds, err := soundsOf(mix, slices.Max(f.Stem)+1, f.masks())
+	sounds, err := soundsOf(mix, f.stems(), f.masks())
 	if err == nil {
 		f.Sounds = matrix.Pick(sounds, f.Stem)
 	}

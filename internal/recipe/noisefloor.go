@@ -15,38 +15,85 @@ import (
 	"separate/stft"
 )
 
-// noiseFloor returns the RMS magnitude in each bin of the mix of an example that is steady noise:
-// one that does not change, and that lies under all of the mix. For any other it returns nil.
-func (e Example) noiseFloor(ctx context.Context, mix *stft.Spectrogram) ([]float32, error) {
-	if e.Source == nil {
-		return nil, nil
-	}
+// usualPower returns the power in each bin of the mix of what most of an example is: without a click, a fade
+// or the first notes of the music. steady says that this does not change, and is no held note.
+func (e Example) usualPower(ctx context.Context, mix *stft.Spectrogram) (power []float32, steady bool, _ error) {
 	spec, err := e.spectrogram(ctx, mix)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	own, err := blockPowers(ctx, spec)
-	if err != nil || own.Cols < 2 || !isSteady(own) {
-		return nil, err
-	}
-	noise := make([]float32, mix.Bins())
-	copy(noise, smoothed(own.RowSums()))
-	// A window of another length gathers another amount of the same noise.
-	kernel.Scale(noise, noise, float32(math.Pow(float64(mix.Settings().Size)/float64(spec.Settings().Size), 2))/float32(own.Cols))
-	kernel.Sqrt(noise, noise)
-	if midi, pitched := pitch.Of(noise, mix.Hz(1)); pitched && midi > highestHum {
-		return nil, nil // it is a held note
-	}
-	under, err := blockPowers(ctx, mix)
+	frames, err := soundingFrames(ctx, spec)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	gain := gainUnder(under, noise)
-	if gain == 0 {
-		return nil, nil
+	y, err := spec.Magnitude(matrix.Pick(frames, spreadRuns(len(frames), mostFrames(spec.Bins())/8, cells.Step)))
+	if err != nil {
+		return nil, false, err
 	}
-	kernel.Scale(noise, noise, float32(math.Sqrt(gain)))
-	return noise, nil
+	kernel.Mul(y.Data, y.Data, y.Data)
+	strays := straying(y)
+	flicker := median(strays)
+	usual := y.PickCols(slices.DeleteFunc(matrix.Range(0, y.Cols), func(t int) bool { return strays[t] > 2*flicker }))
+
+	power = make([]float32, mix.Bins())
+	heard := copy(power, smoothed(usual.RowSums()))
+	if heard < len(power) { // at its lower rate the example ends early, and its last octave is continued
+		end := heard * 7 / 8
+		kernel.Fill(power[end:], median(power[end*3/4:end]))
+	}
+	// A window of another length gathers another amount of the same noise.
+	longer := float32(mix.Settings().Size) / float32(spec.Settings().Size)
+	kernel.Scale(power, power, longer*longer/float32(usual.Cols))
+
+	magnitude := make([]float32, len(power))
+	kernel.Sqrt(magnitude, power)
+	midi, pitched := pitch.Of(magnitude, mix.Hz(1))
+	return power, flicker < steadyDB && y.Cols >= cells.Step && !(pitched && midi > highestHum), nil
+}
+
+// straying returns how far each frame's octaves lie from their usual levels, in dB.
+func straying(powers *matrix.Matrix) []float32 {
+	bands := octaves(powers.Rows)
+	levels, usual := matrix.New(powers.Cols, len(bands)), make([]float32, powers.Rows)
+	for i, b := range bands {
+		for t := range powers.Cols {
+			levels.Col(i)[t] = kernel.Sum(powers.Col(t)[b.from:b.to])
+		}
+		usual[b.from] = median(levels.Col(i))
+	}
+	strays := make([]float32, powers.Cols)
+	for i, weight := range weightsOf(bands, usual) {
+		for t, level := range levels.Col(i) {
+			strays[t] += float32(weight * math.Abs(decibels(level, usual[bands[i].from])))
+		}
+	}
+	return strays
+}
+
+// A band is the bins from up to to.
+type band struct{ from, to int }
+
+// octaves divides a spectrum into octaves. The lowest are joined, since narrow bands flicker too much.
+func octaves(bins int) (bands []band) {
+	for ; bins >= 32; bins /= 2 {
+		bands = append(bands, band{bins / 2, bins})
+	}
+	return append(bands, band{0, bins})
+}
+
+// weightsOf returns what each band of a power spectrum counts for. They add up to 1, and a faint band counts too.
+func weightsOf(bands []band, power []float32) (weights []float64) {
+	for _, b := range bands {
+		weights = append(weights, math.Pow(kernel.Sum64(power[b.from:b.to])+1e-36, 0.25))
+	}
+	floats.Scale(1/floats.Sum(weights), weights)
+	return weights
+}
+
+func median(values []float32) float32 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func decibels(power, against float32) float64 {
+	return 10 * math.Log10((float64(power)+1e-36)/(float64(against)+1e-36))
 }
 
 // smoothed evens out the chance ripple of a spectrum from a short example, and keeps the lines of a hum.
@@ -56,7 +103,7 @@ func smoothed(power []float32) []float32 {
 	near := func(b, reach int) (from, to int) { return max(b-reach, 0), min(b+reach+1, len(power)) }
 	for b, p := range power {
 		from, to := near(b, 10)
-		isLine[b] = p > line*slices.Sorted(slices.Values(power[from:to]))[(to-from)/2]
+		isLine[b] = p > line*median(power[from:to])
 	}
 	for b := range power {
 		var sum, count float32
@@ -72,89 +119,87 @@ func smoothed(power []float32) []float32 {
 	return even
 }
 
-// blockPowers returns the mean power of each bin over blocks of some frames, spread over what sounds
-// of a recording. They keep clear of its ends, where a window is partly empty.
+// soundingFrames returns the frames of a recording but for its long silences, and its ends, where a window is partly empty.
+func soundingFrames(ctx context.Context, spec *stft.Spectrogram) ([]int, error) {
+	spans, err := soundingSpans(ctx, spec, faintMix)
+	margin := min(3, (spec.Frames()-1)/2)
+	frames := slices.DeleteFunc(cells.Frames(spans...), func(t int) bool { return t < margin || t >= spec.Frames()-margin })
+	if len(frames) == 0 {
+		frames = []int{margin}
+	}
+	return frames, err
+}
+
+// blockPowers returns a column for each bin: its mean power in blocks of some frames, in rising order.
+// The blocks are spread over what sounds of a recording.
 func blockPowers(ctx context.Context, spec *stft.Spectrogram) (*matrix.Matrix, error) {
-	const most, margin = 400, 3
-	spans, err := soundingSpans(ctx, spec, silence)
+	const most = 400
+	frames, err := soundingFrames(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	frames := slices.DeleteFunc(cells.Frames(spans...), func(t int) bool { return t < margin || t >= spec.Frames()-margin })
 	length := min(cells.Step, max(len(frames)/2, 1))
 	chosen := matrix.Spread(len(frames)/length, most)
 	powers := matrix.New(spec.Bins(), len(chosen))
 	for i, block := range chosen {
-		y, err := spec.Magnitude(frames[block*length:][:length])
+		power, err := meanPower(spec, frames[block*length:][:length])
 		if err != nil {
 			return nil, err
 		}
-		kernel.Mul(y.Data, y.Data, y.Data)
-		kernel.Scale(powers.Col(i), y.RowSums(), 1/float32(length))
+		copy(powers.Col(i), power)
 	}
-	return powers, nil
+	bins := powers.Transposed()
+	for b := range bins.Cols {
+		slices.Sort(bins.Col(b))
+	}
+	return bins, nil
 }
 
-// isSteady reports whether the level of each octave stays as it is from block to block, but for the flicker of noise.
-func isSteady(powers *matrix.Matrix) bool {
-	var strayed, weights float64
-	for to := powers.Rows; to > 1; to /= 2 {
-		from, levels := to/2, make([]float64, powers.Cols)
-		if to < 32 { // narrower bands would flicker too much
-			from, to = 0, 31
-		}
-		for t := range levels {
-			levels[t] = kernel.Sum64(powers.Col(t)[from:min(to, powers.Rows)]) + 1e-30
-		}
-		mean := stat.Mean(levels, nil)
-		for _, level := range levels {
-			strayed += math.Pow(mean, 0.25) * math.Abs(10*math.Log10(level/mean))
-			weights += math.Pow(mean, 0.25)
-		}
-		if from == 0 {
-			break
-		}
+// meanPower returns that of each bin over some frames.
+func meanPower(spec *stft.Spectrogram, frames []int) ([]float32, error) {
+	y, err := spec.Magnitude(frames)
+	if err != nil {
+		return nil, err
 	}
-	return strayed < steadyDB*weights
+	kernel.Mul(y.Data, y.Data, y.Data)
+	kernel.Scale(y.Data, y.Data, 1/float32(len(frames)))
+	return y.RowSums(), nil
 }
 
-// gainUnder returns the factor on the power of a noise's magnitudes at which it is the floor of a mix: hardly any
-// bin falls below it, and some stay near it. It is 0 if there is no such factor.
-func gainUnder(mix *matrix.Matrix, noise []float32) float64 {
-	if mix.Cols == 0 {
-		return 0
-	}
-	bins := mix.Transposed()
-	// The ratios of each bin's low and usual power to the noise's.
-	var low, usual, energy []float64
-	least := 1e-6 * kernel.Largest(noise)
+// gainUnder returns the factor on a noise's power at which it lies under a mix, whose powers are given in rising
+// order for each bin. fits says that it is the floor there: hardly any bin falls below it, and some stay near it.
+func gainUnder(bins *matrix.Matrix, noise []float32) (gain float64, fits bool) {
+	// The ratios of each bin's low and usual power to the noise's, and of its high power to its low one.
+	var low, usual, ripple, energy []float64
+	least := max(1e-12*kernel.Largest(noise), 1e-36)
 	for b, n := range noise {
-		if n > least {
-			n *= n
-			slices.Sort(bins.Col(b))
-			low, usual = append(low, float64(bins.Col(b)[bins.Rows/5]/n)), append(usual, float64(bins.Col(b)[bins.Rows/2]/n))
-			energy = append(energy, float64(n))
+		if power := bins.Col(b); n > least {
+			low, usual = append(low, float64(power[len(power)/5]/n)), append(usual, float64(power[len(power)/2]/n))
+			ripple, energy = append(ripple, float64(power[len(power)*4/5]/(power[len(power)/5]+1e-36))), append(energy, float64(n))
 		}
 	}
-	order := matrix.Rising(usual)
-	low, usual, energy = matrix.Pick(low, order), matrix.Pick(usual, order), matrix.Pick(energy, order)
+	if len(usual) == 0 {
+		return 1, false
+	}
+	covered := quantile(1-coveredShare, low, energy)   // the gain at which most of the noise lies under the mix
 	for _, weights := range [][]float64{nil, energy} { // hiss shows in the most bins, and hum in the strongest
-		if len(usual) == 0 {
-			break
+		exposed := quantile(exposedBins, usual, weights)
+		if covered <= exposed/4 {
+			continue
 		}
-		gain, covered := stat.Quantile(exposedBins, stat.Empirical, usual, weights), 0.0
-		for b, ratio := range low {
-			if ratio > gain/4 {
-				covered += energy[b]
-			}
+		// A floor above the example's level must show as steady in the mix, or it is the music that covers it.
+		steadiest := matrix.Pick(ripple, slices.DeleteFunc(matrix.Range(0, len(usual)), func(b int) bool { return usual[b] > exposed }))
+		if exposed < 1/sameLevel || exposed > sameLevel*sameLevel && quantile(0.5, steadiest, nil) < noiseRipple {
+			return exposed, true
 		}
-		switch {
-		case covered < 0.8*floats.Sum(energy):
-		case gain > 1/sameLevel && gain < sameLevel*sameLevel:
-			return 1
-		default:
-			return gain
-		}
+		return 1, true
 	}
-	return 0
+	return min(1, covered), false
+}
+
+// quantile takes values in any order. weights may be nil.
+func quantile(p float64, values, weights []float64) float64 {
+	values, weights = slices.Clone(values), slices.Clone(weights)
+	stat.SortWeighted(values, weights)
+	return stat.Quantile(p, stat.Empirical, values, weights)
 }

@@ -23,9 +23,9 @@ var kit = [...]struct {
 	sound describe.Sound
 }{{namer.Kick, describe.Kick}, {namer.Snare, describe.Snare}, {namer.Cymbals, describe.Cymbals}}
 
-// partsOf returns the parts of the stems, given their masks of y and the shares of the kit's drums.
+// partsOf returns the parts of stems with these sounds, given their masks of y and the shares of the kit's drums.
 // A stem of drums is all drums. If there is none, the stem that holds most of the drums has them as further parts.
-func (d *division) partsOf(y *matrix.Matrix, masks, drums []*matrix.Matrix) (parts []part) {
+func partsOf(sounds []describe.Sound, y *matrix.Matrix, masks, drums []*matrix.Matrix) (parts []part) {
 	energy := func(factors ...*matrix.Matrix) float64 {
 		product := y.Clone()
 		for _, m := range factors {
@@ -33,23 +33,23 @@ func (d *division) partsOf(y *matrix.Matrix, masks, drums []*matrix.Matrix) (par
 		}
 		return kernel.Dot64(product.Data, product.Data)
 	}
-	held, host := make([][len(kit)]float64, d.stems), -1
+	held, host := make([][len(kit)]float64, len(sounds)), -1
 	most := leastDrums * energy()
-	for stem, m := range masks {
+	for stem, m := range masks[:len(sounds)] {
 		for i := range kit {
 			held[stem][i] = energy(m, drums[i])
 		}
-		if all := held[stem][0] + held[stem][1] + held[stem][2]; all > most && !slices.Contains(d.sounds, describe.Drums) {
+		if all := held[stem][0] + held[stem][1] + held[stem][2]; all > most && !slices.Contains(sounds, describe.Drums) && sounds[stem] == sounds[stem].Instrument() {
 			host, most = stem, all
 		}
 	}
-	leading := slices.Repeat([]int{-1}, d.stems) // the loudest drum of each stem of drums
-	for stem, sound := range d.sounds {
+	leading := slices.Repeat([]int{-1}, len(sounds)) // the loudest drum of each stem of drums
+	for stem, sound := range sounds {
 		if sound == describe.Drums {
 			leading[stem] = slices.Index(held[stem][:], slices.Max(held[stem][:]))
 		}
 	}
-	for stem, sound := range d.sounds {
+	for stem, sound := range sounds {
 		if sound != describe.Drums {
 			parts = append(parts, part{stem, sound, -1})
 		}
@@ -66,8 +66,8 @@ func (d *division) partsOf(y *matrix.Matrix, masks, drums []*matrix.Matrix) (par
 }
 
 // wholeStems returns a part for each stem.
-func (d *division) wholeStems() (parts []part) {
-	for stem, sound := range d.sounds {
+func wholeStems(sounds []describe.Sound) (parts []part) {
+	for stem, sound := range sounds {
 		parts = append(parts, part{stem, sound, -1})
 	}
 	return parts

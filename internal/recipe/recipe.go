@@ -1,18 +1,20 @@
-// Package recipe holds the ways to learn a model of a mix. Each takes the mix's
-// spectrogram and returns [Factors] in which every component has one stem.
+// Package recipe learns the model of a mix. A [Request] becomes a [Plan], which is a list of steps
+// and one STFT (plan.go). [Plan.Run] takes the steps in turn (run.go). Each takes its stems out of
+// what the steps before it have left, and returns [Factors] in which every component has one stem.
 //
-//	Textbook    one NMF, and each component is a stem                     textbook.go
-//	Supervised  an NMF of each example, whose templates then fit the mix  supervised.go
-//	Blind       notes are sorted into instruments, then an NMF for each   blind.go
-//	ByName      the namer finds voice, drums or bass, then an NMF for each named.go
-//	ByExample   Blind, steered by examples; or from saved templates       example.go
-//	ByScore     an NMF whose activations follow an aligned score          scored.go
+//	denoising   a floor for each noise, beside an NMF of what stands above it   denoise.go
+//	naming      the namer finds voice, bass and drums, then an NMF for each     naming.go
+//	gathering   sorted instruments are gathered into families, such as strings  families.go
+//	scoring     an NMF whose activations follow an aligned score                scored.go
+//	matching    saved templates start the solver                                dictionary.go
+//	sorting     notes are sorted into instruments, blindly or by examples       blind.go
+//	textbook    one NMF, and each component is a stem                           textbook.go
+//	supervised  an NMF of each example, whose templates then fit the mix        supervised.go
 //
-// Their constants are in tuning.go.
+// No step calls another. Their constants are in tuning.go.
 package recipe
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,31 +29,27 @@ import (
 // The limits of a model.
 const (
 	MaxRank = 512
-	// AssumedRank stands in for a rank that the recipe has yet to choose.
+	// AssumedRank stands in for a rank that the steps have yet to choose.
 	AssumedRank = 64
 )
 
-// Settings are what a recipe is told. The caller has checked their ranges.
-type Settings struct {
-	Stems int     // 0 is estimated, or follows from the guides
-	Rank  int     // 0 is chosen
-	Power float64 // WH ≈ |X|^Power
-	// Fit holds the solver's settings for the fit that gives the factors. Zero
-	// Iterations are the recipe's own.
+// A Request is what the user has asked for. The caller has checked its ranges.
+type Request struct {
+	Stems int           // in all; 0 is estimated, or follows from the guides
+	Rank  int           // in all; 0 is chosen
+	STFT  stft.Settings // zeros are chosen
+	Power float64       // WH ≈ |X|^Power
+	// Fit holds the solver's settings for the fits that give the factors. Zero Iterations are the step's own.
 	Fit nmf.Settings
 
-	Pitches   []int // the textbook starts from a comb for each of these MIDI notes
-	AnyWindow bool  // the recipe may choose another FFT size and hop
+	Textbook, Supervised bool  // one of the textbook's recipes, which use no network
+	Pitches              []int // the textbook starts from a comb for each of these MIDI notes
 
-	Names    []string // some of the Instruments
-	Examples []Example
-	Score    *score.Score
-
-	Progress func(Progress) // may be nil
+	Instruments []string // names that [Instrument] knows, as their stems are to be called
+	Rest        string   // what the stem for all else is to be called; "rest" if empty
+	Examples    []Example
+	Score       *score.Score
 }
-
-// A Recipe learns the factors of a mix.
-type Recipe func(context.Context, *stft.Spectrogram, Settings) (*Factors, error)
 
 // An Example tells what one instrument sounds like.
 type Example struct {
@@ -63,48 +61,46 @@ type Example struct {
 	Fixed bool           // its templates do not adapt to the mix
 }
 
-// Progress is how far a stage of the work has come.
-type Progress struct {
-	Stage       string
-	Done, Total int       // iterations or blocks; a fit may stop before Total
-	Step        *nmf.Step // the solver's state, in a stage that is a fit
+func (e Example) saved() bool { return e.W != nil }
+
+// GuideNames returns the names of the score's parts, and then those of the other examples.
+func (r Request) GuideNames() (names []string) {
+	if r.Score != nil {
+		names = r.Score.Names()
+	}
+	for _, name := range ExampleNames(r.Examples) {
+		if r.Score == nil || r.Score.Index(name) < 0 {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
-// GuideNames returns the names of the score's parts, or else those of the examples.
-func (s Settings) GuideNames() []string {
-	if s.Score != nil {
-		return s.Score.Names()
+// ExampleNames returns the names of the examples, each once, in their order.
+func ExampleNames(examples []Example) (names []string) {
+	for _, e := range examples {
+		if !slices.Contains(names, e.Name) {
+			names = append(names, e.Name)
+		}
 	}
-	return ExampleNames(s.Examples)
+	return names
 }
 
-// withRest adds the name of a stem for what the guides do not explain.
-func withRest(names []string) []string {
-	name := "rest"
-	for n := 2; IndexOfName(names, name) >= 0; n++ {
-		name = fmt.Sprint("rest ", n)
+// examplesOf returns the examples of one name.
+func examplesOf(examples []Example, name string) []Example {
+	return slices.DeleteFunc(slices.Clone(examples), func(e Example) bool { return e.Name != name })
+}
+
+// freeName returns a name, with a number after it if it is taken.
+func freeName(taken []string, name string) string {
+	free := name
+	for n := 2; IndexOfName(taken, free) >= 0; n++ {
+		free = fmt.Sprint(name, " ", n)
 	}
-	return append(names, name)
+	return free
 }
 
 // IndexOfName ignores letter case, as many file systems do.
 func IndexOfName(names []string, name string) int {
 	return slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
-}
-
-// Report tells the caller that done of total steps of a stage are done.
-func (s Settings) Report(stage string, done, total int) {
-	if s.Progress != nil {
-		s.Progress(Progress{Stage: stage, Done: done, Total: total})
-	}
-}
-
-// watch returns the solver's Progress for a stage.
-func (s Settings) watch(stage string, iterations int) func(nmf.Step) {
-	if s.Progress == nil {
-		return nil
-	}
-	return func(step nmf.Step) {
-		s.Progress(Progress{Stage: stage, Done: step.Iteration, Total: iterations, Step: &step})
-	}
 }

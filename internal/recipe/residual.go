@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"context"
 	"slices"
 	"sync"
 
@@ -11,25 +10,6 @@ import (
 	"separate/stft"
 )
 
-// splitLast replaces the last stem by what another recipe makes of its sound.
-func (f *Factors) splitLast(ctx context.Context, mix *stft.Spectrogram, s Settings, then Recipe, masks stemMasks) error {
-	spec, err := stft.New(newResidual(mix, masks, slices.Max(f.Stem)), mix.Settings())
-	if err != nil {
-		return err
-	}
-	rest, err := then(ctx, spec, s)
-	if err != nil {
-		return err
-	}
-	first := slices.Index(f.Stem, slices.Max(f.Stem))
-	f.W, f.H, f.Stem = f.W.Slice(0, first), f.H.PickRows(matrix.Range(0, first)), f.Stem[:first]
-	f.Sounds = f.sounds()[:first]
-	f.join(rest)
-	f.Names, f.Loss, f.Warnings = append(f.Names, rest.Names...), append(f.Loss, rest.Loss...), append(f.Warnings, rest.Warnings...)
-	f.Score, f.MaskPower = rest.Score, rest.MaskPower
-	return nil
-}
-
 // A residual is the sound of one stem: the mix under its mask. It is made as it is read.
 type residual struct {
 	sound.Source
@@ -37,10 +17,11 @@ type residual struct {
 	masks   stemMasks
 	stem    int
 	workers sync.Pool
+	close   func() // frees what the masks are read from
 }
 
 func newResidual(mix *stft.Spectrogram, masks stemMasks, stem int) *residual {
-	return &residual{Source: mix.Source(), mix: mix, masks: masks, stem: stem}
+	return &residual{Source: mix.Source(), mix: mix, masks: masks, stem: stem, close: func() {}}
 }
 
 type transforms struct {

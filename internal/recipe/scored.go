@@ -8,70 +8,69 @@ import (
 	"separate/internal/align"
 	"separate/internal/matrix"
 	"separate/internal/recipe/scored"
-	"separate/internal/usage"
 	"separate/score"
 	"separate/sound"
 	"separate/stft"
 )
 
-// ByScore aligns the score with the mix, and fits templates for the pitches of
+// scoring aligns a score with the mix, and fits templates for the pitches of
 // each part, whose activations are zero away from their notes.
-func ByScore(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
-	names, err := s.scoreStems()
-	if err != nil {
-		return nil, usage.Mark(err)
-	}
-	s.Report("alignment", 0, 1)
-	aligned, err := align.Align(ctx, mix.Source(), s.Score)
+type scoring struct {
+	score    *score.Score
+	examples []Example // of its parts
+	anyStems bool      // sound for which it has no notes may get a further stem
+}
+
+func (s scoring) outline() outline {
+	return outline{"score", []stage{{"alignment", 0.6}, {"score", 1.5}, {"activations", 0.1}}, s.score.Names()}
+}
+
+func (s scoring) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*Factors, error) {
+	t.report("alignment", 0, 1)
+	aligned, err := align.Align(ctx, mix.Source(), s.score)
 	if err != nil {
 		return nil, err
 	}
-	s.Report("alignment", 1, 1)
-	unscored := aligned.Unscored > max(2, 0.1*sound.Seconds(mix.Source()))
-	if unscored && s.Stems == 0 && len(names) == len(s.Score.Parts) && s.Rank != len(names) {
-		names = withRest(names) // or that sound would be dealt out among the parts
+	t.report("alignment", 1, 1)
+	unscored, stems := aligned.Unscored > max(2, 0.1*sound.Seconds(mix.Source())), t.stems
+	if unscored && s.anyStems && stems == len(s.score.Parts) && t.rank != stems {
+		stems++ // or that sound would be dealt out among the parts
 	}
-	rest := len(names) > len(s.Score.Parts)
-	f := &Factors{Names: names, Score: aligned.Score, MaskPower: scoreMaskPower / s.Power}
+	rest := stems > len(s.score.Parts)
+	f := &Factors{Score: aligned.Score, MaskPower: scoreMaskPower / t.power}
 	f.warnOf(aligned, unscored, rest)
-	if longer := 2 * mix.Settings().Size; s.AnyWindow && !rest && isSustained(aligned.Score) && longer <= stft.MaxSize {
-		if mix, err = stft.New(mix.Source(), stft.Settings{Size: longer, Window: mix.Settings().Window}); err != nil {
-			return nil, err
-		}
-		f.STFT = mix.Settings()
-	}
 
 	keys, err := scored.New(mix, scored.Settings{
-		Score: aligned.Score, Tuning: aligned.Tuning, Rest: rest, Power: s.Power, Fit: s.Fit,
-		Y: func(frames []int) (*matrix.Matrix, error) { return s.Y(mix, frames) },
+		Score: aligned.Score, Tuning: aligned.Tuning, Rest: rest, Power: t.power, Fit: t.fit,
+		Y: func(frames []int) (*matrix.Matrix, error) { return t.y(mix, frames) },
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, e := range s.Examples {
-		spectra, binHz, err := e.spectra(ctx, mix, s.Power)
+	for _, e := range s.examples {
+		spectra, binHz, err := e.spectra(ctx, mix, t.power)
 		if err != nil {
 			return nil, fmt.Errorf("example %q: %w", e.Name, err)
 		}
-		if !keys.Shape(s.Score.Index(e.Name), spectra, binHz, e.Fixed) {
+		if !keys.Shape(s.score.Index(e.Name), spectra, binHz, e.Fixed) {
 			f.warn("example %q never plays one note at a time, so only the score guides that part", e.Name)
 		}
 	}
-	loss, err := keys.Learn(ctx, mostFrames(mix.Bins()), func(done, total int) { s.Report("score", done, total) })
+	loss, err := keys.Learn(ctx, mostFrames(mix.Bins()), func(done, total int) { t.report("score", done, total) })
 	if err != nil {
 		return nil, err
 	}
 	f.Loss = []Stage{{Name: "score", Loss: loss}}
-	if s.Rank > keys.Rank() {
+	if t.rank > keys.Rank() {
 		f.warn("the score has use for %d components only, so that is the rank", keys.Rank())
 	}
-	rank := cmp.Or(s.Rank, min(max(scoreRank, keys.Keys()), max(affordableRank(mix), len(names))))
+	rank := cmp.Or(t.rank, min(max(scoreRank, keys.Keys()), max(affordableRank(mix), stems)))
 	if f.W, f.Stem, err = keys.Condense(ctx, rank); err != nil {
 		return nil, err
 	}
 	spans := blocks(mix, keys.PassageFrames())
-	f.H, err = s.activations(ctx, "activations", f.W.Cols, spans, func(block int) (*matrix.Matrix, error) {
-		return keys.Activations(ctx, spans[block].from)
+	f.H, err = t.activations(ctx, "activations", f.W.Cols, spans, func(block int) (*matrix.Matrix, error) {
+		return keys.Activations(ctx, spans[block].From)
 	})
 	if err != nil {
 		return nil, err
@@ -93,30 +92,6 @@ func isSustained(s *score.Score) bool {
 		}
 	}
 	return squares > sustainedSeconds*seconds
-}
-
-// scoreStems returns the names of the stems: the parts, and one for the rest if
-// there is room for it or there would be nothing to separate.
-func (s Settings) scoreStems() ([]string, error) {
-	if err := s.Score.Check(); err != nil {
-		return nil, err
-	}
-	names := s.Score.Names()
-	parts := len(names)
-	for _, e := range s.Examples {
-		if s.Score.Index(e.Name) < 0 {
-			return nil, fmt.Errorf("example %q is no part of the score: name it after one of %q", e.Name, names)
-		}
-	}
-	switch stems := cmp.Or(s.Stems, max(parts, 2)); {
-	case stems != parts && stems != parts+1:
-		return nil, fmt.Errorf("the score has %d parts, so it makes %d stems, or %d with one for the rest, not %d", parts, parts, parts+1, stems)
-	case s.Rank > 0 && s.Rank < stems:
-		return nil, fmt.Errorf("a rank of %d is too low for the score's %d stems: raise it or leave it out", s.Rank, stems)
-	case stems > parts:
-		names = withRest(names)
-	}
-	return names, nil
 }
 
 // warnOf tells what an alignment found that the user may not expect.

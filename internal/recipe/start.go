@@ -11,18 +11,18 @@ import (
 	"separate/stft"
 )
 
-// textbookStart returns the solver's settings with the start that the caller has asked for: given
+// start returns the solver's settings with the start that the caller has asked for: given
 // templates or a comb for each pitch, and free ones up to the rank.
-func (s Settings) textbookStart(mix *stft.Spectrogram) nmf.Settings {
-	fit, lags := s.Fit, max(s.Fit.Lags, 1)
-	if len(s.Pitches) > 0 {
-		fit.W = &matrix.Matrix{Rows: lags * mix.Bins(), Cols: len(s.Pitches)}
-		for _, p := range s.Pitches {
+func (s textbook) start(mix *stft.Spectrogram, fit nmf.Settings) nmf.Settings {
+	lags := max(fit.Lags, 1)
+	if len(s.pitches) > 0 {
+		fit.W = &matrix.Matrix{Rows: lags * mix.Bins(), Cols: len(s.pitches)}
+		for _, p := range s.pitches {
 			fit.W.Data = append(fit.W.Data, slices.Repeat(comb(p, mix), lags)...)
 		}
 	}
-	if w := fit.W; w != nil && w.Cols < s.Rank {
-		fit.W = matrix.Beside(w, freeTemplates(w.Rows, s.Rank-w.Cols, fit.Seed))
+	if w := fit.W; w != nil && w.Cols < s.rank {
+		fit.W = matrix.Beside(w, freeTemplates(w.Rows, s.rank-w.Cols, fit.Seed))
 		if fit.FixW {
 			fit.FixW, fit.FixedTemplates = false, w.Cols
 		}

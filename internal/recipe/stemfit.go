@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"separate/internal/cells"
 	"separate/internal/kernel"
 	"separate/internal/mask"
 	"separate/internal/matrix"
@@ -17,9 +18,25 @@ import (
 	"separate/stft"
 )
 
-// fitStems gives each part of a division's stems an NMF of its share of Y. The templates are
-// learned from a sample of the frames, and a long mix's activations window by window.
-func (s Settings) fitStems(ctx context.Context, mix *stft.Spectrogram, d *division) (*Factors, error) {
+// fitStages are those of fitStems.
+var fitStages = []stage{{"refit", 0.15}, {"activations", 0.12}}
+
+// fitStems turns a division into factors, and takes it over. Unless the task is the last,
+// the last stem is not fitted, and its sound is left to the next step.
+func (t task) fitStems(ctx context.Context, mix *stft.Spectrogram, d *division) (*Factors, error) {
+	f, err := t.fitParts(ctx, mix, d)
+	if err != nil || t.last {
+		d.close()
+		return f, err
+	}
+	f.left = newResidual(mix, d.inBins(mix), t.kept())
+	f.left.close = d.close
+	return f, nil
+}
+
+// fitParts gives each part of the stems an NMF of its share of Y. The templates are learned
+// from a sample of the frames, and the activations of any other frames window by window.
+func (t task) fitParts(ctx context.Context, mix *stft.Spectrogram, d *division) (*Factors, error) {
 	bands, frames := notes.NewBands(mix.Bins(), mix.Hz(1)), d.sample(mix)
 	rows := bands.Rows(d.spec.Hz(1))
 	sample, err := notes.Read(mix, bands, frames)
@@ -30,40 +47,40 @@ func (s Settings) fitStems(ctx context.Context, mix *stft.Spectrogram, d *divisi
 	if err != nil {
 		return nil, err
 	}
-	parts := d.partsOf(sample.Y, masks, drums)
-	if len(parts) > cmp.Or(s.Rank, MaxRank) {
-		parts = d.wholeStems()
+	parts := partsOf(d.sounds[:t.kept()], sample.Y, masks, drums)
+	if len(parts) > cmp.Or(t.rank, MaxRank) {
+		parts = wholeStems(d.sounds[:t.kept()])
 	}
-	shares := s.sharesOf(sample, bands, masksOfParts(parts, masks, drums))
-	starts, err := s.startsOf(ctx, bands, shares, parts)
+	shares := t.sharesOf(sample, bands, masksOfParts(parts, masks, drums))
+	starts, err := startsOf(ctx, bands, shares, parts, t.rank, t.fit.Seed)
 	if err != nil {
 		return nil, err
 	}
-	f := &Factors{MaskPower: maskPower / s.Power}
+	f := &Factors{MaskPower: maskPower / t.power}
 	var loss []float64
 	templates, activations := make([]*matrix.Matrix, len(parts)), make([]*matrix.Matrix, len(parts))
 	for i, p := range parts {
-		fit, err := nmf.Fit(ctx, shares[i], s.from(starts[i], shares[i], stemIterations))
+		fit, err := nmf.Fit(ctx, shares[i], t.from(starts[i], shares[i], stemIterations))
 		if err != nil {
 			return nil, err
 		}
-		if s.Rank == 0 {
+		if t.rank == 0 {
 			fit.W, fit.H = mergeTwins(fit.W, fit.H)
 		}
 		templates[i], activations[i], loss = fit.W, fit.H, addLosses(loss, fit.Loss)
 		for range fit.W.Cols {
 			f.Stem, f.Sounds = append(f.Stem, p.stem), append(f.Sounds, p.sound)
 		}
-		s.Report("refit", i+1, len(parts))
+		t.report("refit", i+1, len(parts))
 	}
 	f.W, f.Loss = bands.Spread(matrix.Beside(templates...)), []Stage{{Name: "refit", Loss: loss}}
 	if len(frames) == mix.Frames() {
-		f.H = s.stack(activations, sample)
+		f.H = t.stack(activations, sample)
 		return f, nil
 	}
 	windows := blocks(mix, framesIn(mix, windowSeconds))
-	f.H, err = s.activations(ctx, "activations", f.W.Cols, windows, func(window int) (*matrix.Matrix, error) {
-		frames := windows[window].frames()
+	f.H, err = t.activations(ctx, "activations", f.W.Cols, windows, func(window int) (*matrix.Matrix, error) {
+		frames := cells.Frames(windows[window])
 		p, err := notes.Read(mix, bands, frames)
 		if err != nil {
 			return nil, err
@@ -73,28 +90,28 @@ func (s Settings) fitStems(ctx context.Context, mix *stft.Spectrogram, d *divisi
 			return nil, err
 		}
 		activations := make([]*matrix.Matrix, len(parts))
-		for i, share := range s.sharesOf(p, bands, masksOfParts(parts, masks, drums)) {
-			if activations[i], err = s.activationsIn(ctx, templates[i], share); err != nil {
+		for i, share := range t.sharesOf(p, bands, masksOfParts(parts, masks, drums)) {
+			if activations[i], err = t.activationsIn(ctx, templates[i], share); err != nil {
 				return nil, err
 			}
 		}
-		return s.stack(activations, p), nil
+		return t.stack(activations, p), nil
 	})
 	return f, err
 }
 
 // sharesOf turns masks into shares of a passage's |X|^Power, in place.
-func (s Settings) sharesOf(p *notes.Passage, bands *notes.Bands, masks []*matrix.Matrix) []*matrix.Matrix {
+func (t task) sharesOf(p *notes.Passage, bands *notes.Bands, masks []*matrix.Matrix) []*matrix.Matrix {
 	for _, m := range masks {
 		kernel.Mul(m.Data, m.Data, p.Y.Data)
-		bands.Raise(m, s.Power)
+		bands.Raise(m, t.power)
 	}
 	return masks
 }
 
 // startsOf returns the templates that each part starts from: of a comb for each semitone and
 // some bands of noise, those that its share has most use for. Drums get noise alone.
-func (s Settings) startsOf(ctx context.Context, bands *notes.Bands, shares []*matrix.Matrix, parts []part) ([]*matrix.Matrix, error) {
+func startsOf(ctx context.Context, bands *notes.Bands, shares []*matrix.Matrix, parts []part, rank int, seed uint64) ([]*matrix.Matrix, error) {
 	candidates, worth := make([]*matrix.Matrix, len(parts)), make([][]float64, len(parts))
 	err := parallel.For(len(parts), func(i int) (err error) {
 		candidates[i], worth[i], err = notes.Candidates(ctx, bands, shares[i], !parts[i].sound.Unpitched())
@@ -113,9 +130,9 @@ func (s Settings) startsOf(ctx context.Context, bands *notes.Bands, shares []*ma
 		}
 	}
 	starts := make([]*matrix.Matrix, len(parts))
-	for i, chosen := range allot(s.Rank, worth, parts) {
+	for i, chosen := range allot(rank, worth, parts) {
 		starts[i] = candidates[i].PickCols(chosen)
-		random := rand.New(rand.NewPCG(s.Fit.Seed, uint64(i))) // the noise parts twins
+		random := rand.New(rand.NewPCG(seed, uint64(i))) // the noise parts twins
 		for j, w := range starts[i].Data {
 			starts[i].Data[j] = (w + startFloor/float32(len(bands.Hz))) * (0.8 + 0.4*random.Float32())
 		}
@@ -147,8 +164,8 @@ func allot(rank int, worth [][]float64, parts []part) [][]int {
 }
 
 // from returns the settings of a fit of y that starts from the templates w.
-func (s Settings) from(w, y *matrix.Matrix, iterations int) nmf.Settings {
-	fit := s.Fit
+func (t task) from(w, y *matrix.Matrix, iterations int) nmf.Settings {
+	fit := t.fit
 	fit.Rank, fit.Iterations, fit.W = w.Cols, cmp.Or(fit.Iterations, iterations), w
 	// Each template starts by how well it matches the frame, which saves iterations.
 	unit := w.Clone()
@@ -156,20 +173,20 @@ func (s Settings) from(w, y *matrix.Matrix, iterations int) nmf.Settings {
 	root := y.Clone()
 	kernel.Sqrt(root.Data, root.Data)
 	fit.H = matrix.ProductTA(unit, root)
-	for t := range y.Cols {
-		h := fit.H.Col(t)
+	for frame := range y.Cols {
+		h := fit.H.Col(frame)
 		kernel.Scale(h, h, 1/(kernel.Largest(h)+1e-20))
 		kernel.Pow(h, h, 4)
 		kernel.AddConst(h, h, 1e-3)
-		kernel.Scale(h, h, (kernel.Sum(y.Col(t))+1e-9)/kernel.Sum(h))
+		kernel.Scale(h, h, (kernel.Sum(y.Col(frame))+1e-9)/kernel.Sum(h))
 	}
 	return fit
 }
 
 // activationsIn fits H to a window for templates that are held. Every window gets the same
 // number of iterations, or a seam would show.
-func (s Settings) activationsIn(ctx context.Context, w, y *matrix.Matrix) (*matrix.Matrix, error) {
-	held := s.from(w, y, windowIterations)
+func (t task) activationsIn(ctx context.Context, w, y *matrix.Matrix) (*matrix.Matrix, error) {
+	held := t.from(w, y, windowIterations)
 	held.FixW, held.Tolerance, held.SkipLoss = true, 0, true
 	fit, err := nmf.Fit(ctx, y, held)
 	if err != nil {
@@ -179,9 +196,9 @@ func (s Settings) activationsIn(ctx context.Context, w, y *matrix.Matrix) (*matr
 }
 
 // stack returns the parts' activations in a passage one below the other, at the mix's own level.
-func (s Settings) stack(activations []*matrix.Matrix, p *notes.Passage) *matrix.Matrix {
+func (t task) stack(activations []*matrix.Matrix, p *notes.Passage) *matrix.Matrix {
 	h, levels := matrix.Below(activations...), slices.Clone(p.Levels)
-	mask.Raise(levels, s.Power)
+	mask.Raise(levels, t.power)
 	h.ScaleCols(levels)
 	return h
 }

@@ -10,19 +10,31 @@ import (
 	"separate/stft"
 )
 
-// Textbook fits Y ≈ WH once, and makes each component a stem. Under the default
+// textbook fits Y ≈ WH once, and makes each component a stem. Under the default
 // loss, the Kullback-Leibler divergence, the fit repeats
 //
 //	W ← W ⊙ (Y ⊘ WH)Hᵀ ⊘ 1Hᵀ
 //	H ← H ⊙ Wᵀ(Y ⊘ WH) ⊘ Wᵀ1
-func Textbook(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors, error) {
-	s.Fit = s.textbookStart(mix)
-	fit := s.Fit
-	fit.Rank, fit.Iterations = s.Rank, cmp.Or(fit.Iterations, nmf.DefaultIterations)
-	fit.Progress = s.watch("fit", fit.Iterations)
+type textbook struct {
+	pitches []int // it starts from a comb for each of these MIDI notes
+	rank    int
+}
+
+func (s textbook) outline() outline { return outline{"textbook", classicStages(s.rank), nil} }
+
+// classicStages are those of one fit of the whole mix.
+func classicStages(rank int) []stage {
+	return []stage{{"fit", 0.4 + 0.1*float64(rank)}, {"activations", 0.1}}
+}
+
+func (s textbook) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*Factors, error) {
+	start := s.start(mix, t.fit)
+	fit := start
+	fit.Rank, fit.Iterations = t.rank, cmp.Or(fit.Iterations, nmf.DefaultIterations)
+	fit.Progress = t.watch("fit", fit.Iterations)
 
 	frames := textbookFrames(mix, fit)
-	y, err := s.Y(mix, frames)
+	y, err := t.y(mix, frames)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +46,7 @@ func Textbook(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors,
 		return nil, err
 	}
 	f := &Factors{
-		Factors: result.Factors, Stem: matrix.Range(0, s.Rank), MaskPower: textbookMaskPower,
+		Factors: result.Factors, Stem: matrix.Range(0, t.rank), MaskPower: textbookMaskPower,
 		Loss: []Stage{{Name: "fit", Loss: result.Loss}},
 	}
 	if fit.Restarts > 1 {
@@ -43,11 +55,11 @@ func Textbook(ctx context.Context, mix *stft.Spectrogram, s Settings) (*Factors,
 	switch {
 	case len(frames) == mix.Frames():
 	case fit.FixH:
-		f.H = s.Fit.H.Clone()
+		f.H = start.H.Clone()
 	default:
-		fit.W, fit.H, fit.Channels = withGains(result.Factors), s.Fit.H, 1
+		fit.W, fit.H, fit.Channels = withGains(result.Factors), start.H, 1
 		fit.Iterations = min(fit.Iterations, activationIterations)
-		f.H, err = s.activationsOf(ctx, mix, fit)
+		f.H, err = t.activationsOf(ctx, mix, fit)
 	}
 	return f, err
 }

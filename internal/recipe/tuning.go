@@ -13,16 +13,15 @@ const (
 
 // Who owns what. Most bound time and memory; they were weighed on the real excerpts and the longer pieces.
 const (
-	silence        = 1e-6 // the share of the loudest energy under which a mix is not sorted,
+	faintMix       = 1e-6 // the share of the loudest energy under which a mix is not sorted,
 	silenceSeconds = 2    // if it stays there for so long
 
-	sortedSeconds  = 450 // the most that all starts together sort, if there are several
-	shortSeconds   = 48  // the most that the sorter sees at once
-	windowSeconds  = 12  // a longer recording is sorted in such windows,
-	windowNotes    = 0.8 // with this share of the usual number of notes,
-	digestExcerpts = 12  // against a digest of so many excerpts
+	digestExcerpts = 12  // a digest has so many excerpts
 	excerptSeconds = 4   // of this length,
-	digestNotes    = 140 // of which so many notes are kept
+	digestBudget   = 1.5 // and so many times the usual number of notes.
+	windowSeconds  = 12  // All else is sorted in windows of this length,
+	windowBudget   = 0.8 // with this share of the usual number of notes.
+	digestNotes    = 140 // The windows are sorted against so many notes of the digest,
 	settledPower   = 3   // with their shares sharpened by this power, or doubt would add up
 	sampleSeconds  = 48  // templates are learned from at least so many frames
 
@@ -32,8 +31,11 @@ const (
 
 	namerPower   = 0.7  // softens the namer's masks for the refiner, as it is too sure of itself on real music,
 	refinedShare = 0.04 // for the stems that hold this share of a window
-	agreement    = 0.9  // the least cosine between a named stem and a blind one that are averaged
-	absent       = 0.01 // the share of the energy under which a named stem is said to be absent
+	absent       = 0.01 // the share of the energy under which a named stem is said to be absent,
+	absentDrum   = 2e-4 // and the share for a snare or cymbals, which hold little of it
+
+	cellWeight = 0.5 // the power of the namer's opinion of a cell, as a sorted stem is shared among families,
+	stemWeight = 2   // and that of its opinion of the whole stem
 )
 
 // The NMF of each stem's share: chosen on 22 of those, where none changes the mean by 0.1 dB.
@@ -71,11 +73,20 @@ const (
 
 // Steady noise: chosen on 17 real excerpts under made-up hiss, rumble and hum, at 5 to 25 dB below them.
 const (
-	steadyDB    = 1.5 // how far the octaves of steady noise stray from their mean level, on average
-	highestHum  = 48  // the MIDI pitch of 130 Hz, just above twice the mains
-	exposedBins = 0.1 // the share of the bins in which the mix is taken to be no more than the noise
-	sameLevel   = 2.5 // within this factor of power, the example is taken to be at the level of the mix
+	steadyDB     = 1.5 // how far the octaves of steady noise stray from their usual level in a frame
+	noiseRipple  = 3   // the most that its power differs between the lowest and the highest fifth of blocks, or of bins
+	coveredShare = 0.8 // so much of its energy lies under the mix
+	highestHum   = 48  // the MIDI pitch of 130 Hz, just above twice the mains
+	exposedBins  = 0.1 // the share of the bins in which the mix is taken to be no more than the noise
+	sameLevel    = 2.5 // within this factor of power, the example is taken to be at the level of the mix
 
+	driftSeconds  = 0.18 // its level is followed in blocks of this length,
+	driftReach    = 2    // as the median of so many to either side.
+	bareBands     = 0.6  // It lies bare in a block if it does so in this share of the bands,
+	driftingShare = 0.2  // and drifts if it lies bare at another level in this share of the blocks.
+	driftMargin   = 1.5  // Such a floor is less sure, so it is taken off as if it were so many times as high.
+
+	longestWindow   = 0.4  // of the example's length
 	overSubtraction = 1.2  // so many times the floor's power is taken off,
 	noiseSeconds    = 0.12 // as judged over this time to either side
 	cleanComponents = 48

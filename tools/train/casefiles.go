@@ -68,7 +68,7 @@ func (c *lesson) forRefiner(d dice) ([]byte, error) {
 	}
 	mask.Share(values, notes.SharePower)
 	masks, excerpt := set.InRows(c.bands, estimates), set.Excerpts[0]
-	powers, err := powersOf(c.mix, c.stems, excerpt.Span)
+	powers, err := powersOf(c.mix, c.stems, cells.Frames(excerpt.Span))
 	if err != nil {
 		return nil, err
 	}

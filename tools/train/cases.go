@@ -149,7 +149,7 @@ func (c *lesson) hear(ctx context.Context, mix *sound.Buffer, stems []*sound.Buf
 		if len(set.Notes) == 0 {
 			return errUnfit
 		}
-		truth, err := c.truthOf(set, templates, v)
+		truth, err := c.truthOf(set, v)
 		if err != nil {
 			return err
 		}

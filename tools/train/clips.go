@@ -12,14 +12,17 @@ import (
 	"separate/stft"
 )
 
-// clipFrames is the length of what the namer learns from: 4.5 s.
-const clipFrames = 192
+// clipFrames is the length of what the namer learns from: 10.4 s.
+const clipFrames = 448
+
+// judgedEvery is the step between the frames whose truth is written.
+const judgedEvery = 3
 
 var window = stft.Default(renderRate)
 
 // writeClips writes clips for the namer, from the given seed on, until w fails. Each is float32:
 // the set of classes of each of namer.Classes stems (0 for none), the features, and each
-// stem's part of the mix's power in each cell.
+// stem's part of the mix's power in each cell of the judged frames.
 func writeClips(w io.Writer, l *library, seed int) error {
 	for i := 0; ; i++ {
 		s := newStudio(newDice(seed, i), l, (clipFrames-1)*window.Hop, 2-i%5%2)
@@ -48,7 +51,9 @@ func (s *studio) thin(l *library, takes []take) []take {
 	switch draw := s.Float64(); {
 	case draw < 0.03:
 		takes = slices.DeleteFunc(takes, func(t take) bool { return t.role != "drum" })
-	case draw < 0.2:
+	case draw < 0.07 && plays(takes, "voice"):
+		takes = slices.DeleteFunc(takes, func(t take) bool { return t.role != "voice" })
+	case draw < 0.24:
 		s.Shuffle(len(takes), func(i, j int) { takes[i], takes[j] = takes[j], takes[i] })
 		takes = takes[:1+s.IntN(len(takes))]
 	}
@@ -87,10 +92,14 @@ func describeClip(mix *sound.Buffer, stems []*sound.Buffer) (clip [][]float32, _
 	if err != nil {
 		return nil, err
 	}
+	var judged []int
 	for t := range x.Frames {
 		clip = append(clip, x.Frame(t))
+		if t%judgedEvery == 0 {
+			judged = append(judged, t)
+		}
 	}
-	powers, err := powersOf(spec, specs, cells.Whole(spec))
+	powers, err := powersOf(spec, specs, judged)
 	for _, power := range powers {
 		clip = append(clip, power.Data)
 	}

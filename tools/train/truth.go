@@ -21,19 +21,19 @@ func spectrogramsOf(mix *sound.Buffer, stems []*sound.Buffer) (*stft.Spectrogram
 	return specs[0], specs[1:], nil
 }
 
-// powersOf returns Re(S·X*) in each cell of a span, for each stem S of a mix X. They add up to the mix's power.
-func powersOf(mix *stft.Spectrogram, stems []*stft.Spectrogram, span cells.Span) ([]*matrix.Matrix, error) {
+// powersOf returns Re(S·X*) in each cell of some frames, for each stem S of a mix X. They add up to the mix's power.
+func powersOf(mix *stft.Spectrogram, stems []*stft.Spectrogram, frames []int) ([]*matrix.Matrix, error) {
 	whole, readers, powers := mix.NewReader(), []*stft.Reader{}, []*matrix.Matrix{}
 	for _, stem := range stems {
-		readers, powers = append(readers, stem.NewReader()), append(powers, matrix.New(cells.Rows, span.Len()))
+		readers, powers = append(readers, stem.NewReader()), append(powers, matrix.New(cells.Rows, len(frames)))
 	}
-	for t := range span.Len() {
-		x, err := whole.Frame(span.From + t)
+	for t, frame := range frames {
+		x, err := whole.Frame(frame)
 		if err != nil {
 			return nil, err
 		}
 		for i, r := range readers {
-			s, err := r.Frame(span.From + t)
+			s, err := r.Frame(frame)
 			if err != nil {
 				return nil, err
 			}
@@ -44,9 +44,8 @@ func powersOf(mix *stft.Spectrogram, stems []*stft.Spectrogram, span cells.Span)
 }
 
 // truthOf returns the energy of each stem in each note, stems × notes.
-func (c *lesson) truthOf(set *notes.NoteSet, t *notes.Templates, v view) (*matrix.Matrix, error) {
-	truth, model := matrix.New(len(c.stems), len(set.Notes)), matrix.Product(t.W, set.H)
-	kernel.AddConst(model.Data, model.Data, 1e-6)
+func (c *lesson) truthOf(set *notes.NoteSet, v view) (*matrix.Matrix, error) {
+	truth := matrix.New(len(set.Notes), len(c.stems))
 	for stem, spec := range c.stems {
 		if v.alone >= 0 && v.alone != stem {
 			continue
@@ -56,16 +55,9 @@ func (c *lesson) truthOf(set *notes.NoteSet, t *notes.Templates, v view) (*matri
 			return nil, err
 		}
 		kernel.Mul(y.Data, y.Data, y.Data)
-		power := t.Bands.Merge(y)
-		kernel.Div(power.Data, power.Data, model.Data)
-		perActivation := matrix.ProductTA(t.W, power)
-		for i, n := range set.Notes {
-			for frame := n.From; frame < n.To; frame++ {
-				truth.Col(i)[stem] += perActivation.Col(frame)[n.Component] * set.H.Col(frame)[n.Component]
-			}
-		}
+		copy(truth.Col(stem), set.EnergyIn(c.bands.Merge(y)))
 	}
-	return truth, nil
+	return truth.Transposed(), nil
 }
 
 // sharesOf scales each column to a sum of 1.

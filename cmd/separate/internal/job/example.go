@@ -12,6 +12,7 @@ import (
 	"separate"
 	"separate/internal/dump"
 	"separate/internal/level"
+	"separate/internal/recipe"
 	"separate/internal/usage"
 	"separate/sound"
 )
@@ -44,7 +45,9 @@ func OpenExample(ctx context.Context, name string, source Source) (*Example, err
 	e := &Example{Path: path}
 	var err error
 	if slices.Contains([]string{".csv", ".tsv", ".txt"}, strings.ToLower(filepath.Ext(path))) {
-		e.guide, err = dump.ReadTemplates(path, part)
+		var saved recipe.Example
+		saved, err = dump.ReadTemplates(path, part)
+		e.guide = separate.Example(saved)
 	} else if err = e.openPassage(ctx, part); err != nil {
 		err = fmt.Errorf("%v: %w", source, err)
 	}

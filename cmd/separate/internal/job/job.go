@@ -83,8 +83,7 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 	if s.SkipDone && j.folder.Complete(fingerprint) {
 		return &Result{Folder: j.folder.Path(), Skipped: true}, nil
 	}
-	progress := paced(routeOf(s.withStandIns()), s.Output.StemsOnly, j.Progress)
-	r := &results{folder: j.folder, name: j.file.input.Name, mix: j.mix, progress: progress}
+	r := &results{folder: j.folder, name: j.file.input.Name, mix: j.mix, progress: paced(0, s.Output.StemsOnly, j.Progress)}
 	if why := usersWork(j.folder); why != "" {
 		if s.SkipDone && j.folder.Same(fingerprint) && r.load() == nil {
 			if err := r.restage(ctx); err != nil { // what is missing comes from the stored model
@@ -99,17 +98,23 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 	if err := cmp.Or(err, r.setEncoding()); err != nil {
 		return nil, err
 	}
-	if err := r.checkRoom(s.Output.tracksFor(o)); err != nil {
+	plan, err := separate.NewPlan(ctx, j.mix, o)
+	if err != nil {
 		return nil, err
 	}
-	if o.Progress = progress; s.Output.Animate {
+	if err := r.checkRoom(s.Output.tracksFor(plan.Stems(), plan.Rank())); err != nil {
+		return nil, err
+	}
+	r.progress = paced(plan.Cost(), s.Output.StemsOnly, j.Progress)
+	watch := r.progress
+	if s.Output.Animate {
 		r.film = animate.NewAudio(j.mix, o)
-		o.Progress = func(p separate.Progress) {
+		watch = func(p separate.Progress) {
 			r.film.Record(p)
-			progress(p)
+			r.progress(p)
 		}
 	}
-	if r.model, err = separate.Learn(ctx, j.mix, o); err != nil {
+	if r.model, err = plan.Learn(ctx, watch); err != nil {
 		return nil, err
 	}
 	r.model.Warnings = slices.Concat(j.file.Warnings, r.model.Warnings)

@@ -93,10 +93,10 @@ func TestRegroupingLists(t *testing.T) {
 func TestTheTracksAreCountedBeforeTheFit(t *testing.T) {
 	all := Output{AllComponents: true}
 	for want, got := range map[int]int{
-		1:  Output{}.tracksFor(separate.Options{}),
-		6:  all.tracksFor(separate.Options{Rank: 3}),
-		63: all.tracksFor(separate.Options{Stems: 3}),
-		7:  Output{Output: record.Output{Resynthesis: true, Components: []int{4, 9}}}.tracksFor(separate.Options{Stems: 2, Rank: 30}),
+		1:  Output{}.tracksFor(0, 0),
+		6:  all.tracksFor(3, 3),
+		63: all.tracksFor(3, 0),
+		7:  Output{Output: record.Output{Resynthesis: true, Components: []int{4, 9}}}.tracksFor(2, 30),
 	} {
 		if got != want {
 			t.Errorf("%d tracks, want %d", got, want)

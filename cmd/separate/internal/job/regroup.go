@@ -39,7 +39,7 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, folder.Close()) }()
-	earlier := &results{folder: folder, progress: paced(nil, false, g.Progress)}
+	earlier := &results{folder: folder, progress: paced(0, false, g.Progress)}
 	if err := earlier.load(); err != nil {
 		return nil, err
 	}

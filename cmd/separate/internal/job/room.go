@@ -1,30 +1,17 @@
 package job
 
-import (
-	"cmp"
-
-	"separate"
-	"separate/internal/recipe"
-)
+import "cmp"
 
 // usualComponents is about how many a stem gets where the fit decides.
 const usualComponents = 20
 
-// tracksFor returns the audio files to find room for before the fit: for the stems
-// that are sure to come, and for their components. They are counted again after it.
-func (out Output) tracksFor(o separate.Options) int {
-	guides := recipe.Settings{Examples: o.Examples, Score: o.Score}
-	stems := max(o.Stems, len(guides.GuideNames()), len(o.Names)+1)
-	if o.Recipe() == separate.Textbook {
-		if o.Fit.W != nil {
-			stems = o.Fit.W.Cols
-		}
-		stems = max(stems, o.Rank)
-		o.Rank = stems
-	}
+// tracksFor returns the audio files to find room for before the fit: for a plan's stems, and for
+// its components. Zeros are not known yet. The files are counted again after the fit.
+func (out Output) tracksFor(stems, rank int) int {
+	stems = max(stems, 1)
 	tracks := stems + len(out.Components)
 	if out.AllComponents {
-		tracks += cmp.Or(o.Rank, usualComponents*stems)
+		tracks += cmp.Or(rank, usualComponents*stems)
 	}
 	if out.Resynthesis {
 		tracks += stems + 1
