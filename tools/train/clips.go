@@ -46,6 +46,12 @@ func writeClips(w io.Writer, l *library, seed int) error {
 	}
 }
 
+// soloists are the instruments whose families are hardest to tell. The product asks the namer about each of them alone.
+var soloists = []string{
+	"played/strings", "played/strings", "played/strings", "solos/strings", "solos/strings", "played/woodwind", "played/woodwind",
+	"played/brass", "played/guitar", "frets/guitar", "solos/guitar", "played/keys",
+}
+
 // thin leaves out some parts at times, since solos and duos must be named too, and adds noise.
 func (s *studio) thin(l *library, takes []take) []take {
 	switch draw := s.Float64(); {
@@ -53,7 +59,14 @@ func (s *studio) thin(l *library, takes []take) []take {
 		takes = slices.DeleteFunc(takes, func(t take) bool { return t.role != "drum" })
 	case draw < 0.07 && plays(takes, "voice"):
 		takes = slices.DeleteFunc(takes, func(t take) bool { return t.role != "voice" })
-	case draw < 0.24:
+	case draw < 0.2:
+		takes = nil
+		for range pick(s.dice, 1, 1, 1, 2, 2, 3) {
+			if parts := l.parts[pick(s.dice, soloists...)]; parts != nil {
+				takes = append(takes, take{pick(s.dice, parts...), s.cue(-3, 3)})
+			}
+		}
+	case draw < 0.31:
 		s.Shuffle(len(takes), func(i, j int) { takes[i], takes[j] = takes[j], takes[i] })
 		takes = takes[:1+s.IntN(len(takes))]
 	}

@@ -94,7 +94,7 @@ def play(rng: random.Random, notes: list[Note], seconds: float, bowed: bool) -> 
     """Play a line on a new wind or bowed instrument."""
     points = int(seconds * CONTROL_RATE)
     pitch, gate = contour(rng, notes, points, rng.uniform(0.002, 0.012), rng.uniform(0.008, 0.04))
-    vibrato = rng.uniform(0.08, 0.35) if bowed else rng.choice((0, 0, 0.05, 0.15))
+    vibrato = rng.choice((0, 0.05, 0.15, 0.25, 0.35)) if bowed else rng.choice((0, 0, 0.05, 0.15))
     pitch += bend(rng, notes, points, vibrato, rng.uniform(0.03, 0.12))
     hz = partials(pitch)
     corner = max(250.0, float(np.median(hz[0])) * 2 ** rng.uniform(0, 2.5))

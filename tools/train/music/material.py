@@ -1,5 +1,6 @@
-"""Where the recordings are, and which of them are held out. docs/training.md has their credits."""
+"""Where the recordings are, and which of them are held out. material.tsv has their credits."""
 
+import csv
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -9,12 +10,9 @@ from players import Kit, kit_of, read_hydrogen_kit
 from singer import Singer
 
 SHARE = Path("/usr/share")
-# The packages whose music is played without singers, nearly all of it.
-BACKINGS = (
-    "colobot-common-sounds", "drascula-music", "extremetuxracer-data", "hedgewars-data", "hyperrogue-music",
-    "marsshooter-data", "singularity-music", "supertux-data", "supertuxkart-data", "warzone2100-music",
-    "wesnoth-1.16-music", "xmoto-data",
-)  # fmt: skip
+with (Path(__file__).parents[1] / "material.tsv").open() as table:
+    # The packages of music without singers, or nearly so.
+    BACKINGS = [row["source"] for row in csv.DictReader(table, delimiter="\t") if row["content"] == "backings"]
 LEAST_BACKING = 500_000  # bytes; a smaller file is a jingle or an effect
 HELD_OUT = {
     "erithacus", "f3", "m3", "guelcin", "nitech", "vocadito-10", "vocadito-14", "de", "uk", "pt_BR",  # voices

@@ -55,7 +55,7 @@ def play_notes(rng: random.Random, folder: Path, part: Part, notes: list[Note], 
     bank, shrunk_by = read_notes(folder / name), shrunk + rng.uniform(-3, 3)
     out, points = np.zeros(int(seconds * RATE), np.float32), int(seconds * CONTROL_RATE)
     line = part.role == "line"
-    vibrato = rng.uniform(0, 0.3) if name == "cello" else rng.choice((0, 0, 0.1, 0.25))
+    vibrato = rng.choice((0, 0.05, 0.15, 0.3)) if name == "cello" else rng.choice((0, 0, 0.1, 0.25))
     off = stretch(bend(rng, notes, points, vibrato * line, rng.uniform(0.02, 0.12) if line else 0.01))
     release = int(RATE * rng.uniform(0.02, 0.1))
     for n in notes:

@@ -8,6 +8,7 @@ name has their start, end, pitch and velocity. The file `key` holds the piece's 
 already stays.
 """
 
+import itertools
 import multiprocessing
 import os
 import random
@@ -206,6 +207,11 @@ def make_piece(make: Callable[[random.Random], Tracks], seed: str, piece: Path) 
         write(make(random.Random(seed)), piece)
 
 
+def some_of(songs: list[tuple[str, Song]], most: int) -> list[tuple[str, Song]]:
+    """Keep up to so many recordings of each collection, so that a trial with few pieces is quick."""
+    return [song for _, same in itertools.groupby(songs, lambda s: s[0]) for song in itertools.islice(same, most)]
+
+
 def main(source: Path, folder: Path, pieces: int) -> None:
     (folder / "rooms").mkdir(parents=True, exist_ok=True)
     for room in source.glob("rooms/*"):
@@ -215,7 +221,7 @@ def main(source: Path, folder: Path, pieces: int) -> None:
     for name, count in (("valid", min(80, pieces)), ("train", pieces)):
         material = Material(source, name == "valid")
         jobs: list[Callable[[], None]] = []
-        for i, (collection, song) in enumerate(material.songs()):
+        for i, (collection, song) in enumerate(some_of(list(material.songs()), count)):
             jobs.append(partial(cut, song, folder / name / collection / f"{i:03}"))
             if "voice" in song:
                 jobs.append(partial(gather, song["voice"], "voice-voice", folder / name / "phrases" / f"song{i}"))
