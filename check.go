@@ -32,6 +32,9 @@ const (
 // leastPower is the least Power and MaskPower.
 const leastPower = 0.1
 
+// leastStemPower is the least Power at which an NMF of each stem still tells a loud note from a soft one.
+const leastStemPower = 0.5
+
 func (r *request) check() error {
 	return usage.Mark(cmp.Or(r.checkRanges(), r.checkNames(), r.checkRecipe(), checkExamples(r.Examples), r.checkScore()))
 }
@@ -79,6 +82,8 @@ func (r *request) checkRecipe() error {
 	switch {
 	case r.textbookOnly != "" && r.recipe != Textbook:
 		return fmt.Errorf("a name, a score or an example makes its own start and templates, and cannot be combined with %s: leave one out", r.textbookOnly)
+	case r.Power < leastStemPower && !r.classic():
+		return fmt.Errorf("a power of %v flattens the spectrogram too much to separate instruments: use at least %v, or a rank alone", r.Power, leastStemPower)
 	case w != nil && len(r.Pitches) > 0:
 		return errors.New("the fit can start from combs or from given templates, not from both: leave one out")
 	case slices.ContainsFunc(r.Pitches, func(midi int) bool { return midi < 0 || midi > 127 }):

@@ -161,6 +161,7 @@ func TestWrongOptionsAreRefusedBeforeReading(t *testing.T) {
 		"rank must be from 1 to 512":           {Rank: 513},
 		"rank of 2 is too low for 3 stems":     {Stems: 3, Rank: 2},
 		"the power must be":                    {Power: math.NaN()},
+		"use at least 0.5":                     {Names: []string{"voice"}, Power: 0.1},
 		"the mask power must be":               {MaskPower: -1},
 		"FFT size must be":                     {STFT: stft.Settings{Size: 1 << 30}},
 		"cannot be inverted":                   {STFT: stft.Settings{Hop: 4096}},

@@ -124,7 +124,7 @@ func (t task) fitAbove(ctx context.Context, mix *stft.Spectrogram, floors nmf.Fa
 	return f, err
 }
 
-// takeOff multiplies magnitudes by the Wiener gain against a floor, in place. What stands above it is judged
+// takeOff multiplies magnitudes by a squared Wiener gain against a floor, in place. What stands above it is judged
 // over reach frames to either side, in which the noise flickers less than in one.
 func takeOff(y, floor *matrix.Matrix, reach int) {
 	power, kept, noise := y.Clone(), make([]float32, y.Rows), make([]float32, y.Rows)
@@ -139,9 +139,10 @@ func takeOff(y, floor *matrix.Matrix, reach int) {
 			weights += weight
 		}
 		kernel.Div(kept, noise, kept)
-		kernel.Scale(kept, kept, -overSubtraction*weights)
+		kernel.Scale(kept, kept, -subtraction*weights)
 		kernel.AddConst(kept, kept, 1)
 		kernel.MaxConst(kept, kept, 0)
+		kernel.Mul(kept, kept, kept)
 		kernel.Mul(y.Col(t), y.Col(t), kept)
 	}
 }

@@ -13,29 +13,29 @@ const (
 
 // Who owns what. Most bound time and memory; they were weighed on the real excerpts and the longer pieces.
 const (
-	faintMix       = 1e-6 // the share of the loudest energy under which a mix is not sorted,
-	silenceSeconds = 2    // if it stays there for so long
+	faintMix       = 1e-6 // the share of the loudest energy under which a mix counts as silent
+	silenceSeconds = 2    // the shortest silence that is passed over
 
-	digestExcerpts = 12  // a digest has so many excerpts
-	excerptSeconds = 4   // of this length,
-	digestBudget   = 1.5 // and so many times the usual number of notes.
-	windowSeconds  = 12  // All else is sorted in windows of this length,
-	windowBudget   = 0.8 // with this share of the usual number of notes.
-	digestNotes    = 140 // The windows are sorted against so many notes of the digest,
-	settledPower   = 3   // with their shares sharpened by this power, or doubt would add up
-	sampleSeconds  = 48  // templates are learned from at least so many frames
+	digestExcerpts = 12  // the most excerpts of a digest
+	excerptSeconds = 4   // the length of each
+	digestBudget   = 1.5 // the digest's notes, against the usual number for its length
+	digestNotes    = 140 // how many of those the windows are sorted against
+	settledPower   = 3   // sharpens the shares of these notes, or doubt would add up
+	windowSeconds  = 12  // the length of a window
+	windowBudget   = 0.8 // a window's notes, against the usual number for its length
+	sampleSeconds  = 48  // templates are learned from at least so much of a mix
 
-	labelExcerpts = 3   // a stem is named after so many excerpts
-	labelSeconds  = 2.5 // of this length,
-	labelChoices  = 60  // its loudest of so many
+	labelExcerpts = 3   // how many of its loudest excerpts say what a stem is
+	labelSeconds  = 2.5 // the length of each
+	labelChoices  = 60  // the most excerpts that they are chosen from
 
-	namerPower   = 0.7  // softens the namer's masks for the refiner, as it is too sure of itself on real music,
-	refinedShare = 0.04 // for the stems that hold this share of a window
-	absent       = 0.01 // the share of the energy under which a named stem is said to be absent,
-	absentDrum   = 2e-4 // and the share for a snare or cymbals, which hold little of it
+	namerPower   = 0.7  // softens the namer's masks for the refiner, as it is too sure of itself on real music
+	refinedShare = 0.04 // the share of a window from which a named stem is refined
+	absent       = 0.01 // the share of the energy under which a named stem is said to be absent
+	absentDrum   = 2e-4 // that share for a snare or cymbals, which hold little energy
 
-	cellWeight = 0.5 // the power of the namer's opinion of a cell, as a sorted stem is shared among families,
-	stemWeight = 2   // and that of its opinion of the whole stem
+	cellWeight = 0.5 // the power of the namer's opinion of a cell, where a sorted stem is shared among families
+	stemWeight = 2   // the power of its opinion of the whole stem
 )
 
 // The NMF of each stem's share: chosen on 22 of those, where none changes the mean by 0.1 dB.
@@ -80,23 +80,23 @@ const (
 	exposedBins  = 0.1 // the share of the bins in which the mix is taken to be no more than the noise
 	sameLevel    = 2.5 // within this factor of power, the example is taken to be at the level of the mix
 
-	driftSeconds  = 0.18 // its level is followed in blocks of this length,
-	driftReach    = 2    // as the median of so many to either side.
-	bareBands     = 0.6  // It lies bare in a block if it does so in this share of the bands,
-	driftingShare = 0.2  // and drifts if it lies bare at another level in this share of the blocks.
-	driftMargin   = 1.5  // Such a floor is less sure, so it is taken off as if it were so many times as high.
+	driftSeconds  = 0.18 // the length of the blocks in which its level is followed
+	driftReach    = 2    // that level is the median over so many blocks to either side
+	bareBands     = 0.6  // the share of the bands in which noise must lie bare for a block to count
+	driftingShare = 0.2  // the share of such blocks at another level from which noise drifts
+	driftMargin   = 1.8  // a drifting floor is less sure, and is taken off as if it were so many times as high
 
-	longestWindow   = 0.4  // of the example's length
-	overSubtraction = 1.2  // so many times the floor's power is taken off,
-	noiseSeconds    = 0.12 // as judged over this time to either side
-	cleanComponents = 48
+	longestWindow   = 0.4  // as a share of the example's length
+	subtraction     = 0.75 // the factor on the floor's power in the Wiener gain
+	noiseSeconds    = 0.12 // the time to either side over which a cell's power is judged
+	cleanComponents = 64
 	cleanIterations = 20
-	noiseMaskPower  = 2.3
+	noiseMaskPower  = 2.1
 )
 
 // otherWindows are tried against steady noise, by their length over the usual one. Each must leave
 // less than a share of the noise that the best before it does: an example shows its floor less well in few long frames.
-var otherWindows = []struct{ length, left float64 }{{0.5, 0.9}, {2, 0.9}, {4, 0.7}, {8, 0.7}}
+var otherWindows = []struct{ length, left float64 }{{0.5, 0.97}, {2, 0.97}, {4, 0.8}, {8, 0.8}}
 
 // Saved templates. No set of recordings is on record for these.
 const (
