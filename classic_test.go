@@ -3,6 +3,7 @@ package separate_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"separate"
@@ -36,10 +37,15 @@ func TestAHigherRankAddsFreeTemplatesToFixedOnes(t *testing.T) {
 
 func TestCombsStayOnTheirNotes(t *testing.T) {
 	_, _, load := trio(t)
-	components := mustLearn(t, load("melody"), separate.Options{Pitches: []int{60, 62, 64, 65, 67}, Fit: nmf.Settings{Iterations: 30}}).Describe()
-	for c, note := range map[int]string{0: "C4", 2: "E4", 4: "G4"} {
-		if components[c].Note != note || components[c].Share < 10*max(components[1].Share, components[3].Share) {
-			t.Errorf("the components are %+v", components)
+	notes := strings.Fields("C4 C#4 D4 D#4 E4 F4 F#4 G4")
+	for _, o := range []separate.Options{{}, {Rank: 9}, {Fit: nmf.Settings{Iterations: 100}}} {
+		o.Pitches = []int{60, 61, 62, 63, 64, 65, 66, 67}
+		components := mustLearn(t, load("melody"), o).Describe()
+		for c, note := range notes {
+			played := note == "C4" || note == "E4" || note == "G4"
+			if got := components[c]; got.Pitched && got.Note != note || played && got.Share < 0.05 || !played && got.Share > 0.004 {
+				t.Errorf("%+v: the comb of %s is %+v", o, note, got)
+			}
 		}
 	}
 }

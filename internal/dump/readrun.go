@@ -62,6 +62,8 @@ func check(r *record.Run) error {
 		return errors.New("its input has no rate, or a wrong passage")
 	case len(r.Components) != r.Model.Rank || r.Model.Rank < 1 || r.Model.Rank > recipe.MaxRank:
 		return fmt.Errorf("it lists %d components for a rank of %d", len(r.Components), r.Model.Rank)
+	case r.Model.Offset != nil && in.Channels > 0 && len(r.Model.Offset) != in.Channels:
+		return fmt.Errorf("it lists a DC offset for %d channels, of %d", len(r.Model.Offset), in.Channels)
 	case len(r.Stems) < 1 || len(r.Stems) > recipe.MaxRank:
 		return fmt.Errorf("it lists %d stems", len(r.Stems))
 	}

@@ -119,14 +119,20 @@ func (d *dictionary) fit(ctx context.Context, y *matrix.Matrix, s nmf.Settings) 
 		level := kernel.Sum(y.Col(t))/float32(s.Rank) + 1e-20
 		kernel.Fill(s.H.Col(t), level)
 	}
+	return holdThenAdapt(ctx, y, s, d.fixed, s.Iterations)
+}
+
+// holdThenAdapt fits with the settings' fixed templates held, and then lets all but the first few
+// adapt for a fraction of its iterations, up to a limit.
+func holdThenAdapt(ctx context.Context, y *matrix.Matrix, s nmf.Settings, neverAdapting, mostAdapting int) (*nmf.Result, error) {
 	first, err := nmf.Fit(ctx, y, s)
-	if err != nil || d.fixed == d.known {
+	if err != nil || neverAdapting == s.FixedTemplates {
 		return first, err
 	}
-	s.W, s.H, s.FixedTemplates, s.Iterations = first.W, first.H, d.fixed, max(1, s.Iterations/adaptingPart)
+	s.W, s.H, s.FixedTemplates, s.Restarts, s.Iterations = first.W, first.H, neverAdapting, 0, max(1, min(s.Iterations/adaptingPart, mostAdapting))
 	second, err := nmf.Fit(ctx, y, s)
 	if err == nil && len(second.Loss) > 0 {
-		second.Loss = slices.Concat(first.Loss, second.Loss[1:])
+		second.Loss, second.Restarts = slices.Concat(first.Loss, second.Loss[1:]), first.Restarts
 	}
 	return second, err
 }

@@ -30,7 +30,12 @@ func classicStages(rank int) []stage {
 func (s textbook) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*Factors, error) {
 	start := s.start(mix, t.fit)
 	fit := start
-	fit.Rank, fit.Iterations = t.rank, cmp.Or(fit.Iterations, nmf.DefaultIterations)
+	iterations, neverAdapting := nmf.DefaultIterations, fit.FixedTemplates
+	if len(s.pitches) > 0 && !t.fit.FixW {
+		// A comb that adapts freely drops its own harmonics, and takes those of the notes that are played.
+		iterations, fit.FixedTemplates = dictionaryIterations, t.rank
+	}
+	fit.Rank, fit.Iterations = t.rank, cmp.Or(fit.Iterations, iterations)
 	fit.Progress = t.watch("fit", fit.Iterations)
 
 	frames := textbookFrames(mix, fit)
@@ -41,7 +46,7 @@ func (s textbook) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*Fa
 	if fit.H != nil {
 		fit.H = fit.H.PickCols(frames)
 	}
-	result, err := nmf.Fit(ctx, y, fit)
+	result, err := holdThenAdapt(ctx, y, fit, neverAdapting, dictionaryIterations/adaptingPart)
 	if err != nil {
 		return nil, err
 	}

@@ -98,7 +98,7 @@ const (
 // less than a share of the noise that the best before it does: an example shows its floor less well in few long frames.
 var otherWindows = []struct{ length, left float64 }{{0.5, 0.97}, {2, 0.97}, {4, 0.8}, {8, 0.8}}
 
-// Saved templates. No set of recordings is on record for these.
+// Saved templates, and combs. No set of recordings is on record for these.
 const (
 	dictionaryIterations = 30
 	adaptingPart         = 5  // they adapt for a fifth as long again; more lets them drift to another instrument
