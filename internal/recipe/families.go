@@ -70,7 +70,7 @@ func gather(masks, opinions []*matrix.Matrix, makeups [][]float32, families []na
 	}
 	for stem, m := range masks {
 		for i, family := range families {
-			kernel.Scale(shares[i], opinions[i].Data, float32(math.Pow(float64(family.Share(makeups[stem])), stemWeight)))
+			kernel.Scale(shares[i], opinions[i].Data, claimOf(family, makeups[stem]))
 		}
 		mask.Share(shares, 1)
 		for i, share := range shares {
@@ -78,4 +78,14 @@ func gather(masks, opinions []*matrix.Matrix, makeups [][]float32, families []na
 		}
 	}
 	return gathered
+}
+
+// claimOf returns the claim of some classes on a stem. The kind that holds most of the stem has nearly all of it.
+func claimOf(classes namer.Set, makeup []float32) (claim float32) {
+	for i, share := range kindsOf(makeup) {
+		if kinds[i].classes&classes != 0 {
+			claim += float32(math.Pow(float64(share), stemWeight))
+		}
+	}
+	return claim
 }

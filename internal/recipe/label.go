@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"maps"
 	"slices"
 
 	"separate/internal/cells"
@@ -85,41 +84,47 @@ func (f *Factors) label(mix *stft.Spectrogram) error {
 	return err
 }
 
-// kinds are what a stem may be called, with the share of it that they need. A whole band is
-// much drums and bass, so a bass needs less once the drums are apart.
-var kinds = []struct {
-	sound   describe.Sound
-	classes namer.Set
-	least   float32
+// kinds are what a stem may be, with the share of it that they need to name it. The namer takes some of a
+// real guitar for keys and some of a real violin for a wind, and seldom the other way round, so these weigh more.
+var kinds = [...]struct {
+	sound         describe.Sound
+	classes       namer.Set
+	weight, least float32
 }{
-	{describe.Voice, 1 << namer.Voice, 0.45}, {describe.Drums, namer.Drums, 0.65}, {describe.Bass, 1 << namer.Bass, 0.82},
-	{describe.Guitar, 1 << namer.Guitar, 0.45}, {describe.Keys, 1 << namer.Keys, 0.45}, {describe.Strings, 1 << namer.Strings, 0.45},
-	{describe.Winds, namer.Winds, 0.7}, {describe.Noise, 1 << namer.Noise, 0.5},
+	{describe.Voice, 1 << namer.Voice, 1, 0.45},
+	{describe.Drums, namer.Drums, 1, 0.65},
+	{describe.Bass, 1 << namer.Bass, 1, 0.82}, // a whole band is much drums and bass
+	{describe.Guitar, 1 << namer.Guitar, 2, 0.45},
+	{describe.Keys, 1 << namer.Keys, 1, 0.45},
+	{describe.Strings, 1 << namer.Strings, 1.5, 0.55},
+	{describe.Winds, namer.Winds, 1, 0.6},
+	{describe.Noise, 1 << namer.Noise, 1, 0.5},
+	{"", 1 << namer.Synth, 1, 0},
 }
 
+// bassBesideDrums is the share that a bass needs where another stem has the drums.
 const bassBesideDrums = 0.45
 
-// bowed is the least share of strings, against that of winds, at which a stem is strings. The
-// namer takes much of a real violin for a wind, and little of a wind for strings.
-const bowed = 0.3
+// kindsOf returns each kind's share of a stem, by that of each class.
+func kindsOf(makeup []float32) []float32 {
+	shares := make([]float32, len(kinds))
+	for i, kind := range kinds {
+		shares[i] = kind.weight * kind.classes.Share(makeup)
+	}
+	matrix.SumToOne(shares)
+	return shares
+}
 
-// soundOf returns what a stem is, by each class's share of it, or nothing if no kind has twice as much as any other.
+// soundOf returns what a stem is, or nothing if no kind has twice as much of it as any other.
 func soundOf(makeup []float32, drumsApart bool) describe.Sound {
-	shares := map[describe.Sound]float32{}
-	for _, kind := range kinds {
-		shares[kind.sound] = kind.classes.Share(makeup)
+	shares := kindsOf(makeup)
+	ranked := matrix.Falling(shares)
+	kind := kinds[ranked[0]]
+	if drumsApart && kind.sound == describe.Bass {
+		kind.least = bassBesideDrums
 	}
-	if shares[describe.Strings] > bowed*shares[describe.Winds] {
-		shares[describe.Strings], shares[describe.Winds] = shares[describe.Strings]+shares[describe.Winds], 0
-	}
-	ranked := slices.Sorted(maps.Values(shares))
-	for _, kind := range kinds {
-		if drumsApart && kind.sound == describe.Bass {
-			kind.least = bassBesideDrums
-		}
-		if shares[kind.sound] > max(kind.least, 2*ranked[len(ranked)-2]) {
-			return kind.sound
-		}
+	if shares[ranked[0]] > max(kind.least, 2*shares[ranked[1]]) {
+		return kind.sound
 	}
 	return ""
 }

@@ -34,8 +34,8 @@ const (
 	absent       = 0.01 // the share of the energy under which a named stem is said to be absent
 	absentDrum   = 2e-4 // that share for a snare or cymbals, which hold little energy
 
-	cellWeight = 0.5 // the power of the namer's opinion of a cell, where a sorted stem is shared among families
-	stemWeight = 2   // the power of its opinion of the whole stem
+	cellWeight = 0.2 // the power of the namer's opinion of a cell, where a sorted stem is shared among families
+	stemWeight = 2.5 // the power of its opinion of the whole stem
 )
 
 // The NMF of each stem's share: chosen on 22 of those, where none changes the mean by 0.1 dB.

@@ -49,7 +49,7 @@ func writeClips(w io.Writer, l *library, seed int) error {
 // soloists are the instruments whose families are hardest to tell. The product asks the namer about each of them alone.
 var soloists = []string{
 	"played/strings", "played/strings", "played/strings", "solos/strings", "solos/strings", "played/woodwind", "played/woodwind",
-	"played/brass", "played/guitar", "frets/guitar", "solos/guitar", "played/keys",
+	"played/brass", "played/guitar", "played/guitar", "frets/guitar", "solos/guitar", "played/keys", "played/bass", "played/bass", "solos/bass",
 }
 
 // thin leaves out some parts at times, since solos and duos must be named too, and adds noise.
