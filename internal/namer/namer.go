@@ -1,5 +1,5 @@
 // Package namer says of each cell of a spectrogram how much of it is voice, drums, bass
-// and so on. It is a small U-Net, which tools/train/learn/namer.py trains.
+// and so on. It is a small U-Net with LSTMs along time, which tools/train/learn/namer.py trains.
 package namer
 
 import (
@@ -18,8 +18,8 @@ var weights []byte
 
 var trained = sync.OnceValue(func() *nn.UNet { return nn.ReadUNet(weights, cells.Rows) })
 
-// Margin is the number of frames past either end of a window that the namer must hear, for no seam to show.
-const Margin = 72
+// Margin is the number of frames past either end of a window that the namer should hear.
+const Margin = 40
 
 // An Excerpt is a span of a recording as the namer has heard it.
 type Excerpt struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"separate/internal/cells"
 	"separate/internal/describe"
@@ -12,6 +13,7 @@ import (
 	"separate/internal/mask"
 	"separate/internal/matrix"
 	"separate/internal/namer"
+	"separate/internal/refiner"
 	"separate/stft"
 )
 
@@ -42,6 +44,7 @@ type division struct {
 	// shares are in 255ths, by frame, layer and row, and all zero where nothing was decided.
 	// The layers are the stems, and then the namer's opinions, whichever stems those classes are in.
 	shares spill
+	adding sync.Mutex
 }
 
 // divide returns an empty division among so many stems. The caller must close it.
@@ -87,7 +90,9 @@ func (d *division) offset(frame int) int64 {
 	return int64(frame) * int64(d.stems+len(d.opinions)) * cells.Rows
 }
 
-// set records a span, from the stems' masks of an excerpt that holds it. Any further masks are added to the last stem's.
+// set records a span, from the stems' masks of an excerpt that holds it with the refiner's margin. It overwrites the
+// masks, and adds any further ones to the last stem's. The networks hear each span by itself and may judge two
+// differently, so neighbours fade into each other across that margin.
 func (d *division) set(span cells.Span, masks []*matrix.Matrix, e *namer.Excerpt) error {
 	layers := slices.Clone(masks[:d.stems])
 	for _, m := range masks[d.stems:] {
@@ -96,20 +101,39 @@ func (d *division) set(span cells.Span, masks []*matrix.Matrix, e *namer.Excerpt
 	for _, classes := range d.opinions {
 		layers = append(layers, e.Share(classes))
 	}
-	return d.write(span, layers, e.From)
+	after := func(t, edge int) float32 { return min(max((float32(t-edge)+0.5)/(2*refiner.Margin)+0.5, 0), 1) }
+	gains := slices.Repeat([]float32{1}, e.Len())
+	for t := range gains {
+		if e.From < span.From {
+			gains[t] = after(e.From+t, span.From)
+		}
+		if e.To > span.To {
+			gains[t] -= after(e.From+t, span.To)
+		}
+	}
+	for _, m := range layers {
+		m.ScaleCols(gains)
+	}
+	return d.add(e.From, layers)
 }
 
-// write records a span, from layers that begin at the given frame.
-func (d *division) write(span cells.Span, layers []*matrix.Matrix, first int) error {
-	shares := make([]uint8, 0, d.offset(span.Len()))
-	for t := span.From; t < span.To; t++ {
-		for _, m := range layers {
-			for _, share := range m.Col(t - first) {
-				shares = append(shares, uint8(255*min(share, 1)+0.5))
+// add adds to the shares from a frame on.
+func (d *division) add(first int, layers []*matrix.Matrix) error {
+	d.adding.Lock()
+	defer d.adding.Unlock()
+	shares := make([]uint8, d.offset(layers[0].Cols))
+	if _, err := d.shares.ReadAt(shares, d.offset(first)); err != nil {
+		return err
+	}
+	for t := range layers[0].Cols {
+		for layer, m := range layers {
+			own := shares[d.offset(t):][layer*cells.Rows:][:cells.Rows]
+			for row, share := range m.Col(t)[:cells.Rows] {
+				own[row] = uint8(min(int(own[row])+int(255*share+0.5), 255))
 			}
 		}
 	}
-	_, err := d.shares.WriteAt(shares, d.offset(span.From))
+	_, err := d.shares.WriteAt(shares, d.offset(first))
 	return err
 }
 

@@ -51,7 +51,7 @@ func (g gathering) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*F
 		if err != nil {
 			return err
 		}
-		return d.write(windows[i], append(gather(masks, opinions[len(kit):], makeups, g.classes()), opinions[:len(kit)]...), windows[i].From)
+		return d.add(windows[i].From, append(gather(masks, opinions[len(kit):], makeups, g.classes()), opinions[:len(kit)]...))
 	})
 	if err != nil {
 		d.close()

@@ -31,19 +31,22 @@ func (n naming) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*Fact
 	}
 	d.sounds = n.sounds()
 	windows := split(h.spec, h.sounding, windowSeconds)
-	err = t.eachBlock(ctx, "names", len(windows), func(i int) error {
-		e, err := namer.Read(h.spec, windows[i].Widened(refiner.Margin, cells.Whole(h.spec)), namer.Margin-refiner.Margin)
-		if err != nil {
-			return err
-		}
-		defer e.Free()
-		return d.set(windows[i], n.masks(e), e)
-	})
+	err = t.eachBlock(ctx, "names", len(windows), func(i int) error { return n.name(d, windows[i]) })
 	if err != nil {
 		d.close()
 		return nil, err
 	}
 	return t.fitStems(ctx, mix, d)
+}
+
+// name records who owns what in a window.
+func (n naming) name(d *division, window cells.Span) error {
+	e, err := namer.Read(d.spec, window.Widened(refiner.Margin, cells.Whole(d.spec)), namer.Margin-refiner.Margin)
+	if err != nil {
+		return err
+	}
+	defer e.Free()
+	return d.set(window, n.masks(e), e)
 }
 
 // masks returns each stem's mask of an excerpt. The refiner deals out anew what belongs to the stems
