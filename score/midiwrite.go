@@ -21,8 +21,9 @@ type message struct {
 // program or else a piano. Drums are on channel 10. The file starts at the time 0, and
 // earlier notes are cut off there.
 //
-// The tempo map and the time signatures follow the beats, and a note within 45 ms of a sixteenth
-// or a triplet is moved onto it. Without beats the tempo is a steady 120, and no note is moved.
+// The tempo map and the time signatures follow the beats, and the notes are put on a grid
+// for reading, within 70 ms of their starts. Without beats the tempo is a steady 120, and no
+// note is moved.
 func (s *Score) WriteMIDI(w io.Writer) error {
 	const usualVelocity = 80
 	_, end := s.Span()

@@ -54,7 +54,7 @@ func TestWrittenMIDIFollowsThePlaying(t *testing.T) {
 		file, _ := exported(t, s)
 		for p, part := range s.Parts {
 			for i, tick := range strokes(file.Tracks[p+1]) {
-				if got := float64(file.TimeAt(tick)) / 1e6; math.Abs(got-part.Notes[i].Start) > 0.046 {
+				if got := float64(file.TimeAt(tick)) / 1e6; math.Abs(got-part.Notes[i].Start) > 0.071 {
 					t.Fatalf("the note at %v s is at %v s", part.Notes[i].Start, got)
 				}
 			}
@@ -107,6 +107,19 @@ func TestSteadyPlayingIsWrittenOnTheGridAtOneTempo(t *testing.T) {
 	}
 	if again.Key != s.Key || again.Parts[0].Program != 61 || score.MetreOf(again.Beats).String() != "3/4" || math.Round(score.Tempo(again.Beats)) != 108 {
 		t.Errorf("it reads back as %+v", again)
+	}
+}
+
+func TestPedalledNotesMakeWayButForTheBassAndTheTune(t *testing.T) {
+	s := &score.Score{Parts: []score.Part{{Name: "piano"}}}
+	for i, keys := range [][]int{{36, 79}, {55}, {60}, {64}} {
+		s.Beats = append(s.Beats, score.Beat{Seconds: float64(i), Number: i + 1, Metre: score.Metre{Count: 4, Unit: 4}})
+		for _, key := range keys {
+			s.Parts[0].Notes = append(s.Parts[0].Notes, score.Note{Start: float64(i), End: 3.9, Pitch: key})
+		}
+	}
+	if _, again := exported(t, s); describe(again) != "piano: 36@0-4 79@0-4 55@1-2 60@2-3 64@3-4" {
+		t.Errorf("it is written as %s", describe(again))
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 const (
 	ticksPerQuarter = 960
 	// tempoSlack is the seconds by which a beat may be moved to spare a change of tempo.
-	tempoSlack = 0.02
+	tempoSlack = 0.025
 	// longestBeat is in seconds. A longer one is a rest of several bars.
 	longestBeat = 3
 )
