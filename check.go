@@ -36,7 +36,7 @@ const leastPower = 0.1
 const leastStemPower = 0.5
 
 func (r *request) check() error {
-	return usage.Mark(cmp.Or(r.checkRanges(), r.checkNames(), r.checkRecipe(), checkExamples(r.Examples), r.checkScore()))
+	return usage.Mark(cmp.Or(r.checkRanges(), r.checkNames(), r.checkRecipe(), checkExamples(r.Examples), r.checkScore(), checkCount(r.tempo, r.metre)))
 }
 
 func (r *request) checkScore() error {

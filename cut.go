@@ -97,6 +97,7 @@ func (m *Model) cut(components []int, from, to float64) (pieces []int, _ error) 
 	for _, c := range split {
 		m.Cuts = append(slices.Clip(m.Cuts), Cut{Component: c, From: from, To: to})
 	}
+	m.carryNotes(split, m.notesMeant(components, from, to), rows, inside)
 	all := append(matrix.Range(0, m.Rank()), split...)
 	m.Origin, m.Stem = matrix.Pick(m.Origin, all), matrix.Pick(m.Stem, all)
 	m.W, m.H = m.W.PickCols(all), matrix.Beside(rows, inside.PickCols(split)).Transposed()

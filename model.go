@@ -6,12 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"separate/internal/describe"
 	"separate/internal/level"
 	"separate/internal/mask"
 	"separate/internal/matrix"
-	"separate/internal/recipe"
-	"separate/internal/transcribe"
 	"separate/nmf"
 	"separate/record"
 	"separate/score"
@@ -60,6 +57,13 @@ type Model struct {
 	Score     *score.Score // the score as aligned with the mix, if there was one
 	Warnings  []string
 
+	// These are found once, unless Options.SkipNotes is set. A regrouping takes each note along with its component.
+
+	Played   []score.Played // the notes in order, at the times of the mix; nil if they were not looked for
+	Beats    []score.Beat   // none for music without a pulse
+	Key      score.Key
+	Programs []int // nil, or for each stem that was learned the score's General MIDI program, from 1, or 0
+
 	input record.Input // the mix, as far as it is known, with an absolute path
 }
 
@@ -69,14 +73,6 @@ type Stage struct {
 	Loss     []float64 // as nmf.Result has it
 	Restarts []float64 // the last loss of each start, if there were several
 }
-
-// A Sound is voice, drums, bass, guitar, keys, strings, winds or noise; for a component
-// also kick, snare or cymbals; or empty, where that is not known.
-type Sound = describe.Sound
-
-// A Component is what can be said of one component in a line: its Stem, its Share
-// of the energy, its Centroid in Hz, and if it is Pitched, its Pitch and Note.
-type Component = describe.Component
 
 // Rank returns the number of components.
 func (m *Model) Rank() int { return m.W.Cols }
@@ -95,45 +91,8 @@ func (m *Model) Seconds(frame int) float64 {
 	return float64(frame) * float64(m.STFT.Hop) / float64(m.Rate)
 }
 
-// Template returns the spectrum of a component, summed over its lags.
-func (m *Model) Template(component int) []float32 { return m.described().Template(component) }
-
-// Describe describes each component.
-func (m *Model) Describe() []Component { return m.described().Components() }
-
-// Instrument returns what a stem is.
-func (m *Model) Instrument(stem int) Sound {
-	return describe.InstrumentOf(matrix.Pick(m.Describe(), m.Components(stem)))
-}
-
-// Notes returns the notes that the activations show, with a part for each stem. A model
-// that followed a score has that score's parts and notes, as they were aligned with the mix.
-func (m *Model) Notes() *score.Score { return m.notes(m.Describe()) }
-
-func (m *Model) notes(components []Component) *score.Score {
-	from := transcribe.Model{Components: components, Amplitudes: m.described().Amplitudes(), Step: m.Seconds(1)}
-	notes := &score.Score{}
-	if m.Score != nil {
-		for _, p := range m.Score.Parts {
-			if stem := recipe.IndexOfName(m.Names, p.Name); stem >= 0 {
-				p.Notes = from.WithVelocities(stem, p.Notes)
-			}
-			notes.Parts = append(notes.Parts, p)
-		}
-		return notes
-	}
-	for stem, name := range m.Names {
-		notes.Parts = append(notes.Parts, score.Part{Name: name, Notes: from.Notes(stem)})
-	}
-	return notes
-}
-
 func (m *Model) factors() nmf.Factors {
 	return nmf.Factors{W: m.W, H: m.H, Gains: m.Gains, Lags: m.Lags}
-}
-
-func (m *Model) described() describe.Model {
-	return describe.Model{Factors: m.factors(), Power: m.Power, BinHz: m.Hz(1), Stem: m.Stem, Sounds: m.Sounds}
 }
 
 // Components returns the components of a stem.
@@ -201,7 +160,7 @@ func (m *Model) checkShape() error {
 	case m.Stereo != nil && (len(m.Stereo) != slices.Max(m.origins())+1 || m.Gains != nil):
 		return errors.New("the model's stereo positions are not those of its stems")
 	}
-	return nil
+	return m.checkNotes()
 }
 
 // Spectrogram returns X, the transform of the mix that the model explains.

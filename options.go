@@ -49,6 +49,12 @@ type Options struct {
 	Examples []Example
 	Score    *score.Score
 
+	// SkipNotes saves the time of finding notes, beats and key. The textbook's recipes read theirs off H in any case.
+	SkipNotes bool
+	// Tempo, in beats a minute, and Metre settle what is otherwise found, if they are not zero.
+	Tempo float64
+	Metre score.Metre
+
 	// Progress, if not nil, is told of each step, from one goroutine at a time.
 	Progress func(Progress)
 }

@@ -17,6 +17,7 @@ type Plan struct {
 	steps      *recipe.Plan
 	request    *request
 	plainMasks bool
+	notes      bool // they are looked for
 
 	mix    sound.Source
 	silent bool
@@ -43,6 +44,7 @@ func NewPlan(ctx context.Context, mix sound.Source, o Options) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{request: r, plainMasks: o.PlainMasks, mix: mix, silent: peak == 0, gain: level.SafeGain(peak)}
+	p.notes = !o.SkipNotes || r.classic()
 	safe := level.Amplified(mix, p.gain)
 	if !r.classic() {
 		if p.offset, err = level.Offset(ctx, safe); err != nil {
@@ -73,7 +75,13 @@ func (p *Plan) Stems() int { return p.steps.Stems }
 func (p *Plan) Rank() int { return p.request.Rank }
 
 // Cost returns about the seconds that the steps would take on four minutes of stereo, with two cores.
-func (p *Plan) Cost() float64 { return p.steps.Cost() }
+func (p *Plan) Cost() float64 {
+	const notesCost = 0.7
+	if p.notes && !p.request.classic() {
+		return p.steps.Cost() + notesCost
+	}
+	return p.steps.Cost()
+}
 
 func (p *Plan) factors(ctx context.Context, progress func(Progress)) (*recipe.Factors, error) {
 	switch {
@@ -82,5 +90,8 @@ func (p *Plan) factors(ctx context.Context, progress func(Progress)) (*recipe.Fa
 	case progress == nil:
 		return p.steps.Run(ctx, nil)
 	}
-	return p.steps.Run(ctx, func(now recipe.Progress) { progress(Progress(now)) })
+	return p.steps.Run(ctx, func(now recipe.Progress) {
+		now.Share *= p.steps.Cost() / p.Cost()
+		progress(Progress(now))
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"separate/internal/describe"
 	"separate/internal/dump"
 	"separate/internal/matrix"
+	"separate/internal/transcribe"
 	"separate/record"
 	"separate/score"
 	"separate/stft"
@@ -21,9 +22,8 @@ func modelOf(a *dump.Analysis) *Model {
 		W: a.W, H: a.H, Lags: d.Lags, Gains: a.Gains, Stereo: a.Stereo,
 		Recipe: Recipe(d.Recipe), Estimated: d.Estimated, Warnings: r.Warnings,
 	}
-	if d.Scored {
-		m.Score = a.Notes
-	}
+	m.Played, m.Beats, m.Programs = a.Played, a.Notes.Beats, d.Programs
+	m.Key, _ = score.ParseKey(r.Key) // a name that is no key leaves none
 	m.Names, m.Stem = r.Grouping()
 	if slices.ContainsFunc(r.Components, func(c record.Component) bool { return c.Sound != "" }) {
 		for _, c := range r.Components {
@@ -44,13 +44,36 @@ func modelOf(a *dump.Analysis) *Model {
 	return m
 }
 
+// restoreNotes finds what a stored model lacks of its notes, beats and key. Notes that were stored
+// without their components get them, and lost ones are read off the activations.
+func (m *Model) restoreNotes(a *dump.Analysis) (err error) {
+	switch {
+	case a.Run.Model.NoNotes:
+		return nil
+	case m.Played != nil:
+	case a.Notes.Parts != nil:
+		m.follow(transcribe.New(m.described()), a.Notes)
+	default:
+		m.read(transcribe.New(m.described()))
+	}
+	if m.Beats == nil && (a.Played == nil || a.Run.Tempo > 0) {
+		metre, _ := score.ParseMetre(a.Run.Metre) // a text that is no metre leaves it to be found
+		err = m.sign(a.Run.Tempo, metre)
+	}
+	if a.Run.Model.Scored {
+		m.Score = m.Notes()
+	}
+	return err
+}
+
 // Record returns the content of the model's run.json. What a model does not know, such
 // as the command, is taken from r; the stems' files and levels are left empty.
 func (m *Model) Record(r record.Run) record.Run {
 	r.HideFolders()
 	r.Input.Rate = m.Rate
 	r.Model = record.Model{
-		Recipe: string(m.Recipe), Estimated: m.Estimated, Regrouped: m.Origin != nil, Renamed: r.Model.Renamed, Rank: m.Rank(),
+		Recipe: string(m.Recipe), Estimated: m.Estimated, Regrouped: m.Origin != nil, Rank: m.Rank(),
+		Renamed: r.Model.Renamed, Recounted: r.Model.Recounted, Programs: m.Programs, NoNotes: m.Played == nil,
 		FFT: m.STFT.Size, Hop: m.STFT.Hop, Window: cmp.Or(m.STFT.Window, stft.Hann),
 		Gain: m.Gain, Offset: m.Offset, Power: m.Power, MaskPower: m.MaskPower, Lags: m.Lags,
 		Tensor: m.Gains != nil, Stereo: m.Stereo != nil, Scored: m.Score != nil,
@@ -62,8 +85,8 @@ func (m *Model) Record(r record.Run) record.Run {
 			r.Fit.Stages = append(r.Fit.Stages, record.Stage{Name: s.Name, Iterations: last, Loss: s.Loss[last], Restarts: s.Restarts, Losses: s.Loss})
 		}
 	}
-	components := m.Describe()
-	notes := m.notes(components)
+	r.Tempo, r.Metre, r.Key = dump.Round(score.Tempo(m.Beats), 10), score.MetreOf(m.Beats).String(), m.Key.String()
+	components := m.descriptions()
 	for c, d := range components {
 		r.Components = append(r.Components, record.Component{
 			Number: c + 1, LearnedIn: m.origins()[c] + 1, Share: dump.Round(d.Share, 1e6), Note: d.Note, Sound: string(d.Sound), Centroid: dump.Round(d.Centroid, 10),
@@ -72,16 +95,10 @@ func (m *Model) Record(r record.Run) record.Run {
 	for i, cut := range m.Cuts {
 		r.Components[m.learned()+i].SplitOff = new(record.Cut(cut.shifted(1, r.Input.Start())))
 	}
-	var everyNote []score.Note // after a regrouping, a score's parts need not be the stems
-	for _, p := range notes.Parts {
-		everyNote = append(everyNote, p.Notes...)
-	}
 	for stem, name := range m.Names {
-		own, played := matrix.Pick(components, m.Components(stem)), everyNote
-		if m.Score == nil {
-			played = notes.Parts[stem].Notes
-		}
-		s := record.Stem{Name: name, Instrument: string(describe.InstrumentOf(own)), Components: []int{}, Holds: describe.Holds(own, played)}
+		own, notes := matrix.Pick(components, m.Components(stem)), m.notesOf(stem)
+		holds := describe.Holds(own, notes, m.Played != nil && m.Score == nil)
+		s := record.Stem{Name: name, Instrument: string(describe.InstrumentOf(own)), Components: []int{}, Holds: holds}
 		for _, c := range m.Components(stem) {
 			s.Components, s.Share, r.Components[c].Stem = append(s.Components, c+1), s.Share+components[c].Share, name
 		}

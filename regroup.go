@@ -14,9 +14,9 @@ import (
 type Change func(*Model) error
 
 // Regroup returns the model with its components in other stems. Nothing is
-// fitted again, and m is left as it is. A component takes its sound with it, so
-// a stem whose components are unchanged is unchanged. A stem that loses its
-// last component is removed.
+// fitted again, and m is left as it is. A component takes its sound and its
+// notes with it, so a stem whose components are unchanged is unchanged. A stem
+// that loses its last component is removed.
 func (m *Model) Regroup(changes ...Change) (*Model, error) {
 	if err := m.checkShape(); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"separate/internal/recipe"
+	"separate/score"
 )
 
 // A request is the options with the recipe chosen and the defaults filled in.
@@ -13,6 +14,8 @@ type request struct {
 	recipe       Recipe
 	maskPower    float64
 	textbookOnly string
+	tempo        float64
+	metre        score.Metre
 	warnings     []string
 }
 
@@ -20,6 +23,7 @@ func (o Options) request() *request {
 	r := &request{Request: o.guides(), recipe: o.Recipe(), maskPower: o.MaskPower, textbookOnly: o.textbookOnly()}
 	r.Stems, r.Rank, r.STFT, r.Power = o.Stems, o.Rank, o.STFT, cmp.Or(o.Power, 1)
 	r.Textbook, r.Supervised, r.Pitches = r.recipe == Textbook, r.recipe == Supervised, o.Pitches
+	r.tempo, r.metre = o.Tempo, o.Metre
 
 	r.Fit = o.Fit
 	r.Fit.Rank, r.Fit.Channels, r.Fit.Progress = 0, 0, nil

@@ -51,7 +51,7 @@ func (p *Plan) Learn(ctx context.Context, progress func(Progress)) (*Model, erro
 	m := &Model{
 		STFT: p.STFT(), Rate: p.mix.Format().Rate, Gain: p.gain, Offset: p.offset, Power: r.Power,
 		W: f.W, H: f.H, Lags: max(f.Lags, 1), Gains: f.Gains,
-		Stem: f.Stem, Sounds: f.Sounds, Names: f.Names, MaskPower: cmp.Or(r.maskPower, f.MaskPower),
+		Stem: f.Stem, Sounds: soundsAs[Sound](f.Sounds), Names: f.Names, MaskPower: cmp.Or(r.maskPower, f.MaskPower),
 		Recipe: r.recipe, Estimated: p.Stems() == 0,
 		Score: f.Score, Warnings: slices.Concat(r.warnings, f.Warnings), input: inputOf(p.mix),
 	}
@@ -66,6 +66,14 @@ func (p *Plan) Learn(ctx context.Context, progress func(Progress)) (*Model, erro
 	nameStems(m.Names)
 	if err := m.Check(); err != nil {
 		return nil, err
+	}
+	if p.notes {
+		if err := m.transcribe(ctx, p.mix, r.tempo, r.metre); err != nil {
+			return nil, err
+		}
+		if progress != nil {
+			progress(Progress{Stage: "transcription", Done: 1, Total: 1, Share: 1})
+		}
 	}
 	if p.mix.Format().Channels == 2 && slices.Max(m.Stem) > 0 && !r.classic() && !p.plainMasks {
 		m.Stereo, err = m.positions(ctx, p.mix)
@@ -90,7 +98,7 @@ func (m *Model) normalise() {
 // sort puts the named stems first and the others from low to high, and the
 // components stem by stem, from low to high.
 func (m *Model) sort() {
-	components := m.Describe()
+	components := m.described().Components()
 	heights := describe.Heights(components, len(m.Names))
 	for stem, name := range m.Names {
 		if name != "" {

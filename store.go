@@ -44,7 +44,7 @@ func (m *Model) Save(dir string) error {
 			}})
 		}
 	}
-	a := dump.Analysis{Run: m.Record(run), W: m.W, H: m.H, Gains: m.Gains, Stereo: m.Stereo, Notes: m.Notes()}
+	a := dump.Analysis{Run: m.Record(run), W: m.W, H: m.H, Gains: m.Gains, Stereo: m.Stereo, Notes: m.Notes(), Played: m.Played}
 	return createIn(dir, func(create func(string) (*os.File, error)) error {
 		for _, f := range append(a.Files(), files...) {
 			file, err := create(f.Name)
@@ -96,7 +96,10 @@ func Load(dir string) (*Model, error) {
 		return nil, err
 	}
 	m := modelOf(a)
-	if err := m.Check(); err != nil {
+	if err = m.Check(); err == nil {
+		err = m.restoreNotes(a)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dump.Find(dir), err)
 	}
 	m.input = a.Run.Input

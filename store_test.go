@@ -154,8 +154,9 @@ func smallModel() *separate.Model {
 
 func TestNotesAreStoredInTheFilesTime(t *testing.T) {
 	dir, m := t.TempDir(), smallModel()
-	m.Score = &score.Score{Parts: []score.Part{{Name: "low", Notes: []score.Note{{Start: 0.5, End: 1, Pitch: 60}}}}}
-	a := dump.Analysis{Run: m.Record(record.Run{Input: record.Input{From: 16_000}}), W: m.W, H: m.H, Notes: m.Notes()}
+	m.Played = []score.Played{{Note: score.Note{Start: 0.5, End: 1, Pitch: 60, Velocity: 9}, Component: m.Components(0)[0]}}
+	m.Beats = []score.Beat{{Seconds: 0.25, Number: 3, Metre: score.Metre{Count: 3, Unit: 4}}}
+	a := dump.Analysis{Run: m.Record(record.Run{Input: record.Input{From: 16_000}}), W: m.W, H: m.H, Notes: m.Notes(), Played: m.Played}
 	for _, f := range a.Files() {
 		var content bytes.Buffer
 		if err := errors.Join(f.Write(&content), os.WriteFile(filepath.Join(dir, f.Name), content.Bytes(), 0o666)); err != nil {
@@ -166,7 +167,7 @@ func TestNotesAreStoredInTheFilesTime(t *testing.T) {
 	if err != nil || stored.Parts[0].Notes[0].Start != 2.5 {
 		t.Errorf("stored %+v, %v; want a note at 2.5 s", stored, err)
 	}
-	if got, err := separate.Load(dir); err != nil || !reflect.DeepEqual(got.Score, m.Score) {
+	if got, err := separate.Load(dir); err != nil || !reflect.DeepEqual(got.Notes(), m.Notes()) {
 		t.Errorf("loaded %+v, %v", got, err)
 	}
 }

@@ -6,6 +6,7 @@ package record
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,6 +27,9 @@ type Run struct {
 	Fit        Fit         `json:"fit"`
 	Model      Model       `json:"model"`
 	Output     Output      `json:"output"`
+	Tempo      float64     `json:"tempo_bpm,omitempty"`
+	Metre      string      `json:"metre,omitempty"`
+	Key        string      `json:"key,omitempty"`
 	Stems      []Stem      `json:"stems"`
 	Components []Component `json:"components"`
 	Warnings   []string    `json:"warnings,omitempty"`
@@ -73,6 +77,7 @@ type Model struct {
 	Estimated bool        `json:"stems_estimated"`
 	Regrouped bool        `json:"regrouped"`
 	Renamed   bool        `json:"renamed,omitempty"`
+	Recounted bool        `json:"recounted,omitempty"` // a regrouping settled the tempo or the metre
 	Rank      int         `json:"rank"`
 	FFT       int         `json:"fft"`
 	Hop       int         `json:"hop"`
@@ -84,7 +89,9 @@ type Model struct {
 	Lags      int         `json:"lags"`
 	Tensor    bool        `json:"tensor"`
 	Stereo    bool        `json:"stereo_filter"`
-	Scored    bool        `json:"follows_score,omitempty"` // notes.csv is a score, and not read off the model
+	Scored    bool        `json:"follows_score,omitempty"` // notes.csv is a score, and not found in the mix
+	NoNotes   bool        `json:"notes_skipped,omitempty"` // they were not looked for
+	Programs  []int       `json:"programs,omitempty"`      // of the score, for each stem that was learned
 }
 
 // Output says which files were written, and in what form.
@@ -132,6 +139,18 @@ type Component struct {
 	Sound     string  `json:"sound,omitempty"`
 	Centroid  float64 `json:"centroid_hz"`
 	SplitOff  *Cut    `json:"split_off,omitempty"` // for one that was made of a passage of another
+}
+
+// Signature says what is known of the tempo, the metre and the key, as in "108 bpm, 4/4, G major".
+func (r *Run) Signature() string {
+	var words []string
+	if r.Tempo > 0 {
+		words = append(words, fmt.Sprintf("%.0f bpm", r.Tempo), r.Metre)
+	}
+	if r.Key != "" {
+		words = append(words, r.Key)
+	}
+	return strings.Join(words, ", ")
 }
 
 // Stem returns the index of the stem of a name, or -1.

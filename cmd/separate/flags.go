@@ -20,6 +20,7 @@ import (
 	"separate/internal/times"
 	"separate/internal/usage"
 	"separate/nmf"
+	"separate/score"
 	"separate/stft"
 )
 
@@ -57,6 +58,7 @@ func (f *separateFlags) define(cmd *cobra.Command) {
 		defineResynthesis(set, &out.Resynthesis)
 		set.Var(choice(&f.dump, dumpCSV, dumpNPY), "dump", "`FORMAT`: npy adds Y, W and H for NumPy")
 		f.definePictures(set)
+		defineBeat(set, &o.Tempo, &o.Metre)
 		set.BoolVar(&out.Animate, "animate", false, "write a GIF of the fit")
 		set.BoolVar(&f.job.SkipDone, "skip-done", false, "skip a FILE already done with these settings")
 		defineJSON(set, &f.json)
@@ -114,6 +116,11 @@ func defineResynthesis(set *pflag.FlagSet, on *bool) {
 	set.BoolVar(on, "resynthesis", false, "also write WH with the mix's phase, unmasked")
 }
 
+func defineBeat(set *pflag.FlagSet, tempo *float64, metre *score.Metre) {
+	set.Var(number(tempo, separate.MinTempo, separate.MaxTempo), "tempo", "count the notes' beats at about `BPM`")
+	set.Var(parsedBy(metre, score.ParseMetre, ""), "metre", "count their bars in a `METRE` such as 3/4")
+}
+
 func defineJSON(set *pflag.FlagSet, on *bool) {
 	set.BoolVar(on, "json", false, "print the summary as JSON")
 }
@@ -121,7 +128,7 @@ func defineJSON(set *pflag.FlagSet, on *bool) {
 // check refuses what needs no file to be seen as wrong.
 func (f *separateFlags) check(cmd *cobra.Command, args []string) error {
 	given := cmd.Flags().Changed
-	for _, name := range []string{"dump", "pictures", "animate"} {
+	for _, name := range []string{"dump", "pictures", "animate", "tempo", "metre"} {
 		if given(name) && f.job.Output.StemsOnly {
 			return usage.Errorf("--%s is for the analysis, and --stems-only writes none: leave one out", name)
 		}

@@ -47,6 +47,7 @@ Components that no list names stay where they are. An empty stem disappears.`,
 		set.StringArrayVar(&f.Minus, "minus", nil, "also write the mix without a `LIST` of stems")
 		defineComponents(set, &f.Components)
 		defineResynthesis(set, &f.Resynthesis)
+		defineBeat(set, &f.Tempo, &f.Metre)
 		set.Var(once(&f.Mix), "mix", "`FILE`: the recording, if it has moved")
 		defineJSON(set, &f.json)
 		set.BoolVarP(&f.verbose, "verbose", "v", false, "list every component")

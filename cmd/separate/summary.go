@@ -94,6 +94,9 @@ func printResult(w io.Writer, path string, r *job.Result, detailed, verbose bool
 		say(columns, "  %s\t%s\t%5.1f%%\t%s", filepath.Join(r.Folder, s.File), level, 100*s.Share, what)
 	}
 	_ = columns.Flush() // as for say
+	if signature := r.Run.Signature(); signature != "" {
+		say(w, "  %s", signature)
+	}
 	if detailed {
 		printComponents(w, r.Run, verbose)
 		printRestarts(w, r.Run.Fit.Stages)

@@ -26,13 +26,11 @@ type Component struct {
 	Note     string  // such as "F#3", or "unpitched"
 }
 
-// Name returns the component's note, or the drum that it is.
-func (c Component) Name() string { return c.Sound.OrNote(c.Note) }
-
 // A Model is factors of |X|^Power, in bins that are BinHz apart.
 type Model struct {
 	nmf.Factors
 	Power, BinHz float64
+	Step         float64 // seconds from frame to frame
 	Stem         []int   // of each component
 	Sounds       []Sound // likewise; may be nil
 }
@@ -44,6 +42,13 @@ func (m Model) Template(component int) []float32 {
 		spectrum[i%len(spectrum)] += w
 	}
 	return spectrum
+}
+
+// Magnitudes returns a component's template without the model's power, with its peak at 1.
+func (m Model) Magnitudes(component int) []float32 {
+	template := m.Template(component)
+	m.toMagnitudes(template)
+	return template
 }
 
 // Components describes each component.

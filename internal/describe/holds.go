@@ -1,7 +1,6 @@
 package describe
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,45 +10,47 @@ import (
 	"separate/score"
 )
 
-// The shares of a stem's energy from which Holds mentions a note, a drum, and its
-// unpitched sound.
 const (
-	noteShare      = 0.005
-	playedShare    = 0.01   // of the notes, by length and loudness: a rarer one is likelier an overtone
+	// These are the shares of the mix's energy under which a stem without notes, and a lone component, are not described.
+	faintShare, faintComponent = 1e-4, 1e-6
+	// These are the shares of a stem's energy from which a template's pitch, a drum and unpitched sound are mentioned.
+	pitchShare     = 0.01
 	drumShare      = 0.0005 // cymbals are heard at far less energy
 	unpitchedShare = 0.2
 )
 
-// Holds says in a few words what a stem's components are. Of their pitches it names those that the notes have.
-func Holds(components []Component, played []score.Note) string {
-	var total, unpitched, moment float64
-	notes, drums := map[float64]float64{}, map[Sound]float64{}
+// Holds says in a few words what a stem's components and notes are. searched says whether notes were looked for.
+func Holds(components []Component, notes []score.Note, searched bool) string {
+	var total, pitched, unpitched, moment float64
+	drums := map[Sound]float64{}
 	for _, c := range components {
-		switch total += c.Share; {
+		total += c.Share
+		switch {
 		case c.Pitched:
-			notes[math.Round(c.Pitch)] += c.Share
+			pitched += c.Share
 		case c.Sound != c.Sound.Instrument():
 			drums[c.Sound] += c.Share
 		default:
-			unpitched, moment = unpitched+c.Share, moment+c.Share*c.Centroid
-		}
-	}
-	heard, all := map[float64]float64{}, 0.0
-	for _, n := range played {
-		if weight := (n.End - n.Start) * float64(n.Velocity*n.Velocity); !n.Drum && notes[float64(n.Pitch)] > 0 {
-			heard[float64(n.Pitch)] += weight
-			all += weight
-		}
-	}
-	var pitches []float64
-	for note, share := range notes {
-		if share >= noteShare*total && (len(notes) == 1 || heard[note] > playedShare*all) {
-			pitches = append(pitches, note)
+			unpitched += c.Share
+			moment += c.Share * c.Centroid
 		}
 	}
 	var words []string
-	if total > 0 && len(pitches) > 0 {
-		words = append(words, nameNotes(pitches))
+	named := nameNotes(notes)
+	switch {
+	case named != "":
+		words = append(words, named)
+	case total == 0:
+		return "nothing"
+	case total < faintComponent, total < faintShare && len(components) > 1:
+		return "next to nothing"
+	case pitched <= unpitchedShare*total:
+	case len(components) == 1:
+		words = append(words, components[0].Note)
+	case searched:
+		words = append(words, "no notes")
+	default:
+		words = append(words, namePitches(components, total))
 	}
 	var kit []string
 	for _, drum := range []Sound{Kick, Snare, Cymbals} {
@@ -60,21 +61,49 @@ func Holds(components []Component, played []score.Note) string {
 	if kit != nil {
 		words = append(words, strings.Join(kit, ", "))
 	}
-	if unpitched > unpitchedShare*total || (unpitched > 0 && len(words) == 0) {
+	// The templates of a voice or of chords often have no one pitch, though the stem has notes.
+	if named == "" && unpitched > unpitchedShare*total {
 		words = append(words, fmt.Sprintf("unpitched, around %.0f Hz", 10*math.Round(moment/unpitched/10)))
 	}
-	return cmp.Or(strings.Join(words, "; "), "nothing")
+	return strings.Join(words, "; ")
 }
 
-// nameNotes names up to four notes, and the range of more.
-func nameNotes(pitches []float64) string {
-	slices.Sort(pitches)
-	var names []string
-	for _, p := range pitches {
-		names = append(names, pitch.Name(p))
+// mostNamed is the number of pitches that are named one by one.
+const mostNamed = 4
+
+// namePitches names the pitches of a few templates. Many give no range, as some are overtones.
+func namePitches(components []Component, total float64) string {
+	var keys []int
+	for _, c := range components {
+		if c.Pitched && c.Share >= pitchShare*total {
+			keys = append(keys, int(math.Round(c.Pitch)))
+		}
 	}
-	if len(names) > 4 {
-		return fmt.Sprintf("%d notes from %s to %s", len(names), names[0], names[len(names)-1])
+	if names := namesOf(keys); len(names) > 0 && len(names) <= mostNamed {
+		return strings.Join(names, " ")
+	}
+	return "pitched"
+}
+
+// namesOf names each of some keys once, from low to high.
+func namesOf(keys []int) (names []string) {
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
+		names = append(names, pitch.Name(float64(key)))
+	}
+	return names
+}
+
+// nameNotes names a few pitches, and otherwise counts the notes and gives their range.
+func nameNotes(notes []score.Note) string {
+	var keys []int
+	for _, n := range notes {
+		if !n.Drum {
+			keys = append(keys, n.Pitch)
+		}
+	}
+	names := namesOf(keys)
+	if len(names) > mostNamed {
+		return fmt.Sprintf("%d notes from %s to %s", len(keys), names[0], names[len(names)-1])
 	}
 	return strings.Join(names, " ")
 }

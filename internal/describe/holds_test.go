@@ -7,25 +7,30 @@ import (
 )
 
 func TestHolds(t *testing.T) {
-	notes := func(pitches ...float64) (components []Component) {
-		for _, p := range pitches {
-			components = append(components, Component{Share: 0.1, Pitched: true, Pitch: p})
+	notes := func(keys ...int) (notes []score.Note) {
+		for _, key := range keys {
+			notes = append(notes, score.Note{Pitch: key})
 		}
-		return components
+		return notes
 	}
-	var played []score.Note
-	for pitch := range 70 {
-		played = append(played, score.Note{End: 1, Pitch: pitch, Velocity: 80})
+	overtone := Component{Share: 0.1, Pitched: true, Pitch: 95, Note: "B6"}
+	var scale []Component
+	for key := range 5 {
+		scale = append(scale, Component{Share: 0.1, Pitched: true, Pitch: float64(60 + key)})
 	}
-	for want, components := range map[string][]Component{
-		"nothing":                      {{Pitched: true, Pitch: 60}},
-		"C4":                           notes(60, 72),
-		"kick, cymbals":                {{Share: 0.1, Sound: Cymbals}, {Share: 0.1, Sound: Kick}},
-		"C4 E4":                        notes(64, 60.2, 59.9),
-		"5 notes from C4 to G4":        notes(60, 62, 64, 65, 67),
-		"A4; unpitched, around 120 Hz": append(notes(69), Component{Share: 0.1, Centroid: 123}),
+	two := []Component{overtone, overtone}
+	for want, got := range map[string]string{
+		"nothing":                      Holds([]Component{{Pitched: true}}, nil, true),
+		"next to nothing":              Holds([]Component{{Share: 1e-9, Pitched: true, Note: "E2"}}, nil, true),
+		"C4 E4":                        Holds(two, notes(64, 60, 60), true),
+		"7 notes from C4 to G4":        Holds(two, notes(60, 62, 64, 65, 67, 60, 60), true),
+		"pitched":                      Holds(scale, nil, false),
+		"no notes":                     Holds(two, nil, true),
+		"B6":                           Holds(two[:1], nil, true),
+		"kick, cymbals":                Holds([]Component{{Share: 0.1, Sound: Cymbals}, {Share: 0.1, Sound: Kick}}, []score.Note{{Pitch: 36, Drum: true}}, true),
+		"B6; unpitched, around 120 Hz": Holds([]Component{overtone, {Share: 0.1, Centroid: 123}}, nil, false),
 	} {
-		if got := Holds(components, played); got != want {
+		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -37,6 +37,22 @@ func (s Sound) OrNote(note string) string {
 	return note
 }
 
+// DrumOf returns what a General MIDI drum counts as. Toms are snares, and what is no drum is cymbals.
+func DrumOf(key int) Sound {
+	switch {
+	case key == 35 || key == 36:
+		return Kick
+	case slices.Contains([]int{37, 38, 39, 40, 41, 43, 45, 47, 48, 50}, key):
+		return Snare
+	}
+	return Cymbals
+}
+
+// Program returns the General MIDI program, from 1, that is most like s. For what has none it is the piano.
+func (s Sound) Program() int {
+	return max(map[Sound]int{Voice: 54, Bass: 34, Guitar: 28, Strings: 49, Winds: 72}[s], 1)
+}
+
 // Unpitched reports whether s plays no notes, whatever resonances it has.
 func (s Sound) Unpitched() bool { return s.Instrument() == Drums || s == Noise }
 

@@ -2,7 +2,10 @@
 // and reads them back to the same float32 values. docs/output.md describes them.
 package dump
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The files of an analysis folder.
 const (
@@ -13,11 +16,15 @@ const (
 	stereoFile      = "stereo.csv"
 	lossFile        = "loss.csv"
 	notesFile       = "notes.csv"
+	droppedFile     = "dropped-notes.csv"
+	beatsFile       = "beats.csv"
 	midiFile        = "notes.mid"
 )
 
 // MakesStems reports whether the stems depend on a file of an analysis folder.
-func MakesStems(name string) bool { return name != lossFile && name != notesFile && name != midiFile }
+func MakesStems(name string) bool {
+	return !slices.Contains([]string{lossFile, notesFile, droppedFile, beatsFile, midiFile}, name)
+}
 
 // The names of the tables' columns.
 const (

@@ -20,7 +20,11 @@ type Analysis struct {
 	Run         record.Run
 	W, H, Gains *matrix.Matrix
 	Stereo      []stereo.Position
-	Notes       *score.Score // at the times of the mix, not of its file. Load reads only those of a score
+
+	// The notes are at the times of the mix, not of its file. Played has each once, with its component. Load
+	// gives Notes only its beats, and its parts if notes.csv does not name the components; Played is then nil.
+	Notes  *score.Score
+	Played []score.Played
 }
 
 // Dir is the name of the analysis folder in a folder of results.
@@ -70,11 +74,7 @@ func Load(dir string) (*Analysis, error) {
 	if err = readLoss(filepath.Join(dir, lossFile), r.Fit.Stages); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if r.Model.Scored {
-		if notes, err := score.ReadFile(filepath.Join(dir, notesFile)); err == nil {
-			a.Notes = delayed(notes, -r.Input.Start())
-		}
-	}
+	a.loadNotes(dir)
 	return a, nil
 }
 

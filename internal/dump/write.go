@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"separate/internal/describe"
 	"separate/internal/matrix"
 	"separate/internal/table"
 	"separate/record"
-	"separate/score"
 )
 
 // A File is a name, and a function that writes its content.
@@ -44,10 +42,7 @@ func (a *Analysis) Files() []File {
 		}
 		files = append(files, positionsLayout(r).table(positions, hz))
 	}
-	if a.Notes != nil {
-		files = append(files, File{notesFile, delayed(a.Notes, r.Input.Start()).WriteTable}, File{midiFile, a.writeMIDI})
-	}
-	return files
+	return append(files, a.noteFiles()...)
 }
 
 // WriteJSON writes a value as run.json is written: indented, and with its text as it is.
@@ -56,22 +51,6 @@ func WriteJSON(w io.Writer, value any) error {
 	e.SetIndent("", "  ")
 	e.SetEscapeHTML(false)
 	return e.Encode(value)
-}
-
-// programs are General MIDI's, from 0. Any other stem is played on a piano.
-var programs = map[describe.Sound]int{
-	describe.Voice: 53, describe.Bass: 33, describe.Guitar: 27, describe.Strings: 48, describe.Winds: 71,
-}
-
-// writeMIDI writes the notes at the times of the stems.
-func (a *Analysis) writeMIDI(w io.Writer) error {
-	notes := &score.Score{Parts: slices.Clone(a.Notes.Parts)}
-	for i, p := range notes.Parts {
-		if stem := a.Run.Stem(p.Name); stem >= 0 {
-			notes.Parts[i].Program = 1 + programs[describe.Sound(a.Run.Stems[stem].Instrument)]
-		}
-	}
-	return notes.WriteMIDI(w)
 }
 
 func writeLoss(w io.Writer, stages []record.Stage) error {
@@ -92,14 +71,6 @@ func writeLoss(w io.Writer, stages []record.Stage) error {
 		}
 	}
 	return out.Flush()
-}
-
-func delayed(s *score.Score, seconds float64) *score.Score {
-	return s.Map(func(n score.Note) score.Note {
-		n.Start += seconds
-		n.End += seconds
-		return n
-	})
 }
 
 // NumPyFiles returns Y, W and H, in the shapes in which Y ≈ W @ H. y gives Y at some frames.

@@ -35,6 +35,15 @@ func peaks(spectrum []float32, binHz, topHz float64) []peak {
 // at A = 440 Hz, in semitones from -0.5 to 0.5. data holds the spectra one after
 // another, each of the given number of bins. It is 0 where nothing is pitched.
 func Tuning(data []float32, bins int, binHz float64) float64 {
+	semitones, agreement := Intonation(data, bins, binHz)
+	if agreement <= 0.05 {
+		return 0
+	}
+	return semitones
+}
+
+// Intonation returns the mean of what [Tuning] measures, and how well the partials agree on it, from 0 to 1.
+func Intonation(data []float32, bins int, binHz float64) (semitones, agreement float64) {
 	var x, y, total float64
 	for ; len(data) >= bins; data = data[bins:] {
 		for _, p := range peaks(data[:bins], binHz, 2500) {
@@ -44,10 +53,7 @@ func Tuning(data []float32, bins int, binHz float64) float64 {
 			}
 		}
 	}
-	if math.Hypot(x, y) <= 0.05*total {
-		return 0
-	}
-	return math.Atan2(y, x) / (2 * math.Pi)
+	return math.Atan2(y, x) / (2 * math.Pi), math.Hypot(x, y) / max(total, math.SmallestNonzeroFloat64)
 }
 
 // Of returns the pitch of a template, and whether it has one: whether much of

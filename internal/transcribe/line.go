@@ -4,92 +4,100 @@ import (
 	"math"
 	"slices"
 
-	"separate/internal/pitch"
+	"separate/internal/describe"
+	"separate/internal/transcriber"
+	"separate/score"
 )
 
-// related reports whether the note of row b may be no more than a part of the sound of row a.
-func (r *roll) related(a, b int) bool {
-	interval := r.keys[b] - r.keys[a]
-	return max(interval, -interval) <= 1 || slices.Contains(pitch.Overtones, max(interval, -interval))
-}
-
-// isLine reports whether the roll has one note at a time.
-func (r *roll) isLine() bool {
+// isLine reports whether a stem has one note at a time. A bass is taken to, and a voice unless it is a choir.
+func (h *hearing) isLine(instrument describe.Sound) bool {
 	var first, second float64
-	for t, floor := range r.floor {
-		top := 0
-		for i, row := range r.rows {
-			if row[t] > r.rows[top][t] {
-				top = i
-			}
-		}
-		var other float32
-		for i, row := range r.rows {
-			if row[t] > other && !r.related(top, i) {
-				other = row[t]
-			}
-		}
-		first, second = first+math.Pow(float64(r.rows[top][t]/floor), 2), second+math.Pow(float64(other/floor), 2)
+	for t := range h.sounds {
+		sounds := h.sounds[t]
+		top := slices.Index(sounds[:], slices.Max(sounds[:]))
+		first += math.Pow(chance(sounds[top]), 2)
+		clear(sounds[max(top-1, 0):min(top+2, len(sounds))])
+		second += math.Pow(chance(slices.Max(sounds[:])), 2)
+	}
+	switch instrument {
+	case describe.Bass:
+		return true
+	case describe.Voice:
+		return second < voiceOthers*first
 	}
 	return second < lineOthers*first
 }
 
-// line follows the likeliest path through the rows, and a rest, by the Viterbi algorithm.
-func (r *roll) line() (notes []note) {
-	rest := len(r.rows)
-	costs, stays := make([]float64, rest+1), make([]bool, len(r.floor)*(rest+1))
-	best, above := make([]int, len(r.floor)), make([][]int, rest)
-	for i, key := range r.keys {
-		for _, interval := range pitch.Overtones {
-			if j, found := slices.BinarySearch(r.keys, key+interval); found {
-				above[i] = append(above[i], j)
-			}
+// line returns the notes of a stem that has one at a time.
+func (h *hearing) line() (notes []score.Note) {
+	path := h.path()
+	for from, to := 0, 1; from < len(path); from, to = to, to+1 {
+		for to < len(path) && path[to] == path[from] {
+			to++
 		}
-	}
-	for t, floor := range r.floor {
-		best[t] = slices.Index(costs, slices.Min(costs))
-		change := costs[best[t]] + lineChange/r.step
-		for i := range costs {
-			level := lineRest
-			if i < rest {
-				// A note is credited with its overtones, if it is there itself.
-				own := r.rows[i][t]
-				for _, j := range above[i] {
-					own += lineCredit * min(r.rows[j][t], 3*r.rows[i][t])
-				}
-				level = float64(own / floor)
-			}
-			stays[t*len(costs)+i] = costs[i] <= change
-			costs[i] = min(costs[i], change) - math.Log(level+lineRest/2)
+		if path[from] != rest {
+			notes = append(notes, h.repeats(path[from], from, to)...)
 		}
-	}
-	row, end := slices.Index(costs, slices.Min(costs)), len(r.floor)
-	for t := end - 1; t >= 0; t-- {
-		if t > 0 && stays[t*len(costs)+row] {
-			continue
-		}
-		if row < rest && end-t >= r.frames(lineShort) {
-			notes = append(notes, r.repeats(row, t, end)...)
-		}
-		row, end = best[t], t
 	}
 	return notes
 }
 
-// repeats cuts a stretch of one pitch into notes, where its level dips and recovers.
-func (r *roll) repeats(row, from, to int) (notes []note) {
-	level, reach := slices.Clone(r.rows[row][from:to]), r.frames(dipSeconds)
-	for i, other := range r.rows {
-		for t := 0; i != row && r.related(row, i) && t < len(level); t++ {
-			level[t] += other[from+t]
+// rest is the state of a line in which no key sounds.
+const rest = transcriber.Keys
+
+// near returns the answer for a key with a share of its neighbours', between which a singer may be.
+func near(answers *[transcriber.Keys]uint8, key int, share float64) float64 {
+	below, above := answers[max(key-1, 0)], answers[min(key+1, len(answers)-1)]
+	return min(chance(answers[key])+share*chance(max(below, above)), 1)
+}
+
+// path follows the likeliest keys and rests, by the Viterbi algorithm. A change costs less where a start is heard.
+func (h *hearing) path() []int {
+	var costs [rest + 1]float64
+	var surprise [certain + 1]float64
+	for i := range surprise {
+		surprise[i] = -math.Log(chance(uint8(i)) + lineDoubt)
+	}
+	stays, path := make([][rest + 1]bool, len(h.sounds)), make([]int, len(h.sounds))
+	for t := range h.sounds {
+		path[t] = slices.Index(costs[:], slices.Min(costs[:])) // for now, the state to change from
+		least := costs[path[t]]
+		for state := range costs {
+			heard, start := lineRest, 0.5
+			if state != rest {
+				heard, start = near(&h.sounds[t], state, lineNeighbour), near(&h.starts[t], state, lineNeighbour)
+			}
+			changed := least + lineChange*(1-lineEase*start)
+			stays[t][state] = costs[state] <= changed
+			costs[state] = min(costs[state], changed) + surprise[int(certain*heard)]
 		}
+	}
+	state := slices.Index(costs[:], slices.Min(costs[:]))
+	for t := len(path) - 1; t >= 0; t-- {
+		before := path[t]
+		path[t] = state
+		if !stays[t][state] {
+			state = before
+		}
+	}
+	return path
+}
+
+// repeats cuts the frames of one key into notes, where starts are heard.
+func (h *hearing) repeats(key, from, to int) (notes []score.Note) {
+	starts := make([]float64, to-from)
+	for t := range starts {
+		starts[t] = near(&h.starts[from+t], key, 1)
+	}
+	if to-from < shortNote && slices.Max(starts) < sureStart {
+		return nil
 	}
 	start := 0
-	for t := reach; t < len(level)-reach; t++ {
-		before, after := level[t-reach:t+1], level[t:t+reach+1]
-		if t-start >= reach && level[t] <= min(slices.Min(before), slices.Min(after)) && level[t] < lineDip*min(slices.Max(before), slices.Max(after)) {
-			notes, start = append(notes, note{row, from + start, from + t, slices.Max(r.rows[row][from+start : from+t])}), t
+	for _, t := range peaks(starts, leastRepeat) {
+		if t-start > shortNote && len(starts)-t >= shortNote {
+			notes = append(notes, h.note(key, float64(from+start), float64(from+t)))
+			start = t
 		}
 	}
-	return append(notes, note{row, from + start, to, slices.Max(r.rows[row][from+start : to])})
+	return append(notes, h.note(key, float64(from+start), float64(to)))
 }

@@ -25,6 +25,8 @@ func callsOn(ctx context.Context, mix *audiofile.File, dir string) []call {
 	}
 	return []call{
 		{"`Learn`, rank 3", learn(separate.Options{Rank: 3})},
+		{"`Learn`, the voice, without notes", learn(separate.Options{Names: []string{"voice"}, SkipNotes: true})},
+		{"`Learn`, three stems, without notes", learn(separate.Options{Stems: 3, SkipNotes: true})},
 		{"`Learn`, the voice", learn(separate.Options{Names: []string{"voice"}})},
 		{"`Learn`, three stems", learn(separate.Options{Stems: 3})},
 		{"`WriteStems`", func() error { return m.WriteStems(ctx, mix, dir) }},

@@ -14,6 +14,7 @@ import namer
 import refiner
 import sorter_network
 import torch
+import transcriber
 import weights
 from torch import Tensor
 from unet import FEATURES, ROWS
@@ -45,11 +46,19 @@ def ask_sorter(path: Path) -> dict[str, Tensor]:
     return {"weight": weight, "same": opinions[-1].sigmoid().flatten(), "count": count}
 
 
+def ask_transcriber(path: Path) -> dict[str, Tensor]:
+    weights.load(network := transcriber.Transcriber(), path)
+    start, sound, speech = network(wave(1, 2 * FRAMES, 2 * transcriber.ROWS, step=0.37) ** 8).unbind(-1)
+    logits = {"starts": start.flatten()[::EVERY], "sounds": sound.flatten()[::EVERY], "spoken": speech[0].mean(-1)}
+    return {name: values.sigmoid().log() for name, values in logits.items()}
+
+
 @torch.no_grad()
 def main(work: Path, internal: Path, names: list[str]) -> None:
     for name in names:
         path = Path(shutil.copy(work / f"{name}.bin", internal / name / "weights.bin"))
-        answers = {"namer": ask_namer, "refiner": ask_refiner, "sorter": ask_sorter}[name](path)
+        questions = {"namer": ask_namer, "refiner": ask_refiner, "sorter": ask_sorter, "transcriber": ask_transcriber}
+        answers = questions[name](path)
         (internal / name / "testdata").mkdir(exist_ok=True)
         (internal / name / "testdata/reference.json").write_text(
             json.dumps({key: [round(x, 5) for x in values.tolist()] for key, values in answers.items()}) + "\n"

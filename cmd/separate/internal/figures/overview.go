@@ -34,6 +34,7 @@ type Overview struct {
 	Stems      []Stem
 	Components []Component // by stem, then from low to high; the dropped come last
 	Notes      *score.Score
+	Signature  string // the tempo, the metre and the key, in words
 
 	wh    *nmf.Matrix
 	bands *bands
@@ -84,7 +85,7 @@ const mostColumns = 1400
 
 // NewOverview reduces a mix and its model. The colours and the shares are those of the model's record.
 func NewOverview(ctx context.Context, mix sound.Source, m *separate.Model, run *record.Run) (*Overview, error) {
-	o, start := &Overview{Mix: mix, Model: m, Notes: m.Notes(), bands: newBands(m.Bins(), m.Hz(1))}, run.Input.Start()
+	o, start := &Overview{Mix: mix, Model: m, Notes: m.Notes(), Signature: run.Signature(), bands: newBands(m.Bins(), m.Hz(1))}, run.Input.Start()
 	o.Hz, o.Time = o.bands.hz, plot.Span{Min: start, Max: start + max(sound.Seconds(mix), 1/float64(m.Rate))}
 	o.edges = plot.Span{Min: start - m.Seconds(1)/2, Max: start + m.Seconds(m.Frames()) - m.Seconds(1)/2}
 	for i, number := range record.Colors(run.Stems) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"separate/cmd/separate/internal/plot"
+	"separate/internal/describe"
 	"separate/internal/pitch"
 	"separate/nmf"
 	"separate/score"
@@ -17,19 +18,11 @@ type stroke struct {
 	ramp *plot.Ramp
 }
 
-// drumRows are those of the roll of the drums, from the bottom, with their General MIDI keys. The last has all others.
-var drumRows = []struct {
-	name string
-	keys []int
-}{{"kick", []int{35, 36}}, {"snare, toms", []int{37, 38, 39, 40, 41, 43, 45, 47, 48, 50}}, {"cymbals", nil}}
+// drumRows are those of the roll of the drums, from the bottom.
+var drumRows = []describe.Sound{describe.Kick, describe.Snare, describe.Cymbals}
 
 // DrumRow returns the row of a General MIDI drum.
-func DrumRow(key int) (row int) {
-	for row < len(drumRows)-1 && !slices.Contains(drumRows[row].keys, key) {
-		row++
-	}
-	return row
-}
+func DrumRow(key int) int { return slices.Index(drumRows, describe.DrumOf(key)) }
 
 // pianoRoll shows the model's notes, with the drums apart.
 func (o *Overview) pianoRoll() *plot.Figure {
@@ -37,6 +30,9 @@ func (o *Overview) pianoRoll() *plot.Figure {
 	f := &plot.Figure{
 		Title: "Piano roll", Keys: o.keys(), Height: 220,
 		Subtitle: fmt.Sprintf("%s and %s, as in notes.csv. The louder a note, the deeper its colour.", Count(len(pitched), "note"), Count(len(drums), "drum stroke")),
+	}
+	if o.Signature != "" {
+		f.Title += ": " + o.Signature
 	}
 	add := func(strokes []stroke, low, high, height int, axis plot.Axis, black func(row int) bool) {
 		levels, ramps := o.roll(strokes, low, high, black)
@@ -54,7 +50,7 @@ func (o *Overview) pianoRoll() *plot.Figure {
 	if len(drums) > 0 {
 		axis := plot.Axis{Label: "Drum"}
 		for row, drum := range drumRows {
-			axis.Ticks = append(axis.Ticks, plot.Tick{Value: float64(row), Label: drum.name})
+			axis.Ticks = append(axis.Ticks, plot.Tick{Value: float64(row), Label: string(drum)})
 		}
 		add(drums, 0, len(drumRows)-1, 170, axis, func(row int) bool { return row == 1 })
 	}
@@ -66,11 +62,8 @@ func (o *Overview) pianoRoll() *plot.Figure {
 
 // strokes returns the notes, and the drums with their rows in place of their keys.
 func (o *Overview) strokes() (pitched, drums []stroke) {
-	for _, part := range o.Notes.Parts {
-		ramp := plot.Tint(plot.Gray)
-		if stem, err := o.Model.StemNamed(part.Name); err == nil {
-			ramp = o.Stems[stem].ramp
-		}
+	for stem, part := range o.Notes.Parts {
+		ramp := o.Stems[stem].ramp
 		for _, n := range part.Notes {
 			if !n.Drum {
 				pitched = append(pitched, stroke{n, ramp})
@@ -99,6 +92,13 @@ func (o *Overview) roll(strokes []stroke, low, high int, black func(row int) boo
 	column := func(seconds float64) int {
 		return min(max(int(math.Round(seconds/(o.Time.Max-o.Time.Min)*mostColumns)), 0), mostColumns-1)
 	}
+	for _, bar := range o.barLines() {
+		const level = 0.28 // under that of any note
+		for row := range levels.Rows {
+			cell := column(bar)*levels.Rows + row
+			levels.Data[cell], ramps[cell] = level, white
+		}
+	}
 	for _, s := range strokes {
 		from, level := column(s.Start), 0.3+0.6*float32(s.Velocity)/127
 		to := max(column(s.End)-3, from+1) // the gap parts it from the next
@@ -109,6 +109,20 @@ func (o *Overview) roll(strokes []stroke, low, high int, black func(row int) boo
 		}
 	}
 	return levels, ramps
+}
+
+// barLines returns the times at which bars begin: of every bar, or of so few that the lines stay apart.
+func (o *Overview) barLines() (times []float64) {
+	const most = mostColumns / 10
+	bars := slices.DeleteFunc(slices.Clone(o.Notes.Beats), func(b score.Beat) bool { return b.Number != 1 })
+	every := 1
+	for len(bars) > most*every {
+		every *= 2
+	}
+	for run := range slices.Chunk(bars, every) {
+		times = append(times, run[0].Seconds)
+	}
+	return times
 }
 
 func isBlack(key int) bool { return slices.Contains([]int{1, 3, 6, 8, 10}, key%12) }

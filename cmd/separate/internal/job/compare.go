@@ -97,6 +97,7 @@ func (j *Job) try(ctx context.Context, rank int, divergence nmf.Divergence, trut
 		p.Stage = fmt.Sprintf("%v, rank %d", divergence, rank)
 		j.Progress(p)
 	}
+	o.SkipNotes = true
 	m, err := separate.Learn(ctx, j.mix, o)
 	if err != nil {
 		return t, err

@@ -130,7 +130,7 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 // options returns the options for this recording.
 func (j *Job) options() (separate.Options, error) {
 	o := j.settings.Options
-	o.Progress = j.Progress
+	o.Progress, o.SkipNotes = j.Progress, j.settings.Output.StemsOnly
 	if hz := j.settings.StartHz; hz != nil {
 		o.Fit.W = inBins(o.Fit.W, hz, o.STFT.WithDefaults(j.mix.Format().Rate), j.mix.Format().Rate)
 	}

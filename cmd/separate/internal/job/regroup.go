@@ -11,6 +11,7 @@ import (
 	"separate/cmd/separate/internal/outdir"
 	"separate/internal/matrix"
 	"separate/internal/usage"
+	"separate/score"
 )
 
 // A Regrouping says how to change a folder of results. Its zero value writes
@@ -18,6 +19,10 @@ import (
 type Regrouping struct {
 	Stems []Assignment
 	Mix   string // the recording, if it is no longer where it was
+
+	// These settle the beats, if they are not zero.
+	Tempo float64
+	Metre score.Metre
 
 	// These are written in addition to what the folder has.
 	Minus       []string // lists of stems, by their new names
@@ -81,6 +86,10 @@ func (g Regrouping) apply(r *results) error {
 	changes, err := g.changes(before, r.run.Input, func(note string) { r.notes = append(r.notes, note) })
 	if err != nil {
 		return err
+	}
+	if g.Tempo != 0 || g.Metre != (score.Metre{}) {
+		changes = append(changes, separate.Recount(g.Tempo, g.Metre))
+		r.run.Model.Recounted = true
 	}
 	if r.model, err = before.Regroup(changes...); err != nil {
 		return err

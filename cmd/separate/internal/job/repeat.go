@@ -11,7 +11,7 @@ import (
 // regroupFlags returns the flags of separate regroup that give fresh results the
 // stems and the tracks of a run, or nil if it has only the stems that were learned.
 func regroupFlags(run *record.Run) (flags []string) {
-	if !run.Model.Regrouped && !run.Model.Renamed && len(run.Output.Minus)+len(run.Output.Components) == 0 && !run.Output.Resynthesis {
+	if !run.Model.Regrouped && !run.Model.Renamed && !run.Model.Recounted && len(run.Output.Minus)+len(run.Output.Components) == 0 && !run.Output.Resynthesis {
 		return nil
 	}
 	send := func(stem, list string) {
@@ -44,6 +44,9 @@ func regroupFlags(run *record.Run) (flags []string) {
 	}
 	for _, c := range back {
 		send(c.Stem, passageOf(c.Number, c.SplitOff))
+	}
+	if run.Model.Recounted && run.Tempo > 0 {
+		flags = append(flags, "--tempo", fmt.Sprint(run.Tempo), "--metre", run.Metre)
 	}
 	for _, list := range run.Output.Minus {
 		flags = append(flags, "--minus", list)

@@ -86,7 +86,7 @@ func (r *results) commit(ctx context.Context, fingerprint string) (*Result, erro
 // describe records the model in the run, and gives each stem a file.
 func (r *results) describe() {
 	m := r.model
-	r.analysis = &dump.Analysis{Run: m.Record(*r.run), W: m.W, H: m.H, Gains: m.Gains, Stereo: m.Stereo, Notes: m.Notes()}
+	r.analysis = &dump.Analysis{Run: m.Record(*r.run), W: m.W, H: m.H, Gains: m.Gains, Stereo: m.Stereo, Notes: m.Notes(), Played: m.Played}
 	keepShares(r.analysis.Run.Components, r.run.Components)
 	keepColors(r.analysis.Run.Stems, r.run.Stems)
 	r.run = &r.analysis.Run

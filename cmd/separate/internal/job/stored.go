@@ -105,7 +105,7 @@ func usersWork(folder *outdir.Folder) string {
 	switch {
 	case err != nil || !folder.Untouched([]string{runName}):
 		return "may have been regrouped, as their " + runName + " is missing or changed"
-	case run.Model.Regrouped || run.Model.Renamed || len(run.Output.Minus) > 0:
+	case run.Model.Regrouped || run.Model.Renamed || run.Model.Recounted || len(run.Output.Minus) > 0:
 		return "were regrouped"
 	}
 	return ""

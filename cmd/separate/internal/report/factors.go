@@ -6,10 +6,10 @@ import (
 	"errors"
 	"math"
 
+	"separate"
 	"separate/cmd/separate/internal/figures"
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/transcribe"
 )
 
 // factors are what the page draws from. page/model.js reads them.
@@ -20,8 +20,8 @@ type factors struct {
 	Hop         float64 // seconds from one of the model's frames to the next
 	Power       float64
 	Gains       []float64 // each component's peak in WH, with the greatest at 1
-	Rows        []*int    // each component's row in the roll, if it plays a note
-	Notes       [][5]int  // the stem or -1, the row, the start and the end in ms of the mix, and the velocity
+	Notes       [][]int   // the stem, the row, the start and the end in ms of the mix, the velocity, and the components that play it
+	Bars        []int     // their starts, in ms of the mix
 
 	// Levels holds each component's template, lag by lag, and then its activation. A level is
 	// the cube root of a magnitude, from 0 to topLevel, less the one before. They are deflated.
@@ -61,7 +61,7 @@ func newFactors(o *figures.Overview) (*factors, error) {
 	for c := range f.Gains {
 		f.Gains[c] /= top
 	}
-	f.addNotes(o)
+	f.addNotes(m)
 	err = errors.Join(err, packer.Close())
 	f.Levels = packed.Bytes()
 	return f, err
@@ -79,20 +79,18 @@ func (f *factors) levels(values []float32) ([]byte, float64) {
 	return levels, float64(peak)
 }
 
-func (f *factors) addNotes(o *figures.Overview) {
-	f.Rows, f.Notes = make([]*int, len(o.Components)), [][5]int{}
-	for _, c := range o.Components {
-		if key, drum, plays := transcribe.Key(c.Component); plays {
-			f.Rows[c.Number-1] = new(rowOf(key, drum))
+func (f *factors) addNotes(m *separate.Model) {
+	f.Notes, f.Bars = [][]int{}, []int{}
+	for i, components := range m.Players() {
+		n := m.Played[i]
+		if stem := m.Stem[n.Component]; stem != separate.Dropped {
+			note := []int{stem, rowOf(n.Pitch, n.Drum), milliseconds(n.Start), milliseconds(n.End), n.Velocity}
+			f.Notes = append(f.Notes, append(note, components...))
 		}
 	}
-	for _, part := range o.Notes.Parts {
-		stem, err := o.Model.StemNamed(part.Name)
-		if err != nil {
-			stem = -1 // a score's part that was regrouped away
-		}
-		for _, n := range part.Notes {
-			f.Notes = append(f.Notes, [5]int{stem, rowOf(n.Pitch, n.Drum), milliseconds(n.Start), milliseconds(n.End), n.Velocity})
+	for _, b := range m.Beats {
+		if b.Number == 1 {
+			f.Bars = append(f.Bars, milliseconds(b.Seconds))
 		}
 	}
 }
@@ -105,5 +103,4 @@ func rowOf(key int, drum bool) int {
 	return key
 }
 
-// milliseconds rounds as notes.csv does first, so that a stored score gives the same page.
-func milliseconds(seconds float64) int { return int(math.Round(1e4*seconds)) / 10 }
+func milliseconds(seconds float64) int { return int(math.Round(1000 * seconds)) }

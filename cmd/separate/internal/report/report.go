@@ -137,9 +137,13 @@ func newPage(o *figures.Overview, run Run) *page {
 
 func summary(o *figures.Overview) string {
 	format := o.Mix.Format()
-	return fmt.Sprintf("%s from %s · %d Hz · %s",
+	line := fmt.Sprintf("%s from %s · %d Hz · %s",
 		figures.Count(len(o.Stems), "stem"), figures.Count(len(o.Components), "component"),
 		format.Rate, figures.Count(format.Channels, "channel"))
+	if o.Signature != "" {
+		line += " · " + o.Signature
+	}
+	return line
 }
 
 // fileURL returns a relative path as a URL, in which #, ? and % would mean other things.

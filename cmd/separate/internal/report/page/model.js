@@ -5,24 +5,27 @@
 const TOP_LEVEL = 63;
 
 /**
- * A note, in a row of the roll: its MIDI key, or -3 to -1 for the drums. Its stem is that of the files, or -1.
- * @typedef {{stem: number, row: number, from: number, to: number, velocity: number}} Note
+ * A note, in a row of the roll: its MIDI key, or -3 to -1 for the drums. Its stem is that of the files.
+ * It goes where the first of its components does; the others hold its partials.
+ * @typedef {{stem: number, row: number, from: number, to: number, velocity: number, components: number[]}} Note
  */
 
 /** W, H and the notes, as factors.go has packed them. Components count from 0. */
 class Model {
   /**
    * @type {{Bands: number, Lags: number, Frames: number, Pooled: number, Hop: number, Power: number,
-   *   Gains: number[], Rows: (number | null)[], Notes: number[][], Levels: string}}
+   *   Gains: number[], Notes: number[][], Bars: number[], Levels: string}}
    */
   packed = JSON.parse(element(document, "#factors", HTMLScriptElement).text);
   /** Each level's magnitude, and its value in WH. */
   magnitudes = Float32Array.from({ length: TOP_LEVEL + 1 }, (_, level) => (level / TOP_LEVEL) ** 3);
   values = this.magnitudes.map((magnitude) => magnitude ** this.packed.Power);
   /** @type {Note[]} */
-  notes = this.packed.Notes.map(([stem, row, from, to, velocity]) => ({
-    stem, row, velocity, from: recording.start + from / 1000, to: recording.start + to / 1000,
+  notes = this.packed.Notes.map(([stem, row, from, to, velocity, ...components]) => ({
+    stem, row, velocity, components, from: recording.start + from / 1000, to: recording.start + to / 1000,
   })).sort((a, b) => a.from - b.from || a.row - b.row);
+  /** The times at which bars begin. */
+  bars = this.packed.Bars.map((ms) => recording.start + ms / 1000);
   /** @type {Float32Array[]} each component's bands, lag by lag, times its gain */
   templates = [];
   /** @type {Uint8Array[][]} each component's levels frame by frame, then by twos, by fours and so on */

@@ -5,6 +5,8 @@
 const DRUMS = ["kick", "snare", "cymbals"];
 /** A note is picked from this many pixels away, so that a finger finds it. */
 const PICK_REACH = 14;
+/** Bar lines are drawn only if they are this many pixels apart. */
+const BAR_GAP = 6;
 const LEAST_KEYS = 18;
 
 /** @param {number} row */
@@ -12,16 +14,14 @@ function rowName(row) {
   return row < 0 ? DRUMS[row + DRUMS.length] : noteName(row);
 }
 
-/** Draws the notes in the colours of their stems, with the drums below. */
+/** Draws the notes in the colours of their stems, with the drums below, and the bar lines. */
 class Roll {
   /** @type {(number | undefined)[]} the row of each step of the height; a drum takes several, and a gap parts them from the keys */
   steps = [];
-  /** @type {Map<string, number[]>} the components of each stem and row */
-  players = new Map();
   centre = 0.5;
 
-  /** @param {Model} model @param {Owners} owners */
-  constructor(model, owners) {
+  /** @param {Model} model */
+  constructor(model) {
     const used = [...new Set(model.notes.map((note) => note.row))];
     const keys = used.filter((row) => row >= 0);
     if (used.length === 0) keys.push(60);
@@ -30,9 +30,6 @@ class Roll {
     if (keys.length < used.length) this.steps.push(...[-3, -2, -1].flatMap((row) => Array(tall).fill(row)), undefined);
     const margin = Math.max(1, Math.ceil((LEAST_KEYS - (high - low)) / 2));
     for (let key = Math.max(low - margin, 0); key <= high + margin && keys.length > 0; key++) this.steps.push(key);
-    model.packed.Rows.forEach((row, c) => {
-      for (const key of [`${owners.inFiles[c]} ${row}`, `${owners.inFiles[c]}`]) this.players.set(key, [...(this.players.get(key) ?? []), c]);
-    });
   }
 
   get rows() {
@@ -54,15 +51,9 @@ class Roll {
     });
   }
 
-  /** @param {Note} note @returns {number[]} the components that play it. A score's note may have none of its own. */
-  componentsOf({ stem, row }) {
-    return this.players.get(`${stem} ${row}`) ?? this.players.get(`${stem}`) ?? [];
-  }
-
-  /** @param {Note} note @param {Owners} owners @returns {number} its group, which is the dropped for a part without a stem */
+  /** @param {Note} note @param {Owners} owners @returns {number} its group */
   groupOf(note, owners) {
-    const [component] = this.componentsOf(note);
-    return component === undefined ? owners.names.length - 1 : owners.at(component, (note.from + note.to) / 2);
+    return owners.at(note.components[0], (note.from + note.to) / 2);
   }
 
   /** @param {Scene} scene @returns {Note[]} those of the stems that are heard */
@@ -83,6 +74,11 @@ class Roll {
     if (!pen) return;
     pen.fillStyle = "#f1f2f5";
     for (const row of this.steps) if (row !== undefined && [-2, 1, 3, 6, 8, 10].includes(row % 12)) fill(row, 0, width);
+    pen.fillStyle = "#b9bec9";
+    const bars = scene.model.bars.filter((bar) => bar >= timeline.view.from && bar <= timeline.view.to);
+    if (bars.length * BAR_GAP * devicePixelRatio < width) {
+      for (const bar of bars) pen.fillRect(Math.round(timeline.shareOf(bar) * width), 0, Math.round(devicePixelRatio), height);
+    }
     const shown = this.heard(scene).filter((note) => note.to >= timeline.view.from && note.from <= timeline.view.to);
     for (const note of shown.sort((a, b) => a.velocity - b.velocity)) {
       pen.fillStyle = owners.colors[this.groupOf(note, owners)];
@@ -94,7 +90,7 @@ class Roll {
   /** @param {Note} note @param {Owners} owners @returns {Finding} */
   describe(note, owners) {
     const what = `${rowName(note.row)} of ${owners.names[this.groupOf(note, owners)]}`;
-    return { text: this.hzOf(note.row) + what, what, components: this.componentsOf(note), note };
+    return { text: this.hzOf(note.row) + what, what, components: note.components, note };
   }
 
   /** @param {number} row */

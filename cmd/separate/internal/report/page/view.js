@@ -43,7 +43,7 @@ class View {
     this.player = player;
     this.timeline = timeline;
     this.corrections = corrections;
-    this.roll = new Roll(model, corrections.owners);
+    this.roll = new Roll(model);
     showTicks(".keys", "bottom", this.roll.ticks().map(({ label, height }) => [label, height]));
     for (const [id, act] of Object.entries({
       "#show-spectrogram": () => this.choose(this.spectrogram),
