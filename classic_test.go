@@ -40,10 +40,14 @@ func TestCombsStayOnTheirNotes(t *testing.T) {
 	notes := strings.Fields("C4 C#4 D4 D#4 E4 F4 F#4 G4")
 	for _, o := range []separate.Options{{}, {Rank: 9}, {Fit: nmf.Settings{Iterations: 100}}} {
 		o.Pitches = []int{60, 61, 62, 63, 64, 65, 66, 67}
-		components := mustLearn(t, load("melody"), o).Describe()
+		m := mustLearn(t, load("melody"), o)
+		if len(m.Played) != 12 {
+			t.Errorf("%+v: %d notes, where 12 are played", o, len(m.Played))
+		}
+		components := m.Describe()
 		for c, note := range notes {
 			played := note == "C4" || note == "E4" || note == "G4"
-			if got := components[c]; got.Pitched && got.Note != note || played && got.Share < 0.05 || !played && got.Share > 0.004 {
+			if got := components[c]; got.Note != note || played && got.Share < 0.05 || !played && got.Share > 0.004 {
 				t.Errorf("%+v: the comb of %s is %+v", o, note, got)
 			}
 		}

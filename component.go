@@ -50,6 +50,7 @@ func (m *Model) descriptions() []describe.Component {
 func (m *Model) described() describe.Model {
 	return describe.Model{
 		Factors: m.factors(), Power: m.Power, BinHz: m.Hz(1), Step: m.Seconds(1), Stem: m.Stem, Sounds: soundsAs[describe.Sound](m.Sounds),
+		Combs: m.Combs,
 	}
 }
 

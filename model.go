@@ -52,6 +52,7 @@ type Model struct {
 	Sounds    []Sound // what each component is; nil if no network has heard them
 	Cuts      []Cut   // of the last components, which [MovePassage] split off from earlier ones
 	Recipe    Recipe
+	Combs     []int        // the MIDI notes from whose combs the first components started, if they did
 	Estimated bool         // the number of stems was not given
 	Loss      []Stage      // of each fit, in order
 	Score     *score.Score // the score as aligned with the mix, if there was one
@@ -147,6 +148,8 @@ func (m *Model) checkShape() error {
 		return fmt.Errorf("the model has %d components and sounds for %d", rank, len(m.Sounds))
 	case len(m.Cuts) >= rank:
 		return fmt.Errorf("the model has %d components and %d cuts", rank, len(m.Cuts))
+	case len(m.Combs) > 0 && (slices.Min(m.Combs) < 0 || slices.Max(m.Combs) > 127):
+		return errors.New("a comb of the model is not that of a MIDI note")
 	case !m.cutsInOrder():
 		return errors.New("a component of the model is split off from a later one")
 	case m.W.Rows != m.Lags*m.Bins():

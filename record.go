@@ -20,7 +20,7 @@ func modelOf(a *dump.Analysis) *Model {
 		STFT: stft.Settings{Size: d.FFT, Hop: d.Hop, Window: d.Window}, Rate: r.Input.Rate,
 		Gain: d.Gain, Offset: d.Offset, Power: d.Power, MaskPower: d.MaskPower,
 		W: a.W, H: a.H, Lags: d.Lags, Gains: a.Gains, Stereo: a.Stereo,
-		Recipe: Recipe(d.Recipe), Estimated: d.Estimated, Warnings: r.Warnings,
+		Recipe: Recipe(d.Recipe), Combs: d.Combs, Estimated: d.Estimated, Warnings: r.Warnings,
 	}
 	m.Played, m.Beats, m.Programs = a.Played, a.Notes.Beats, d.Programs
 	m.Key, _ = score.ParseKey(r.Key) // a name that is no key leaves none
@@ -72,7 +72,7 @@ func (m *Model) Record(r record.Run) record.Run {
 	r.HideFolders()
 	r.Input.Rate = m.Rate
 	r.Model = record.Model{
-		Recipe: string(m.Recipe), Estimated: m.Estimated, Regrouped: m.Origin != nil, Rank: m.Rank(),
+		Recipe: string(m.Recipe), Combs: m.Combs, Estimated: m.Estimated, Regrouped: m.Origin != nil, Rank: m.Rank(),
 		Renamed: r.Model.Renamed, Recounted: r.Model.Recounted, Programs: m.Programs, NoNotes: m.Played == nil,
 		FFT: m.STFT.Size, Hop: m.STFT.Hop, Window: cmp.Or(m.STFT.Window, stft.Hann),
 		Gain: m.Gain, Offset: m.Offset, Power: m.Power, MaskPower: m.MaskPower, Lags: m.Lags,

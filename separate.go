@@ -52,7 +52,7 @@ func (p *Plan) Learn(ctx context.Context, progress func(Progress)) (*Model, erro
 		STFT: p.STFT(), Rate: p.mix.Format().Rate, Gain: p.gain, Offset: p.offset, Power: r.Power,
 		W: f.W, H: f.H, Lags: max(f.Lags, 1), Gains: f.Gains,
 		Stem: f.Stem, Sounds: soundsAs[Sound](f.Sounds), Names: f.Names, MaskPower: cmp.Or(r.maskPower, f.MaskPower),
-		Recipe: r.recipe, Estimated: p.Stems() == 0,
+		Recipe: r.recipe, Combs: slices.Clone(r.Pitches), Estimated: p.Stems() == 0,
 		Score: f.Score, Warnings: slices.Concat(r.warnings, f.Warnings), input: inputOf(p.mix),
 	}
 	for _, stage := range f.Loss {

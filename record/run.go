@@ -74,6 +74,7 @@ type Stage struct {
 // Model is what a separate.Model holds besides its matrices and its stems.
 type Model struct {
 	Recipe    string      `json:"recipe"`
+	Combs     []int       `json:"combs,omitempty"`
 	Estimated bool        `json:"stems_estimated"`
 	Regrouped bool        `json:"regrouped"`
 	Renamed   bool        `json:"renamed,omitempty"`

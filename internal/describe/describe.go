@@ -33,6 +33,7 @@ type Model struct {
 	Step         float64 // seconds from frame to frame
 	Stem         []int   // of each component
 	Sounds       []Sound // likewise; may be nil
+	Combs        []int   // the MIDI notes that the first components started as; may be nil
 }
 
 // Template returns the spectrum of a component, summed over its lags.
@@ -69,7 +70,11 @@ func (m Model) Components() []Component {
 		if m.Sounds != nil {
 			d.Sound = m.Sounds[c]
 		}
-		if midi, pitched := pitch.Of(template, m.BinHz); pitched && !d.Sound.Unpitched() {
+		midi, pitched := pitch.Of(template, m.BinHz)
+		if !pitched && c < len(m.Combs) { // a comb that is never played learns only the attacks of others
+			midi, pitched = float64(m.Combs[c]), true
+		}
+		if pitched && !d.Sound.Unpitched() {
 			d.Pitched, d.Pitch, d.Note = true, midi, pitch.Name(midi)
 		}
 		components[c] = d

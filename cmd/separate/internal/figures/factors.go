@@ -31,10 +31,14 @@ func (o *Overview) factorisation() *plot.Figure {
 		h.Y.Ticks, w.X.Ticks = o.stemTicks(), o.stemTicks()
 		h.Y.Label, w.X.Label = "Components", "By stem and note"
 	}
+	scales := "Each template and each activation is scaled to its own peak."
+	if o.Model.Combs != nil {
+		scales = "Each template is scaled to its own peak, and the activations are on one scale."
+	}
 	above := min(90+40*rank, 410)
 	return &plot.Figure{
 		Title:    "Y ≈ WH",
-		Subtitle: fmt.Sprintf("%s in %s. Each template and each activation is scaled to its own peak.", Count(len(o.Components), "component"), Count(len(o.Stems), "stem")),
+		Subtitle: fmt.Sprintf("%s in %s. %s", Count(len(o.Components), "component"), Count(len(o.Stems), "stem"), scales),
 		Keys:     o.keys(),
 		Charts:   [][]*plot.Chart{{nil, h}, {w, y}},
 		Widths:   []float64{min(0.14+0.025*rank, 0.42), 1},
@@ -48,6 +52,9 @@ func (o *Overview) activations() *plot.Figure {
 	rank := len(o.Components)
 	f := plot.Single("Activations", o.activationChart(mostCurvesAlone))
 	f.Subtitle = "The rows of H: how loud each component is over time, each scaled to its own peak."
+	if o.Model.Combs != nil {
+		f.Subtitle = "The rows of H: how loud each note is over time, all on one scale."
+	}
 	f.Keys, f.Height = o.keys(), 220+min(max(min(130*rank, 900), 17*rank), 2200)
 	return f
 }

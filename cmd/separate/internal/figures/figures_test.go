@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"separate"
+	"separate/audiofile"
 	"separate/cmd/separate/internal/plot"
 	"separate/nmf"
 	"separate/record"
@@ -207,6 +208,27 @@ func BenchmarkPictures(b *testing.B) {
 	for b.Loop() {
 		for _, p := range o.Pictures() {
 			check(b, p.Figure.Write(io.Discard, plot.PNG))
+		}
+	}
+}
+
+func TestCombsThatAreNotPlayedStayLow(t *testing.T) {
+	mix, err := audiofile.Open(t.Context(), "../../../../testdata/melody.wav")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer mix.Close()
+	m, err := separate.Learn(t.Context(), mix, separate.Options{Pitches: []int{60, 61, 64, 65, 67}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	o, err := NewOverview(t.Context(), mix, m, new(m.Record(record.Run{})))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range o.Components {
+		if played := c.Note != "C#4" && c.Note != "F4"; played != (peak(c.Activation) > 0.25) {
+			t.Errorf("the row of %s reaches %.2f", c.Note, peak(c.Activation))
 		}
 	}
 }

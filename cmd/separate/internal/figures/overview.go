@@ -14,6 +14,7 @@ import (
 
 	"separate"
 	"separate/cmd/separate/internal/plot"
+	"separate/internal/kernel"
 	"separate/internal/mask"
 	"separate/nmf"
 	"separate/record"
@@ -106,6 +107,7 @@ func (o *Overview) addComponents(recorded []record.Component) {
 	m := o.Model
 	activations := peakColumns(m.H, mostColumns).Transposed()
 	mask.Raise(activations.Data, 1/m.Power)
+	scaleActivations(activations, m)
 	dropped := Stem{Name: "dropped", Color: plot.Gray, ramp: plot.Tint(plot.Gray)}
 	for i, description := range m.Describe() {
 		stem := dropped
@@ -119,10 +121,26 @@ func (o *Overview) addComponents(recorded []record.Component) {
 		o.bands.pool(c.Template, m.Template(i), peak)
 		mask.Raise(c.Template, 1/m.Power)
 		normalise(c.Template)
-		normalise(c.Activation)
 		o.Components = append(o.Components, c)
 	}
 	slices.SortStableFunc(o.Components, func(a, b Component) int { return slices.Compare(a.sortKey(), b.sortKey()) })
+}
+
+// scaleActivations brings the peak of each activation to 1. Those of combs are a piano roll, in
+// which a note that is not played must stay low, so they get one scale for their amplitudes.
+func scaleActivations(activations *nmf.Matrix, m *separate.Model) {
+	if m.Combs == nil {
+		for c := range activations.Cols {
+			normalise(activations.Col(c))
+		}
+		return
+	}
+	for c := range activations.Cols {
+		template := m.Template(c)
+		mask.Raise(template, 1/m.Power)
+		kernel.Scale(activations.Col(c), activations.Col(c), float32(math.Sqrt(kernel.Dot64(template, template))))
+	}
+	normalise(activations.Data)
 }
 
 // sortKey orders by stem, with the notes before the unpitched, each from low to high.
