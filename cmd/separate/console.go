@@ -41,6 +41,7 @@ type console struct {
 	stderr   io.Writer
 	terminal bool
 	verbose  bool
+	watcher  func(separate.Progress) // a page that shows the progress, or nil
 
 	mu  sync.Mutex
 	bar *progressbar.ProgressBar
@@ -48,7 +49,8 @@ type console struct {
 
 func newConsole(cmd *cobra.Command, verbose bool) *console {
 	f, isFile := cmd.ErrOrStderr().(*os.File)
-	return &console{stderr: cmd.ErrOrStderr(), terminal: isFile && term.IsTerminal(int(f.Fd())), verbose: verbose}
+	watcher, _ := cmd.Context().Value(progressKey{}).(func(separate.Progress))
+	return &console{stderr: cmd.ErrOrStderr(), terminal: isFile && term.IsTerminal(int(f.Fd())), verbose: verbose, watcher: watcher}
 }
 
 // note prints a line above the progress bar.
@@ -60,6 +62,9 @@ func (c *console) warn(file, text string) { c.note("separate: warning: %s: %s", 
 
 // progress shows how far the work on a file has come.
 func (c *console) progress(file string, p separate.Progress) {
+	if c.watcher != nil {
+		c.watcher(p)
+	}
 	if c.verbose && p.Step != nil {
 		c.note("%s: %s: iteration %d, loss %.7g", file, p.Stage, p.Step.Iteration, p.Step.Loss)
 		return

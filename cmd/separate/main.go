@@ -43,7 +43,9 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	os.Exit(exitStatus(newRootCommand().ExecuteContextC(ctx)))
+	root := newRootCommand()
+	serveOnDoubleClick(root)
+	os.Exit(exitStatus(root.ExecuteContextC(ctx)))
 }
 
 // exitStatus prints a command's error, in one line.

@@ -41,7 +41,7 @@ FILE is a recording, a folder of recordings, or - for standard input.`,
 	cobra.AddTemplateFunc("flagGroups", flagGroups)
 	cmd.SetUsageTemplate(usageTemplate)
 	cmd.SetFlagErrorFunc(flagError)
-	cmd.AddCommand(newRegroupCommand(), newEvalCommand(), newCompareCommand(), newMosaicCommand(), newMatrixCommand())
+	cmd.AddCommand(newServeCommand(), newRegroupCommand(), newEvalCommand(), newCompareCommand(), newMosaicCommand(), newMatrixCommand())
 	return cmd
 }
 

@@ -23,7 +23,7 @@ type Input struct {
 
 // Identify returns the input at path, "-" for standard input, whose bytes are content.
 func Identify(path string, content io.Reader) (Input, error) {
-	hash, err := hashOf(content)
+	hash, err := Hash(content)
 	if err != nil || path == "-" {
 		return Input{Name: "stdin", Hash: hash}, err
 	}
@@ -65,10 +65,11 @@ func HashFile(path string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = f.Close() }()
-	return hashOf(f)
+	return Hash(f)
 }
 
-func hashOf(r io.Reader) (string, error) {
+// Hash is HashFile for what is left in a reader.
+func Hash(r io.Reader) (string, error) {
 	h := sha256.New()
 	_, err := io.Copy(h, r)
 	return hex.EncodeToString(h.Sum(nil)), err

@@ -6,6 +6,7 @@ import (
 
 	"separate/cmd/separate/internal/figures"
 	"separate/cmd/separate/internal/plot"
+	"separate/internal/pitch"
 )
 
 // A tick is a label at a percentage of the way along an axis.
@@ -29,6 +30,7 @@ func placed(ticks []plot.Tick, span plot.Span) (inside []tick) {
 type curve struct {
 	Path         string
 	Last, Height int
+	Fundamental  float64 // in Hz, or 0 for a template without a pitch
 }
 
 // newCurve returns the curve through values from 0, at the bottom, to 1.
@@ -38,7 +40,7 @@ func newCurve(values []float64, height int) curve {
 		path = append(strconv.AppendInt(path, int64(x), 10), ',')
 		path = append(strconv.AppendInt(path, int64(math.Round((1-v)*float64(height))), 10), ' ')
 	}
-	return curve{string(path) + "V" + strconv.Itoa(height), max(len(values)-1, 1), height}
+	return curve{Path: string(path) + "V" + strconv.Itoa(height), Last: max(len(values)-1, 1), Height: height}
 }
 
 // stepsPerDecibel is the resolution of a template's curve; templates.js has its inverse.
@@ -49,5 +51,9 @@ func templateCurve(c figures.Component) curve {
 	for i := range levels {
 		levels[i] = 1 + levels[i]/figures.TemplateRange
 	}
-	return newCurve(levels, stepsPerDecibel*figures.TemplateRange)
+	drawn := newCurve(levels, stepsPerDecibel*figures.TemplateRange)
+	if c.Pitched {
+		drawn.Fundamental = math.Round(100*pitch.Hz(c.Pitch)) / 100
+	}
+	return drawn
 }

@@ -1,15 +1,15 @@
 package report
 
 import (
-	"context"
 	"math"
 	"strings"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"separate/cmd/separate/internal/browsertest"
 )
 
 // A hand does the same things to the test report by one means. Each begins with all ten seconds in view.
@@ -25,7 +25,7 @@ type hand interface {
 // spot returns the place in the large picture at shares of the way across and up.
 func (p tab) spot(across, up float64) (x, y float64) {
 	p.Helper()
-	x, y = p.pointIn("#view", across)
+	x, y = p.PointIn("#view", across)
 	return x, y + (0.5-up)*evaluate[float64](p, `$("#view").offsetHeight`)
 }
 
@@ -36,19 +36,19 @@ var (
 
 type mouse struct{ tab }
 
-func (m mouse) activate(button string) { m.click(button) }
+func (m mouse) activate(button string) { m.Click(button) }
 
 func (m mouse) drag(selector string, from, to float64) {
-	x, y := m.pointIn(selector, from)
-	end, _ := m.pointIn(selector, to)
-	m.do(chromedp.DragAndDropXY(x, y, end, y))
+	x, y := m.PointIn(selector, from)
+	end, _ := m.PointIn(selector, to)
+	m.Do(chromedp.DragAndDropXY(x, y, end, y))
 }
 
 func (m mouse) markThreeToFour() { m.drag("#view", 0.4, 0.3) }
 
 func (m mouse) wheel(right, down float64) {
 	x, y := m.spot(0.3, 0.5)
-	m.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, x, y, func(e *input.DispatchMouseEventParams) { e.DeltaX, e.DeltaY = right, down }))
+	m.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, x, y, func(e *input.DispatchMouseEventParams) { e.DeltaX, e.DeltaY = right, down }))
 }
 
 func (m mouse) zoomInAtThree() {
@@ -61,45 +61,46 @@ func (m mouse) panRight() { m.wheel(500, 1) }
 
 func (m mouse) pointAtA4() {
 	x, y := m.spot(0.3, a4InSpectrogram)
-	m.do(chromedp.MouseEvent(chromedp.MouseMoved, x, y))
+	m.Do(chromedp.MouseEvent(chromedp.MouseMoved, x, y))
 }
 
-func (m mouse) pickA4() { m.do(chromedp.MouseClickXY(m.spot(0.3, a4InRoll))) }
+func (m mouse) pickA4() { m.Do(chromedp.MouseClickXY(m.spot(0.3, a4InRoll))) }
 
 type keyboard struct{ tab }
 
-func (k keyboard) activate(button string) { k.press(button, kb.Enter) }
+func (k keyboard) activate(button string) { k.Press(button, kb.Enter) }
 
 var keysToThree = kb.Home + strings.Repeat(kb.ArrowRight, 15)
 
 func (k keyboard) markThreeToFour() {
-	k.press("#view", keysToThree+"i"+strings.Repeat(kb.ArrowRight, 5)+"o")
+	k.Press("#view", keysToThree+"i"+strings.Repeat(kb.ArrowRight, 5)+"o")
 }
 
-func (k keyboard) zoomInAtThree() { k.press("#view", keysToThree+"+++") }
+func (k keyboard) zoomInAtThree() { k.Press("#view", keysToThree+"+++") }
 
 func (k keyboard) panRight() {
-	k.do(chromedp.KeyEvent(kb.ArrowRight+kb.ArrowRight, chromedp.KeyModifiers(chromedp.ModifierShift)))
+	k.Do(chromedp.KeyEvent(kb.ArrowRight+kb.ArrowRight, chromedp.KeyModifiers(chromedp.ModifierShift)))
 }
 
-func (k keyboard) pointAtA4() { k.press("#view", keysToThree+kb.ArrowUp+kb.ArrowUp) }
+func (k keyboard) pointAtA4() { k.Press("#view", keysToThree+kb.ArrowUp+kb.ArrowUp) }
 
-func (k keyboard) pickA4() { k.press("#view", kb.Home+"nnnp") }
+func (k keyboard) pickA4() { k.Press("#view", kb.Home+"nnnp") }
 
 type fingers struct{ tab }
 
 func onAPhone(p tab) hand {
-	p.do(chromedp.EmulateViewport(400, 760, chromedp.EmulateMobile, chromedp.EmulateTouch))
+	p.BeAPhone()
 	return fingers{p}
 }
 
-func (f fingers) activate(button string) { f.do(chromedp.TapXY(f.pointIn(button, 0.5))) }
+func (f fingers) activate(button string) { f.Tap(button) }
 
-// swipe moves each finger from one share of the way across the picture to another.
-func (f fingers) swipe(paths ...[2]float64) {
+// swipe moves each finger from one share of the way across the picture to another, after a rest of so many seconds.
+func (f fingers) swipe(rest float64, paths ...[2]float64) {
 	const steps = 5
 	left, y := f.spot(0, 0.5)
 	right, _ := f.spot(1, 0.5)
+	start := float64(time.Now().UnixMilli()) / 1000
 	for step := range steps + 2 {
 		event := input.DispatchTouchEventParams{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}}
 		for i := 0; i < len(paths) && step <= steps; i++ {
@@ -112,15 +113,13 @@ func (f fingers) swipe(paths ...[2]float64) {
 		if step > steps {
 			time.Sleep(200 * time.Millisecond) // after a flick, Chromium takes the next tap as one that stops it
 		}
-		f.do(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
-			_, err := cdp.Call(ctx, t, input.DispatchTouchEvent, event)
-			return err
-		}))
+		event.Timestamp = input.TimeSinceEpoch(start + 0.05*float64(step) - rest*float64(max(1-step, 0))) // whatever the machine's speed
+		f.Do(browsertest.Call(input.DispatchTouchEvent, event))
 	}
 }
 
-func (f fingers) markThreeToFour() { f.swipe([2]float64{0.3, 0.4}) }
-func (f fingers) zoomInAtThree()   { f.swipe([2]float64{0.26, 0.02}, [2]float64{0.34, 0.58}) }
-func (f fingers) panRight()        { f.swipe([2]float64{0.6, 0.1}, [2]float64{0.9, 0.4}) }
-func (f fingers) pointAtA4()       { f.do(chromedp.TapXY(f.spot(0.3, a4InSpectrogram))) }
-func (f fingers) pickA4()          { f.do(chromedp.TapXY(f.spot(0.3, a4InRoll+0.02))) }
+func (f fingers) markThreeToFour() { f.swipe(0, [2]float64{0.3, 0.4}) }
+func (f fingers) zoomInAtThree()   { f.swipe(0, [2]float64{0.26, 0.02}, [2]float64{0.34, 0.58}) }
+func (f fingers) panRight()        { f.swipe(0, [2]float64{0.6, 0.1}, [2]float64{0.9, 0.4}) }
+func (f fingers) pointAtA4()       { f.Do(chromedp.TapXY(f.spot(0.3, a4InSpectrogram))) }
+func (f fingers) pickA4()          { f.Do(chromedp.TapXY(f.spot(0.3, a4InRoll+0.02))) }

@@ -12,7 +12,8 @@ import (
 
 // readersJobs returns each job of a reader, done by each hand.
 func readersJobs() map[string]func(tab) {
-	jobs := map[string]func(tab){"type a passage": typeAPassage, "correct a component and a stem": correctComponentAndStem}
+	jobs := map[string]func(tab){"correct a component and a stem": correctComponentAndStem, "read the notes": readNotes, "whole stems": moveWholeStems}
+	maps.Copy(jobs, practiceJobs)
 	for means, take := range map[string]func(tab) hand{
 		"mouse": func(p tab) hand { return mouse{p} }, "keyboard": func(p tab) hand { return keyboard{p} }, "touch": onAPhone,
 	} {
@@ -27,17 +28,17 @@ func readersJobs() map[string]func(tab) {
 
 func practise(p tab, h hand) {
 	h.markThreeToFour()
-	p.expect(`Math.abs(seconds($("#from").value) - 3) < 0.05 && Math.abs(seconds($("#to").value) - 4) < 0.05`)
+	p.Expect(`Math.abs(seconds($("#from").value) - 3) < 0.05 && Math.abs(seconds($("#to").value) - 4) < 0.05`)
 	evaluate[bool](p, `window.played = []; setInterval(() => stems[1].paused || played.push(stems[1].currentTime), 20); true`)
 	h.activate("#tracks .without")
-	p.expect(inStep + ` && stems[0].volume < 1e-5 && stems[1].volume === 1`)
+	p.Expect(inStep + ` && stems[0].volume < 1e-5 && stems[1].volume === 1`)
 	const repeats = `played.filter((t, i) => t < played[i - 1] - 0.5).length`
-	p.expect(repeats + ` >= 1 && ` + inStep)
-	p.press("#speed", kb.End) // a phone shows the system's own menu
-	p.expect(repeats + ` >= 2 && stems.every((s) => s.playbackRate === 0.5 && s.preservesPitch) && ` + inStep)
-	p.expect(`Math.min(...played) > 2.95 && Math.max(...played) < 4.4`)
+	p.Expect(repeats + ` >= 1 && ` + inStep)
+	p.Press("#speed", "45"+kb.Enter)
+	p.Expect(repeats + ` >= 2 && stems.every((s) => s.playbackRate === 0.45 && s.preservesPitch) && ` + inStep)
+	p.Expect(`Math.min(...played) > 2.95 && Math.max(...played) < 4.4`)
 	h.activate("#clear")
-	p.expect(`stems[1].currentTime > 4.4`)
+	p.Expect(`stems[1].currentTime > 4.4`)
 }
 
 // axis is the times at the ends of the view, from the places of its labels.
@@ -45,36 +46,47 @@ const axis = `const ticks = [...$(".time").children].map((s) => [parseFloat(s.st
 	const width = (ticks[1][1] - ticks[0][1]) / (ticks[1][0] - ticks[0][0]), from = ticks[0][1] - ticks[0][0] * width;`
 
 func (p tab) expectView(condition string) {
-	p.expect(`(() => {` + axis + `return ` + condition + `})()`)
+	p.Expect(`(() => {` + axis + `return ` + condition + `})()`)
 }
 
-// expectColor waits until the picture has the colour of a group, or with 0 none, at shares of the way across and up.
-func (p tab) expectColor(across, up float64, group int) {
+// expectPixel waits until a condition holds of r, g, b and alpha, at shares of the way across and up the picture.
+func (p tab) expectPixel(across, up float64, condition string) {
 	p.Helper()
-	p.expect(fmt.Sprintf(`(() => {
+	p.Expect(fmt.Sprintf(`(() => {
 		const c = $("canvas"), copy = new OffscreenCanvas(1, 1).getContext("2d");
 		copy.drawImage(c, -Math.floor(%v * c.width), -Math.floor((1 - %v) * c.height));
 		const [r, g, b, alpha] = copy.getImageData(0, 0, 1, 1).data;
-		const hex = $(".group:nth-child(%d)")?.style.getPropertyValue("--color"), want = [1, 3, 5].map((i) => parseInt(hex?.slice(i, i + 2), 16));
-		return hex ? alpha > 200 && (r * want[0] + g * want[1] + b * want[2]) / Math.hypot(r, g, b) / Math.hypot(...want) > 0.97 : alpha < 30;
-	})()`, across, up, group))
+		return %s;
+	})()`, across, up, condition))
+}
+
+// expectColor waits until the picture has the colour of a group, or with 0 none.
+func (p tab) expectColor(across, up float64, group int) {
+	p.Helper()
+	if group == 0 {
+		p.expectPixel(across, up, `alpha < 30`)
+		return
+	}
+	p.expectPixel(across, up, fmt.Sprintf(`[$(".group:nth-child(%d)").style.getPropertyValue("--color")]
+		.map((hex) => [1, 3, 5].map((i) => parseInt(hex.slice(i, i + 2), 16)))
+		.some((want) => alpha > 200 && (r * want[0] + g * want[1] + b * want[2]) / Math.hypot(r, g, b) / Math.hypot(...want) > 0.97)`, group))
 }
 
 func study(p tab, h hand) {
 	p.expectColor(0.3, a4InSpectrogram, 1)
 	p.expectColor(0.9, a4InSpectrogram, 0)
 	h.pointAtA4()
-	p.expect(`/^0:0(2\.9|3\.0)\d · 4[34]\d Hz · A4 · component 2 of low/.test($("#pointed").value)`)
+	p.Expect(`/^0:0(2\.9|3\.0)\d · 4[34]\d Hz · A4 · component 2 of low/.test($("#pointed").value)`)
 
 	h.zoomInAtThree()
 	p.expectView(`width > 1 && width < 2 && Math.abs(from + 0.3 * width - 3) < 0.1`)
 	p.expectColor(0.9, a4InSpectrogram, 1)
 	h.panRight()
 	p.expectView(`width > 1 && width < 2 && from > 3.1 && !$("#from").value`)
-	p.pointIn(cardOf(1), 0)
-	p.expect("!/V\\d\\d?h/.test($(`" + cardOf(1) + " .activation path`).getAttribute(`d`))") // A3 is over
-	p.pointIn(cardOf(2), 0)
-	p.expect("/^M0,100V[1-4]?\\dh/.test($(`" + cardOf(2) + " .activation path`).getAttribute(`d`))") // and A4 is loud
+	p.PointIn(cardOf(1), 0)
+	p.Expect("!/V\\d\\d?h/.test($(`" + cardOf(1) + " .activation path`).getAttribute(`d`))") // A3 is over
+	p.PointIn(cardOf(2), 0)
+	p.Expect("/^M0,100V[1-4]?\\dh/.test($(`" + cardOf(2) + " .activation path`).getAttribute(`d`))") // and A4 is loud
 
 	h.activate("#play")
 	p.expectView(`from > 4.5 && width < 2 && stems[0].currentTime > from && stems[0].currentTime < from + width`)
@@ -84,12 +96,12 @@ func study(p tab, h hand) {
 	p.expectColor(0.3, a4InRoll, 1)
 	p.expectColor(0.7, a4InRoll+12.0/34, 2)
 	p.expectColor(0.7, a4InRoll, 0)
-	p.expect(`document.documentElement.scrollWidth <= innerWidth`)
+	p.Expect(`document.documentElement.scrollWidth <= innerWidth`)
 }
 
 func (p tab) expectFlags(pattern string) {
 	p.Helper()
-	p.expect(`!$("#regroup").hidden`)
+	p.Expect(`!$("#regroup").hidden`)
 	if got := strings.Join(p.words("#regroup-command")[3:], " "); !regexp.MustCompile("^" + pattern + "$").MatchString(got) {
 		p.Errorf("the flags are %s, want %s", got, pattern)
 	}
@@ -98,49 +110,57 @@ func (p tab) expectFlags(pattern string) {
 func correct(p tab, h hand) {
 	h.activate("#show-notes")
 	h.pickA4()
-	p.expect(`$("#source").value.startsWith("A4 of low")`)
+	h.activate("#begin")
+	p.Expect(`$("#source").value.startsWith("A4 of low") && [...$("#target").options].every((o) => !o.text.startsWith("low"))`)
 	h.activate("#give")
 	p.expectFlags(`--stem it's \$HOME=2@0:0(1\.9\d|2[.\d]*)-0:0(3\.9\d?|4[.\d]*)`)
 	p.expectColor(0.3, a4InRoll, 2)
 	h.activate("#corrections button")
-	p.expect(`$("#regroup").hidden`)
+	p.Expect(`$("#regroup").hidden`)
 	p.expectColor(0.3, a4InRoll, 1)
 }
 
-func (p tab) typeInto(field, text string) {
-	p.Helper()
-	evaluate[bool](p, "$(`"+field+"`).select(); true")
-	p.press(field, text+kb.Enter)
+func readNotes(p tab) {
+	p.Click("#show-notes")
+	mouse{p}.pickA4()
+	p.Expect(`/^440 Hz · A4 of low .* · from 0:0(1\.9|2\.\d)\d for (1\.[6-9]|2\.0)\d s$/.test($("#pointed").value)`)
+	p.expectPixel(0.3, 13.0/34+0.001, `alpha > 200 && r + g + b < 200`) // the outline
+	p.Click("#tracks .solo")
+	p.Expect(`/^A3B3.*E5F5$/.test($(".keys").textContent)`)
+	mouse{p}.drag("#view", 0.85, 0.95)
+	p.Click("#begin")
+	p.Expect(`[...$("#source").options].map((o) => o.text).join() === "all of it's $HOME,component 5 (E6)"`)
 }
 
-func typeAPassage(p tab) {
-	for text, fault := range map[string]string{"soon": "Type a time", "0:75": "Type a time", "0:11": "The recording goes from 0:00.0 to 0:10.0"} {
-		p.typeInto("#to", text)
-		p.expect(fmt.Sprintf(`$("#passage-fault").textContent.startsWith(%q) && $("#clear").disabled`, fault))
+func moveWholeStems(p tab) {
+	p.Press(".whole", kb.ArrowDown)
+	p.expectFlags(`--stem it's \$HOME=1-3`)
+	p.Do(chromedp.KeyEvent(kb.ArrowDown))
+	p.expectFlags(`--drop 1-3`)
+	p.Do(chromedp.KeyEvent(kb.Home))
+	p.Expect(`$("#regroup").hidden`)
+	for _, number := range []int{1, 2} {
+		p.Click("#add-stem")
+		p.Press(cardOf(number)+" select", kb.End+kb.ArrowUp)
 	}
-	p.typeInto("#to", "0:10")
-	p.typeInto("#from", "9,5")
-	p.click("#zoom-passage")
-	p.expectView(`width < 0.6 && $("#from").value === "0:09.50" && !$("#passage-fault").textContent`)
-	evaluate[bool](p, `window.seeks = 0; stems[0].addEventListener("seeked", () => seeks++); true`)
-	p.click("#play")
-	p.expect(`seeks > 2 && stems[0].currentTime >= 9.5 && ` + inStep) // the end of the files does not stop it
+	p.Click(".remove")
+	p.expectFlags(`--stem stem4=2`)
 }
 
 func correctComponentAndStem(p tab) {
 	mouse{p}.drag(cardOf(4)+" .activation", 0.65, 0.75)
-	p.expect(`$("#source").value === "component 4"`)
-	p.press("#target", kb.End)
-	p.click("#give")
+	p.Expect(`$("#source").value === "component 4"`)
+	p.Press("#target", kb.End)
+	p.Click("#give")
 	p.typeInto("#from", "1")
-	p.typeInto("#to", "3")
-	p.press("#source", kb.Home+kb.ArrowDown)
-	p.press("#target", kb.End+kb.ArrowUp)
-	p.click("#give")
+	p.typeInto("#to", "3"+kb.Enter)
+	p.Click("#begin")
+	p.Press("#target", kb.End+kb.ArrowUp)
+	p.Click("#give")
 	const flags = `--stem stem3=low #1 & 100%@0:01-0:03 --drop 4@0:06\.\d+-0:07\.\d+`
 	p.expectFlags(flags)
 	p.expectColor(0.25, a4InSpectrogram, 3)
 	p.expectColor(0.35, a4InSpectrogram, 1)
-	p.do(chromedp.Reload())
+	p.Do(chromedp.Reload())
 	p.expectFlags(flags)
 }

@@ -46,9 +46,10 @@ type Setting struct{ Name, Value string }
 var files embed.FS
 
 // Each script is JavaScript to an editor and to the linters. main.js, which uses the others, comes last.
-var scripts = []string{
-	"common.js", "model.js", "timeline.js", "gestures.js", "mixer.js", "player.js", "practice.js", "spectrogram.js", "roll.js", "view.js",
-	"templates.js", "activations.js", "cards.js", "command.js", "regroup.js", "groups.js", "corrections.js", "main.js",
+var sources = []string{
+	"report.css", "common.js", "memory.js", "keys.js", "model.js", "timeline.js", "gestures.js", "mixer.js", "player.js", "practice.js",
+	"spectrogram.js", "roll.js", "view.js", "templates.js", "activations.js", "cards.js", "command.js", "regroup.js", "groups.js",
+	"corrections.js", "served.js", "main.js",
 }
 
 var pageTemplate = template.Must(template.ParseFS(files, "page/report.html"))
@@ -56,8 +57,7 @@ var pageTemplate = template.Must(template.ParseFS(files, "page/report.html"))
 // page is the data of page/report.html.
 type page struct {
 	Run
-	Style                     template.CSS
-	Script                    template.JS
+	Sources
 	Summary, HzRange, Palette string
 	Time, Hz                  plot.Span
 	HzTicks, NoteTicks        []tick
@@ -96,13 +96,13 @@ func Write(ctx context.Context, w io.Writer, o *figures.Overview, run Run) error
 		return fmt.Errorf("%d files and %d descriptions for %d stems", len(run.StemFiles), len(run.StemHolds), len(o.Stems))
 	}
 	p := newPage(o, run)
-	if err := p.addSources(); err != nil {
+	var err error
+	if p.Sources, err = NewSources(files, sources...); err != nil {
 		return err
 	}
 	if err := p.addCards(ctx, o); err != nil {
 		return err
 	}
-	var err error
 	if p.Factors, err = newFactors(o); err != nil {
 		return err
 	}
@@ -148,23 +148,6 @@ func summary(o *figures.Overview) string {
 
 // fileURL returns a relative path as a URL, in which #, ? and % would mean other things.
 func fileURL(file string) string { return (&url.URL{Path: file}).String() }
-
-// addSources puts the embedded style and scripts into the page.
-func (p *page) addSources() error {
-	style, err := files.ReadFile("page/report.css")
-	if err != nil {
-		return err
-	}
-	p.Style = template.CSS(style)
-	for _, name := range scripts {
-		script, err := files.ReadFile("page/" + name)
-		if err != nil {
-			return err
-		}
-		p.Script += template.JS(script)
-	}
-	return nil
-}
 
 // Of more than fewCards in all, each stem shows its strongCards at first.
 const fewCards, strongCards = 16, 4

@@ -24,7 +24,10 @@ class Activations {
       connectGestures(box, timeline, {
         point: ({ seconds }) => (readout.value = clock(seconds, 2)),
         click: ({ seconds }) => player.seek(seconds),
-        drag: () => corrections.offer({ what: `component ${c + 1}`, components: [c] }),
+        drag: () => {
+          corrections.offer({ what: `component ${c + 1}`, components: [c] });
+          corrections.begin();
+        },
       });
       watcher.observe(box);
     }

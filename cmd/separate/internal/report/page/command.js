@@ -1,42 +1,8 @@
-/* global element, elements */
-/* exported commandLine, reportFolder, connectCommands */
-
-const POWERSHELL = navigator.userAgent.includes("Windows");
-
-/** Added to a byte of a path that is not UTF-8, this gives a code that no text has. */
-const RAW_BYTE = 0xdc00;
+/* global element, elements, POWERSHELL, decodePath, commandLine */
+/* exported reportFolder, showRepeatCommand */
 
 /**
- * Returns the path that a part of an address stands for. A name on Linux need not be UTF-8.
- * @param {string} escaped
- * @returns {string}
- */
-function decodePath(escaped) {
-  try {
-    return decodeURIComponent(escaped);
-  } catch {
-    return escaped.replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16) + (hex < "80" ? 0 : RAW_BYTE)));
-  }
-}
-
-/**
- * Returns words as a command that a shell splits into the same words: a POSIX
- * shell, or PowerShell, which also takes curly quotes for quotes and commas for lists.
- * @param {string[]} words
- * @param {boolean} [powerShell]
- * @returns {string}
- */
-function commandLine(words, powerShell = POWERSHELL) {
-  const plain = powerShell ? /^[\w.:/\\-]+$/ : /^[\w.:/,+-][\w.:/,+=-]*$/;
-  /** @param {string} word */
-  const escaped = (word) => (powerShell ? word.replace(/['‘-‛]/g, "$&$&") : word.replaceAll("'", "'\\''"));
-  /** @param {string} byte as decodePath leaves it */
-  const printed = (byte) => `'"$(printf '\\${(byte.charCodeAt(0) - RAW_BYTE).toString(8)}')"'`;
-  return words.map((word) => (plain.test(word) ? word : `'${escaped(word).replace(/[\udc80-\udcff]/gu, printed)}'`)).join(" ");
-}
-
-/**
- * Returns the folder that the page lies in now, wherever it was written.
+ * Returns the folder that the page lies in now, wherever it was written, if it was opened from disk.
  * @returns {string}
  */
 function reportFolder() {
@@ -45,25 +11,14 @@ function reportFolder() {
   return location.host ? `//${location.host}${path}` : path.replace(/^\/([A-Za-z]:)/, "$1");
 }
 
-/** Quotes the command that repeats the run, and makes the copy buttons work. */
-function connectCommands() {
+/**
+ * Quotes the command that repeats the run.
+ * @param {string} folder of the page
+ */
+function showRepeatCommand(folder) {
   const repeat = element(document, "#repeat-command", HTMLElement);
   const [[program, ...words], flags] = ["span", "i"].map((tag) => elements(repeat, tag).map((word) => word.textContent ?? ""));
-  const root = `${reportFolder()}/again`;
+  const root = `${folder}/again`;
   const commands = [[program, "-o", root, ...words], [program, "regroup", `${root}/${repeat.dataset.folder}`, ...flags]];
   repeat.textContent = commands.slice(0, flags.length > 0 ? 2 : 1).map((command) => commandLine(command)).join(POWERSHELL ? "; " : " && ");
-  for (const box of elements(document, ".command")) {
-    const code = element(box, "code", HTMLElement);
-    const button = element(box, ".copy", HTMLButtonElement);
-    button.addEventListener("click", async () => {
-      getSelection()?.selectAllChildren(code);
-      try {
-        await navigator.clipboard.writeText(code.textContent ?? "");
-        button.textContent = "Copied";
-      } catch {
-        button.textContent = "Selected";
-      }
-      setTimeout(() => (button.textContent = "Copy"), 1500);
-    });
-  }
 }

@@ -1,28 +1,4 @@
-/* exported element, elements, recording, clamp, isPressed, press, clock, noteName, pitchOf, remember, recall */
-
-/**
- * Returns the first element under root that matches, which must be of the given class.
- * @template {Element} T
- * @param {ParentNode} root
- * @param {string} selector
- * @param {new () => T} type
- * @returns {T}
- */
-function element(root, selector, type) {
-  const found = root.querySelector(selector);
-  if (!(found instanceof type)) throw new Error(`the page has no ${selector}`);
-  return found;
-}
-
-/**
- * Returns the HTML elements under root that match.
- * @param {ParentNode} root
- * @param {string} selector
- * @returns {HTMLElement[]}
- */
-function elements(root, selector) {
-  return [...root.querySelectorAll(selector)].filter((e) => e instanceof HTMLElement);
-}
+/* exported recording, clamp, isPressed, press, isTextField, clock, noteName, pitchOf */
 
 /** The extent of the pictures: seconds of the input file, and Hz. */
 const recording = {
@@ -47,6 +23,11 @@ function press(button, pressed) {
   button.setAttribute("aria-pressed", String(pressed));
 }
 
+/** @param {EventTarget | null} target @returns {boolean} */
+function isTextField(target) {
+  return target instanceof HTMLInputElement && target.type !== "range";
+}
+
 /**
  * Formats a time as minutes and seconds, after any hours.
  * @param {number} seconds
@@ -68,30 +49,4 @@ function pitchOf(hz) {
 function noteName(pitch) {
   const key = Math.round(pitch);
   return `${["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"].at(key % 12)}${Math.floor(key / 12) - 1}`;
-}
-
-/** Tells these results from any others. Once the files are rewritten, what was remembered of them is void. */
-const RESULTS = JSON.stringify(elements(document, "#repeat-command, .track a, .other a, #run dl").map((e) => e.textContent));
-
-/**
- * Keeps a value for as long as the tab is open, if the browser lets it.
- * @param {string} name
- * @param {unknown} value
- */
-function remember(name, value) {
-  try {
-    sessionStorage.setItem(name + location.pathname, JSON.stringify({ results: RESULTS, value }));
-  } catch {
-    // The page works without.
-  }
-}
-
-/** @param {string} name @returns {any} what was remembered, or undefined */
-function recall(name) {
-  try {
-    const { results, value } = JSON.parse(sessionStorage.getItem(name + location.pathname) ?? "{}");
-    return results === RESULTS ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

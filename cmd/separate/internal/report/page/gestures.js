@@ -2,7 +2,12 @@
 /* exported connectGestures */
 
 /** A pointer that moves fewer pixels has clicked. */
-const CLICK_SLOP = 6;
+const CLICK_SLOP = 12;
+/** An edge of the passage is taken from this many pixels away, by a mouse and by a finger. */
+const EDGE_REACH = 6;
+const FINGER_REACH = 12;
+/** A finger that rests for so many milliseconds marks a passage, where a swipe would pan. */
+const HOLD_TIME = 400;
 /** So many pixels of the wheel halve or double the view. A touchpad's pinch comes as a wheel with Ctrl, in finer steps. */
 const WHEEL_OCTAVE = 200;
 const PINCH_OCTAVE = 50;
@@ -13,15 +18,19 @@ const PINCH_OCTAVE = 50;
  */
 
 /**
- * Makes an element that runs along the view answer the pointer: a drag marks a passage, and two fingers
- * zoom and pan. So does the wheel, or where it should scroll the page, the wheel with Ctrl or Shift.
+ * Makes an element that runs along the view answer the pointer: a drag marks a passage or moves its edge, and
+ * two fingers zoom and pan. So does the wheel, or where it should scroll the page, the wheel with Ctrl or Shift.
  * @param {HTMLElement} timed
  * @param {Timeline} timeline
  * @param {{point: (spot: Spot) => void, click: (spot: Spot) => void, drag: (start: Spot) => void, ownsWheel?: boolean}} on
  */
 function connectGestures(timed, timeline, on) {
-  /** @type {Map<number, {x: number, start: Spot, startX: number}>} the pointers that are down */
+  /**
+   * The pointers that are down. The anchor of one that took an edge is the passage's other edge.
+   * @type {Map<number, {x: number, start: Spot, startX: number, since: number, anchor?: number}>}
+   */
   const down = new Map();
+  /** @type {"click" | "drag" | "pan" | "pinch"} */
   let gesture = "click";
   /** @type {number[]} the ends of the passage before the gesture */
   let before = [];
@@ -33,29 +42,42 @@ function connectGestures(timed, timeline, on) {
     seconds: timeline.timeAt(clamp(shareAt(event.clientX), 0, 1)),
     height: clamp((timed.getBoundingClientRect().bottom - event.clientY) / timed.offsetHeight, 0, 0.9999),
   });
+  const ends = () => (timeline.passage ? [timeline.passage.from, timeline.passage.to] : []);
+  /** @param {PointerEvent} event @returns {number | undefined} the passage's other edge, if the pointer is at one */
+  const anchorOf = (event) => {
+    const pixels = ends().map((end) => Math.abs(timeline.shareOf(end) - shareAt(event.clientX)) * timed.offsetWidth);
+    const near = Math.min(...pixels) <= (event.pointerType === "touch" ? FINGER_REACH : EDGE_REACH);
+    return near ? ends()[pixels[0] < pixels[1] ? 1 : 0] : undefined;
+  };
   const undoDrag = () => gesture === "drag" && timeline.mark(before);
 
   timed.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     timed.setPointerCapture(event.pointerId);
-    down.set(event.pointerId, { x: event.clientX, startX: event.clientX, start: spotOf(event) });
+    down.set(event.pointerId, { x: event.clientX, startX: event.clientX, start: spotOf(event), since: event.timeStamp, anchor: anchorOf(event) });
     if (down.size > 1) undoDrag();
     gesture = down.size > 1 ? "pinch" : "click";
-    before = timeline.passage ? [timeline.passage.from, timeline.passage.to] : [];
+    before = ends();
     on.point(spotOf(event));
   });
   timed.addEventListener("pointermove", (event) => {
     const pointer = down.get(event.pointerId);
     const other = [...down.values()].find((p) => p !== pointer);
-    if (pointer && other) {
-      const [was, is] = [pointer.x, event.clientX].map((x) => Math.max(Math.abs(x - other.x), CLICK_SLOP));
-      timeline.show(timeline.timeAt(shareAt(other.x)), shareAt(other.x), (timeline.width * was) / is);
-    } else if (pointer && gesture !== "pinch" && (gesture === "drag" || Math.abs(event.clientX - pointer.startX) > CLICK_SLOP)) {
-      gesture = "drag";
-      timeline.mark([pointer.start.seconds, spotOf(event).seconds], true);
-    }
-    if (pointer) pointer.x = event.clientX;
     on.point(spotOf(event));
+    if (!pointer) {
+      timed.style.cursor = anchorOf(event) === undefined ? "" : "ew-resize";
+      return;
+    }
+    if (gesture === "click" && Math.abs(event.clientX - pointer.startX) > (pointer.anchor === undefined ? CLICK_SLOP : 2)) {
+      const swipes = event.pointerType === "touch" && pointer.anchor === undefined && event.timeStamp - pointer.since < HOLD_TIME;
+      gesture = swipes && timeline.passage ? "pan" : "drag";
+    }
+    if (other) {
+      const [was, is] = [pointer.x, event.clientX].map((x) => Math.max(Math.abs(x - other.x), CLICK_SLOP));
+      timeline.look(timeline.timeAt(shareAt(other.x)), shareAt(other.x), (timeline.width * was) / is);
+    } else if (gesture === "pan") timeline.pan((pointer.x - event.clientX) / timed.offsetWidth);
+    else if (gesture === "drag") timeline.mark([pointer.anchor ?? pointer.start.seconds, spotOf(event).seconds], true);
+    pointer.x = event.clientX;
   });
   timed.addEventListener("pointerup", (event) => {
     const pointer = down.get(event.pointerId);
@@ -63,9 +85,12 @@ function connectGestures(timed, timeline, on) {
     down.delete(event.pointerId);
     if (gesture === "click") on.click(pointer.start);
     if (gesture !== "drag") return;
-    timeline.mark([pointer.start.seconds, spotOf(event).seconds]);
-    on.drag(pointer.start);
+    const cameBack = pointer.anchor === undefined && Math.abs(event.clientX - pointer.startX) <= CLICK_SLOP;
+    timeline.mark(cameBack || !timeline.passage ? before : ends());
+    if (!cameBack && pointer.anchor === undefined) on.drag(pointer.start);
   });
+  // A finger that rests would open the browser's menu.
+  timed.addEventListener("contextmenu", (event) => down.size > 0 && event.preventDefault());
   timed.addEventListener("pointercancel", (event) => down.delete(event.pointerId) && undoDrag());
 
   /** @param {WheelEvent} event */

@@ -1,5 +1,5 @@
-/* global element, elements, commandLine, reportFolder, remember, recall */
-/* global numberOf, numberList, nameFault, isEmpty, regroupFlags, passageFlags */
+/* global element, elements, make, commandLine, reportFolder, SERVED, RESULTS, remember, recall */
+/* global connectKeys, numberOf, numberList, nameFault, isEmpty, regroupFlags, passageFlags */
 /* exported Regrouping */
 
 /**
@@ -33,6 +33,8 @@ class Regrouping extends EventTarget {
   wanted = new Map(this.original);
   /** @type {Correction[]} the latest first, which has its way where they overlap */
   corrections = [];
+  /** @type {string[]} those of `separate regroup` that make the changes */
+  flags = [];
   /** @type {HTMLElement | undefined} */
   dragged;
   /** @type {HTMLElement | undefined} the part of a card that last had the focus */
@@ -52,11 +54,10 @@ class Regrouping extends EventTarget {
     });
     this.minus.addEventListener("change", () => this.showCommand());
     const tools = element(document, "#tools", HTMLElement);
-    document.addEventListener("keydown", ({ key }) => {
-      if (key !== "Escape") return;
-      if (tools.contains(document.activeElement)) this.place?.focus();
-      else if (document.activeElement?.closest(".card")) elements(tools, "button, select").find((e) => e.offsetParent)?.focus();
-    });
+    connectKeys(tools, { escape: () => (this.place ?? element(document, "#view", HTMLElement)).focus() });
+    for (const card of this.original.keys()) {
+      connectKeys(card, { escape: () => elements(tools, "button, select").find((e) => e.offsetParent)?.focus() });
+    }
     this.restore();
   }
 
@@ -76,7 +77,11 @@ class Regrouping extends EventTarget {
 
   /** @param {HTMLElement} group */
   connectGroup(group) {
-    element(group, "h3", HTMLElement).addEventListener("input", () => this.showNames());
+    if (group !== this.dropped) {
+      const menu = element(group, ".whole", HTMLSelectElement);
+      nameField(group).addEventListener("input", () => this.showNames());
+      menu.addEventListener("change", () => this.merge(group, this.groups[menu.selectedIndex]));
+    }
     group.addEventListener("dragover", (event) => {
       if (!this.dragged) return;
       event.preventDefault();
@@ -115,6 +120,26 @@ class Regrouping extends EventTarget {
     this.wanted.set(card, group);
   }
 
+  /** Gives another group all that lies in a stem, or with the stem itself, takes that back. @param {HTMLElement} stem @param {HTMLElement} into */
+  merge(stem, into) {
+    for (const card of elements(stem, ".card")) this.wanted.set(card, into);
+    this.showGroups();
+  }
+
+  /** Removes a stem that was added, and returns what it was given. @param {HTMLElement} stem */
+  remove(stem) {
+    const [index, minus] = [this.groups.indexOf(stem), this.minus.selectedIndex - 1];
+    for (const [card, home] of this.original) {
+      const wanted = this.wanted.get(card);
+      if (stem.contains(card)) this.move(card, home);
+      this.wanted.set(card, wanted === stem ? home : (wanted ?? home));
+    }
+    this.corrections = this.corrections.filter((c) => c.group !== index).map((c) => ({ ...c, group: c.group - Number(c.group > index) }));
+    stem.remove();
+    this.showNames(minus === index ? 0 : minus + Number(minus < index));
+    this.adder.focus();
+  }
+
   /** @returns {HTMLElement} a new, empty stem */
   addStem() {
     const [names, colors] = [this.stems.map((stem) => this.nameOf(stem)), this.stems.map(colorOf)];
@@ -125,6 +150,7 @@ class Regrouping extends EventTarget {
     element(group, ".cards", HTMLElement).replaceChildren();
     group.style.setProperty("--color", palette.find((color) => !colors.includes(color)) ?? palette[names.length % palette.length]);
     nameField(group).value = `stem${number}`;
+    element(group, "h3", HTMLElement).append(make("button", { className: "remove", onclick: () => this.remove(group) }, "Remove"));
     this.dropped.before(group);
     this.connectGroup(group);
     return group;
@@ -133,7 +159,7 @@ class Regrouping extends EventTarget {
   /** Takes up what the reader did before leaving the page. */
   restore() {
     /** @type {{names: string[], places: number[], minus: number, corrections: Correction[]}} */
-    const { names, places, minus, corrections } = recall("groups") ?? { names: [], places: [], minus: 0, corrections: [] };
+    const { names, places, minus, corrections } = recall("groups", RESULTS) ?? { names: [], places: [], minus: 0, corrections: [] };
     this.corrections = corrections;
     names.forEach((name, i) => (nameField(this.stems[i] ?? this.addStem()).value = name));
     const [cards, groups] = [[...this.original.keys()], this.groups];
@@ -141,12 +167,15 @@ class Regrouping extends EventTarget {
     this.showNames(minus);
   }
 
+  /** The changes are made, and are not to be taken up again. */
+  forget() {
+    remember("groups", undefined);
+  }
+
   /** Brings the page up to date with the stems' names. */
   showNames(minus = Math.max(this.minus.selectedIndex, 0)) {
     const names = this.stems.map((stem) => this.nameOf(stem) ?? "");
-    for (const card of this.original.keys()) {
-      element(card, "select", HTMLSelectElement).replaceChildren(...[...names, "(dropped)"].map((name) => new Option(name)));
-    }
+    for (const menu of elements(document, ".card select, .whole")) menu.replaceChildren(...[...names, "(dropped)"].map((name) => new Option(name)));
     this.minus.replaceChildren(...["(no stem)", ...names].map((name) => new Option(name)));
     this.minus.selectedIndex = minus;
     this.showGroups();
@@ -172,8 +201,19 @@ class Regrouping extends EventTarget {
       }
       const arriving = numberList(cards.filter((card) => !group.contains(card)).map(numberOf));
       element(group, ".arriving", HTMLElement).textContent = arriving && `Also ${arriving}, shown elsewhere.`;
+      if (group !== this.dropped) this.showMerging(group);
     });
     this.showCommand();
+  }
+
+  /** Makes a stem's menu show where its cards go, if all go to one place. @param {HTMLElement} stem */
+  showMerging(stem) {
+    const places = new Set(elements(stem, ".card").map((card) => this.wanted.get(card)));
+    const [place = stem] = places.size === 1 ? places : [];
+    const menu = element(stem, ".whole", HTMLSelectElement);
+    menu.selectedIndex = this.groups.indexOf(place);
+    menu.disabled = places.size === 0;
+    stem.classList.toggle("merged", place !== stem);
   }
 
   /**
@@ -220,11 +260,14 @@ class Regrouping extends EventTarget {
     const fault = faults.find(Boolean);
     const flags = [...groups.flatMap(regroupFlags), ...passages.flatMap((c) => passageFlags(c, groups))];
     if (without) flags.push("--minus", without.name ?? "");
+    this.flags = flags;
+    const advice = SERVED ? "This rewrites the stems, so that you hear the changes." : "Run this to rewrite the stems, then reload the page to hear them.";
     element(document, "#regroup", HTMLElement).hidden = flags.length === 0;
-    element(document, "#regroup-advice", HTMLElement).textContent = fault ?? "Run this to rewrite the stems, then reload the page to hear them.";
+    element(document, "#regroup-advice", HTMLElement).textContent = fault ?? advice;
+    element(document, "#apply", HTMLButtonElement).disabled = Boolean(fault);
     element(document, "#regroup-command", HTMLElement).textContent = fault ? "" : commandLine(["separate", "regroup", reportFolder(), ...flags]);
     const places = [...this.wanted.values()].map((group) => all.indexOf(group));
-    remember("groups", { names: stems.map((stem) => stem.name), places, minus: this.minus.selectedIndex, corrections: this.corrections });
+    remember("groups", { names: stems.map((stem) => stem.name), places, minus: this.minus.selectedIndex, corrections: this.corrections }, RESULTS);
     this.dispatchEvent(new Event("change"));
   }
 }

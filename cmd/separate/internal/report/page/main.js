@@ -1,13 +1,16 @@
-/* global Model, Timeline, Mixer, Player, Regrouping, Corrections, View, Activations, connectPractice, connectCards, connectCommands */
+/* global Model, Timeline, Mixer, Player, Regrouping, Corrections, View, Activations, SERVED */
+/* global connectPractice, connectCards, connectCopyButtons, connectServer, showRepeatCommand, reportFolder */
 
 {
   const [model, timeline] = [new Model(), new Timeline()];
-  const player = new Player(timeline, new Mixer());
-  const corrections = new Corrections(timeline, new Regrouping());
+  const [player, regrouping] = [new Player(timeline, new Mixer()), new Regrouping()];
+  const corrections = new Corrections(model, timeline, regrouping);
   const [view, activations] = [new View(model, player, corrections), new Activations(model, player, corrections)];
   connectPractice(timeline);
   connectCards(player);
-  connectCommands();
+  connectCopyButtons();
+  if (SERVED) connectServer(player, regrouping);
+  else showRepeatCommand(reportFolder());
   model.unpack().then(() => {
     view.drawSoon();
     activations.drawStrongest();

@@ -17,40 +17,48 @@ class Mixer extends EventTarget {
   mix = element(document, "#mix", HTMLElement);
   tracks = elements(document, "#tracks .track").map((row) => ({
     row,
+    name: element(row, "a", HTMLElement).textContent ?? "",
+    level: element(row, ".level", HTMLInputElement),
     solo: element(row, ".solo", HTMLButtonElement),
     mute: element(row, ".mute", HTMLButtonElement),
   }));
-  levels = elements(document, ".level").filter((level) => level instanceof HTMLInputElement);
-  switches = this.tracks.flatMap((track) => [track.solo, track.mute]);
+  level = element(this.mix, ".level", HTMLInputElement);
   /** The gain of the mix, and that of each stem within it. */
   master = 1;
   /** @type {number[]} */
   gains = [];
+  /** @type {boolean[]} the stems that are muted while none is soloed. The picture shows them faintly. */
+  faint = [];
 
   constructor() {
     super();
-    for (const level of this.levels) level.addEventListener("input", () => this.update());
-    for (const button of this.switches) {
+    for (const level of elements(document, ".level")) level.addEventListener("input", () => this.update());
+    for (const button of elements(document, ".solo, .mute")) {
       button.addEventListener("click", () => {
         press(button, !isPressed(button));
         this.update();
       });
     }
     element(this.mix, "#reset", HTMLButtonElement).addEventListener("click", () => this.hearAllBut());
-    const [levels, pressed] = recall("mixer") ?? [];
-    if (levels) {
-      this.levels.forEach((level, i) => (level.value = levels[i]));
-      this.switches.forEach((button, i) => press(button, pressed[i]));
+    // The stems are kept by name, since a regrouping may add and remove some.
+    /** @type {{level: string, stems: [string, string, boolean, boolean][]}} */
+    const kept = recall("mixer") ?? { level: "0", stems: [] };
+    this.level.value = kept.level;
+    for (const [name, level, solo, mute] of kept.stems) {
+      const track = this.tracks.find((t) => t.name === name);
+      if (!track) continue;
+      track.level.value = level;
+      press(track.solo, solo);
+      press(track.mute, mute);
     }
     this.update();
   }
 
   /** @param {number} [stem] */
   hearAllBut(stem) {
-    this.tracks.forEach(({ row, solo, mute }, i) => {
+    this.tracks.forEach(({ solo, mute }, i) => {
       press(solo, false);
       press(mute, i === stem);
-      element(row, ".level", HTMLInputElement).valueAsNumber = 0;
     });
     this.update();
   }
@@ -63,7 +71,9 @@ class Mixer extends EventTarget {
       row.classList.toggle("silent", !audible);
       return showLevel(row) * Number(audible);
     });
-    remember("mixer", [this.levels.map((level) => level.value), this.switches.map(isPressed)]);
+    this.faint = this.tracks.map(({ mute }) => !anySolo && isPressed(mute));
+    const stems = this.tracks.map(({ name, level, solo, mute }) => [name, level.value, isPressed(solo), isPressed(mute)]);
+    remember("mixer", { level: this.level.value, stems });
     this.dispatchEvent(new Event("change"));
   }
 }

@@ -20,12 +20,17 @@ const LEAST_VOLUME = 1e-6;
  */
 class Player {
   button = element(document, "#play", HTMLButtonElement);
-  speed = element(document, "#speed", HTMLSelectElement);
+  speed = element(document, "#speed", HTMLInputElement);
   rows = elements(document, "#tracks .track");
   stems = this.rows.map((row) => element(row, "audio", HTMLAudioElement));
   /** @type {HTMLAudioElement[]} the sounds that play alone */
   others = [];
-  playing = false;
+  /** The stems have been started, and not stopped by this player since. */
+  running = false;
+  /** @type {number} of playback, where 1 is full speed */
+  rate = recall("rate") ?? 1;
+  /** Safari on iPhone and iPad takes a volume, and falls back from it a moment later. */
+  volumeIsFixed = false;
   /** @type {number | undefined} the time in their files to which the stems are yet to be sent */
   target;
   byPointer = false;
@@ -37,8 +42,10 @@ class Player {
     this.timeline = timeline;
     this.mixer = mixer;
     this.button.addEventListener("click", () => this.setPlaying(!this.playing));
-    this.speed.value = recall("speed") ?? "1";
-    this.speed.addEventListener("change", () => this.seek(timeline.position));
+    this.speed.valueAsNumber = Math.round(100 * this.rate);
+    this.speed.addEventListener("focus", () => this.speed.select());
+    this.speed.addEventListener("input", () => this.speed.validity.valid && this.readSpeed());
+    this.speed.addEventListener("change", () => this.readSpeed());
     document.addEventListener("keydown", (event) => this.onKey(event));
     document.addEventListener("pointerdown", () => (this.byPointer = true));
     // Firefox presses a button when Space comes up.
@@ -47,11 +54,29 @@ class Player {
     for (const audio of document.querySelectorAll(".other audio")) this.accompany(/** @type {HTMLAudioElement} */ (audio));
     mixer.addEventListener("change", () => this.setVolumes());
     this.setVolumes();
-    timeline.addEventListener("passage", () => timeline.passage && !timeline.marking && this.seek(timeline.passage.from, false));
+    let { settled } = timeline;
+    timeline.addEventListener("passage", () => {
+      if (timeline.settled && timeline.settled !== settled) this.seek(timeline.settled.from, false);
+      settled = timeline.settled;
+    });
     const shown = element(document, "#clock", HTMLElement);
     timeline.on(["position"], () => (shown.textContent = `${clock(timeline.position)} / ${clock(recording.end)}`));
     // Unlike animation frames, a timer goes on in a tab that is hidden.
     setInterval(() => this.readClocks(), CLOCK_INTERVAL);
+    setInterval(() => this.checkVolumes(), CLOCK_INTERVAL);
+  }
+
+  get playing() {
+    return this.timeline.playing;
+  }
+
+  readSpeed() {
+    const { speed } = this;
+    const percent = clamp(Math.round(speed.valueAsNumber || 100), Number(speed.min), Number(speed.max));
+    if (percent !== speed.valueAsNumber) speed.valueAsNumber = percent;
+    if (percent / 100 === this.rate) return;
+    remember("rate", (this.rate = percent / 100));
+    this.seek(this.timeline.position);
   }
 
   /** @param {HTMLAudioElement} audio @param {number} stem */
@@ -60,6 +85,9 @@ class Player {
       this.mixer.hearAllBut(stem);
       if (!this.playing) this.setPlaying(true);
     });
+    // A headset, or the system's controls, pause and play the elements themselves.
+    audio.addEventListener("pause", () => this.running && audio.paused && !audio.ended && this.setPlaying(false));
+    audio.addEventListener("play", () => !this.playing && !audio.paused && this.setPlaying(true));
     audio.addEventListener("canplay", () => this.proceed());
     audio.addEventListener("seeked", () => this.proceed());
     audio.addEventListener("ended", () => {
@@ -118,9 +146,11 @@ class Player {
 
   /** @param {boolean} playing */
   setPlaying(playing) {
-    this.playing = playing;
+    const { timeline } = this;
+    timeline.playing = playing;
+    if (playing && this.speed === document.activeElement) this.readSpeed();
     this.button.textContent = playing ? "Pause" : "Play";
-    this.seek(this.timeline.position, playing);
+    this.seek(playing ? timeline.startingPoint : timeline.position, playing);
     if (playing) this.others.forEach((audio) => audio.pause());
   }
 
@@ -131,14 +161,14 @@ class Player {
    */
   seek(seconds, follow, backoff = 1) {
     seconds = clamp(seconds, recording.start, recording.end);
+    this.running = false;
     for (const audio of this.audios) {
       audio.pause();
       audio.preload = "auto";
-      audio.playbackRate = Number(this.speed.value); // browsers keep the pitch
+      audio.playbackRate = this.rate; // browsers keep the pitch
     }
     this.target = seconds - recording.start;
     this.proceed();
-    remember("speed", this.speed.value);
     [this.backoff, this.readingsApart] = [backoff, 0];
     this.timeline.moveTo(seconds, follow);
   }
@@ -152,6 +182,7 @@ class Player {
       return;
     }
     if (!this.playing || this.audios.some((audio) => audio.readyState < audio.HAVE_CURRENT_DATA)) return;
+    this.running = true;
     // play() is rejected when a pause overtakes it, which needs no answer.
     for (const audio of this.audios) audio.play().catch(() => {});
   }
@@ -161,18 +192,24 @@ class Player {
     const times = this.audios.filter((audio) => !audio.paused).map((audio) => recording.start + audio.currentTime);
     if (times.length === 0) return;
     const { passage, marking } = this.timeline;
-    const apart = Math.max(...times) - Math.min(...times) > this.backoff * (this.speed.value === "1" ? MAX_DRIFT : MAX_SLOW_DRIFT);
+    const apart = Math.max(...times) - Math.min(...times) > this.backoff * (this.rate === 1 ? MAX_DRIFT : MAX_SLOW_DRIFT);
     this.readingsApart = apart ? this.readingsApart + 1 : 0;
     if (passage && !marking && times[0] >= passage.to) this.seek(passage.from, undefined, this.backoff);
     else if (this.readingsApart >= DRIFT_READINGS) this.seek(times[0], undefined, this.backoff * DRIFT_BACKOFF);
     else this.timeline.moveTo(times[0]);
   }
 
+  checkVolumes() {
+    if (this.volumeIsFixed || !this.stems.some((audio, stem) => this.mixer.gains[stem] === 0 && audio.volume === 1)) return;
+    this.volumeIsFixed = true;
+    this.setVolumes();
+  }
+
   setVolumes() {
     const { master, gains } = this.mixer;
     this.stems.forEach((audio, stem) => {
       audio.volume = Math.max(master * gains[stem], LEAST_VOLUME);
-      audio.muted = gains[stem] === 0 && audio.volume === 1; // Safari on iPhone and iPad ignores the volume
+      audio.muted = gains[stem] === 0 && this.volumeIsFixed;
     });
     for (const audio of this.others) audio.volume = master;
   }

@@ -1,4 +1,4 @@
-/* global noteName */
+/* global noteName, clock, FAINT */
 /* exported Roll */
 
 /** The rows -3 to -1. */
@@ -8,6 +8,11 @@ const PICK_REACH = 14;
 /** Bar lines are drawn only if they are this many pixels apart. */
 const BAR_GAP = 6;
 const LEAST_KEYS = 18;
+/** In pixels: the letters of a note's name, and the height of a row that has its own name on the axis. */
+const LETTER_SIZE = 11;
+const NAMED_ROW = 13;
+
+/** @typedef {[number, number, number, number]} Box its left, top, width and height in the canvas */
 
 /** @param {number} row */
 function rowName(row) {
@@ -20,9 +25,10 @@ class Roll {
   steps = [];
   centre = 0.5;
 
-  /** @param {Model} model */
-  constructor(model) {
-    const used = [...new Set(model.notes.map((note) => note.row))];
+  /** Makes the rows those of the notes that are shown. @param {Scene} scene */
+  fit(scene) {
+    const used = [...new Set(this.shown(scene).map((note) => note.row))];
+    this.steps = [];
     const keys = used.filter((row) => row >= 0);
     if (used.length === 0) keys.push(60);
     const [low, high] = [Math.min(...keys), Math.max(...keys)];
@@ -41,10 +47,10 @@ class Roll {
     return [this.steps.indexOf(row) / this.rows, (this.steps.lastIndexOf(row) + 1) / this.rows];
   }
 
-  /** @returns {{label: string, height: number}[]} */
-  ticks() {
+  /** @param {number} tall the picture's height in pixels @returns {{label: string, height: number}[]} */
+  ticks(tall) {
     const named = [...new Set(this.steps)].filter((row) => row !== undefined);
-    const every = this.rows > 30 ? [0] : [0, 4, 7];
+    const every = tall / this.rows >= NAMED_ROW ? [0, 2, 4, 5, 7, 9, 11] : this.rows > 30 ? [0] : [0, 4, 7];
     return named.filter((row) => row < 0 || every.includes(row % 12)).map((row) => {
       const [low, high] = this.edges(row);
       return { label: rowName(row), height: (low + high) / 2 };
@@ -61,36 +67,67 @@ class Roll {
     return model.notes.filter((note) => gains[note.stem] !== 0);
   }
 
+  /** @param {Scene} scene @returns {Note[]} also those that are shown faintly */
+  shown({ model, gains, faint }) {
+    return model.notes.filter((note) => gains[note.stem] !== 0 || faint[note.stem]);
+  }
+
   /** @param {HTMLCanvasElement} canvas @param {Scene} scene */
   draw(canvas, scene) {
     const { timeline, owners } = scene;
     const [width, height] = [canvas.width, (canvas.height = Math.round(canvas.clientHeight * devicePixelRatio))];
     const pen = canvas.getContext("2d");
-    /** @param {number} row @param {number} left @param {number} right */
-    const fill = (row, left, right) => {
+    /** @param {number} row @param {number} left @param {number} right @returns {Box} */
+    const boxOf = (row, left, right) => {
       const [bottom, top] = this.edges(row).map((edge) => Math.round((1 - edge) * height));
-      pen?.fillRect(Math.round(left), top, Math.max(Math.round(right) - Math.round(left), 1), Math.max(bottom - top - 1, 1));
+      return [Math.round(left), top, Math.max(Math.round(right) - Math.round(left), 1), Math.max(bottom - top - 1, 1)];
     };
+    /** @param {Note} note */
+    const noteBox = ({ row, from, to }) => boxOf(row, timeline.shareOf(from) * width, timeline.shareOf(to) * width - devicePixelRatio);
     if (!pen) return;
     pen.fillStyle = "#f1f2f5";
-    for (const row of this.steps) if (row !== undefined && [-2, 1, 3, 6, 8, 10].includes(row % 12)) fill(row, 0, width);
+    for (const row of this.steps) if (row !== undefined && [-2, 1, 3, 6, 8, 10].includes(row % 12)) pen.fillRect(...boxOf(row, 0, width));
     pen.fillStyle = "#b9bec9";
     const bars = scene.model.bars.filter((bar) => bar >= timeline.view.from && bar <= timeline.view.to);
     if (bars.length * BAR_GAP * devicePixelRatio < width) {
       for (const bar of bars) pen.fillRect(Math.round(timeline.shareOf(bar) * width), 0, Math.round(devicePixelRatio), height);
     }
-    const shown = this.heard(scene).filter((note) => note.to >= timeline.view.from && note.from <= timeline.view.to);
+    const shown = this.shown(scene).filter((note) => note.to >= timeline.view.from && note.from <= timeline.view.to);
     for (const note of shown.sort((a, b) => a.velocity - b.velocity)) {
       pen.fillStyle = owners.colors[this.groupOf(note, owners)];
-      pen.globalAlpha = 0.35 + (0.65 * note.velocity) / 127;
-      fill(note.row, timeline.shareOf(note.from) * width, timeline.shareOf(note.to) * width - devicePixelRatio);
+      pen.globalAlpha = scene.faint[note.stem] ? FAINT : 0.45 + (0.55 * note.velocity) / 127;
+      pen.fillRect(...noteBox(note));
+    }
+    pen.globalAlpha = 1;
+    this.name(pen, shown.filter((note) => note.row >= 0).reverse().map((note) => [rowName(note.row), noteBox(note)]));
+    Object.assign(pen, { strokeStyle: "#1f2430", lineWidth: 2 * devicePixelRatio });
+    if (scene.picked && shown.includes(scene.picked)) pen.strokeRect(...noteBox(scene.picked));
+  }
+
+  /**
+   * Writes their names on the notes that are long enough, the first before the others, and none over another.
+   * @param {CanvasRenderingContext2D} pen
+   * @param {[string, Box][]} notes
+   */
+  name(pen, notes) {
+    const size = LETTER_SIZE * devicePixelRatio;
+    Object.assign(pen, { font: `${size}px sans-serif`, textBaseline: "middle", fillStyle: "#1f2430", strokeStyle: "#fffc", lineWidth: size / 4, lineJoin: "round" });
+    /** @type {number[][]} */
+    const written = [];
+    for (const [text, [left, top, wide, tall]] of notes) {
+      const [x, y, length] = [Math.max(left, 0) + size / 4, top + tall / 2, pen.measureText(text).width];
+      if (x + length > left + wide || written.some(([a, b]) => Math.abs(a - x) < 2 * size && Math.abs(b - y) < size)) continue;
+      pen.strokeText(text, x, y);
+      pen.fillText(text, x, y);
+      written.push([x, y]);
     }
   }
 
   /** @param {Note} note @param {Owners} owners @returns {Finding} */
   describe(note, owners) {
     const what = `${rowName(note.row)} of ${owners.names[this.groupOf(note, owners)]}`;
-    return { text: this.hzOf(note.row) + what, what, components: note.components, note };
+    const when = `from ${clock(note.from, 2)} for ${(note.to - note.from).toFixed(2)} s`;
+    return { text: `${this.hzOf(note.row)}${what} · ${when}`, what: `${what} at ${clock(note.from)}`, components: note.components, note };
   }
 
   /** @param {number} row */
@@ -109,7 +146,7 @@ class Roll {
     /** @type {Note | undefined} */
     let nearest;
     let least = PICK_REACH;
-    for (const note of this.heard(scene)) {
+    for (const note of this.shown(scene)) {
       const across = (Math.max(note.from - seconds, seconds - note.to, 0) * width) / scene.timeline.width;
       if (across > least) continue;
       const [low, high] = this.edges(note.row);

@@ -1,8 +1,10 @@
 /* global recording, clamp, noteName, pitchOf */
-/* exported Spectrogram */
+/* exported Spectrogram, FAINT */
 
 /** The picture shows so many dB below the loudest component. */
 const SPECTROGRAM_RANGE = 66;
+/** How opaque a muted stem is, in either picture. */
+const FAINT = 0.25;
 
 /**
  * Whose each component is, by the index of a group: in the files, as a whole, and at a time.
@@ -10,8 +12,8 @@ const SPECTROGRAM_RANGE = 66;
  */
 
 /**
- * What a picture is drawn from. The gains are those of the stems in the files.
- * @typedef {{model: Model, timeline: Timeline, owners: Owners, gains: number[]}} Scene
+ * What a picture is drawn from. The gains are those of the stems in the files, and so are the faint ones.
+ * @typedef {{model: Model, timeline: Timeline, owners: Owners, gains: number[], faint: boolean[], picked?: Note}} Scene
  */
 
 /**
@@ -44,20 +46,21 @@ class Spectrogram {
   }
 
   /**
-   * Returns the spectrum of each group that is heard at a time.
+   * Returns the spectrum of each group that is shown at a time. What is muted has the complement of its index, ~group.
    * @param {Scene} scene
    * @param {number} seconds
    * @param {number} scale
    */
-  spectra({ model, owners, gains }, seconds, scale) {
+  spectra({ model, owners, gains, faint }, seconds, scale) {
     /** @type {Map<number, Float32Array>} */
     const spectra = new Map();
     const { Gains, Power } = model.packed;
-    const faint = 10 ** ((-Power * (SPECTROGRAM_RANGE + 10)) / 20);
+    const least = 10 ** ((-Power * (SPECTROGRAM_RANGE + 10)) / 20);
     model.eachPart(seconds, scale, (c, template, h) => {
-      h *= (gains[owners.inFiles[c]] ?? 0) ** Power;
-      if (h * Gains[c] < faint) return;
-      const group = owners.at(c, seconds);
+      const stem = owners.inFiles[c];
+      if (!faint[stem]) h *= (gains[stem] ?? 0) ** Power;
+      if (h * Gains[c] < least) return;
+      const group = faint[stem] ? ~owners.at(c, seconds) : owners.at(c, seconds);
       const sum = spectra.get(group) ?? new Float32Array(template.length);
       for (let band = 0; band < sum.length; band++) sum[band] += h * template[band];
       spectra.set(group, sum);
@@ -73,13 +76,15 @@ class Spectrogram {
    * @param {number} power
    */
   shade(shades, spectra, colors, power) {
-    const [sums, hues] = [[...spectra.values()], [...spectra.keys()].map((group) => colors[group])];
+    const [sums, groups] = [[...spectra.values()], [...spectra.keys()]];
+    const hues = groups.map((group) => colors[group < 0 ? ~group : group]);
     for (let band = 0; band < shades.length / 4; band++) {
-      let total = 0, weights = 1e-300, red = 0, green = 0, blue = 0;
+      let total = 0, weights = 1e-300, red = 0, green = 0, blue = 0, opacity = 0;
       for (let i = 0; i < sums.length; i++) {
         const v = sums[i][band], weight = v * v * v;
         total += v;
         weights += weight;
+        opacity += groups[i] < 0 ? FAINT * weight : weight;
         red += weight * hues[i][0];
         green += weight * hues[i][1];
         blue += weight * hues[i][2];
@@ -89,7 +94,7 @@ class Spectrogram {
       shades[4 * band] = red * light;
       shades[4 * band + 1] = green * light;
       shades[4 * band + 2] = blue * light;
-      shades[4 * band + 3] = 255 * 1.6 * depth * Math.sqrt(depth);
+      shades[4 * band + 3] = (255 * Math.min(1.6 * depth * Math.sqrt(depth), 1) * opacity) / weights;
     }
   }
 

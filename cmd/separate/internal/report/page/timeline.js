@@ -4,6 +4,8 @@
 /** Seconds: the narrowest view, and the shortest passage. */
 const LEAST_VIEW = 0.5;
 const LEAST_PASSAGE = 0.05;
+/** After the reader has panned, the view waits so many milliseconds before it follows the playhead again. */
+const LOOKING_TIME = 4000;
 
 /** @typedef {{from: number, to: number}} Span in seconds of the input file */
 
@@ -16,9 +18,16 @@ class Timeline extends EventTarget {
   view = recall("view") ?? { from: recording.start, to: recording.end };
   /** @type {Span | undefined} */
   passage = recall("passage");
+  /** @type {Span | undefined} the passage as it was last set, and the one before it */
+  settled = this.passage;
+  /** @type {Span | undefined} */
+  previous;
   /** A passage is still being dragged out. */
   marking = false;
-  position = this.passage?.from ?? recording.start;
+  /** @type {number} */
+  position = recall("position") ?? recording.start;
+  playing = false;
+  pannedAt = -Infinity;
 
   get width() {
     return this.view.to - this.view.from;
@@ -58,33 +67,61 @@ class Timeline extends EventTarget {
     this.dispatchEvent(new Event("view"));
   }
 
-  /** @param {number} factor @param {number} [share] what stays in its place: else the playhead, or the middle */
+  /** @param {number} factor @param {number} [share] what stays in its place: else the playhead, or the middle. A playhead that runs stays in view. */
   zoom(factor, share = this.shows(this.position) ? this.shareOf(this.position) : 0.5) {
-    this.show(this.timeAt(share), share, this.width / factor);
+    const wanted = this.playing ? clamp(share + (this.shareOf(this.position) - share) * factor, 0.05, 0.95) : share;
+    this.show(this.playing ? this.position : this.timeAt(share), wanted, this.width / factor);
+  }
+
+  /** Like show, for a reader who wants to look elsewhere than at the playhead. @param {number} seconds @param {number} share */
+  look(seconds, share, width = this.width) {
+    this.pannedAt = performance.now();
+    this.show(seconds, share, width);
   }
 
   /** @param {number} widths */
   pan(widths) {
-    this.show(this.timeAt(widths), 0);
+    this.look(this.timeAt(widths), 0);
+  }
+
+  /** Where playing begins: at the playhead if that is in view, and else with what is. */
+  get startingPoint() {
+    const { passage, view, position } = this;
+    const seconds = this.shows(position) ? position : view.from;
+    if (!passage || (passage.from <= seconds && seconds < passage.to)) return seconds;
+    return seconds === position && position < passage.from ? position : passage.from;
   }
 
   /**
-   * Sets the passage between two times, in whole hundredths, or clears it.
+   * Returns the span between two times, in whole hundredths, unless it is too short.
+   * @param {number[]} ends
+   * @returns {Span | undefined}
+   */
+  spanOf(ends) {
+    const [from, to] = ends.map((t) => clamp(Math.round(100 * t) / 100, recording.start, recording.end)).sort((a, b) => a - b);
+    return to - from >= LEAST_PASSAGE - 1e-6 ? { from, to } : undefined;
+  }
+
+  /**
+   * Sets the passage between two times, or clears it.
    * @param {number[]} ends
    */
   mark(ends, marking = false) {
-    const [from, to] = ends.map((t) => clamp(Math.round(100 * t) / 100, recording.start, recording.end)).sort((a, b) => a - b);
-    this.passage = to - from >= LEAST_PASSAGE - 1e-6 ? { from, to } : undefined;
+    this.passage = this.spanOf(ends);
     this.marking = marking;
-    remember("passage", this.passage);
+    if (!marking && JSON.stringify(this.passage) !== JSON.stringify(this.settled)) {
+      this.previous = this.settled ?? this.previous;
+      remember("passage", (this.settled = this.passage));
+    }
     this.dispatchEvent(new Event("passage"));
   }
 
   /**
-   * Moves the playhead. The view turns a page when it leaves, unless the reader has been looking elsewhere.
+   * Moves the playhead. The view turns a page when it leaves, unless the reader is looking elsewhere.
    * @param {number} seconds
    */
-  moveTo(seconds, follow = this.shows(this.position)) {
+  moveTo(seconds, follow = this.shows(this.position) || (this.playing && performance.now() - this.pannedAt > LOOKING_TIME)) {
+    if (!this.playing || Math.floor(seconds) !== Math.floor(this.position)) remember("position", seconds);
     this.position = seconds;
     if (follow && !this.marking && !this.shows(seconds)) this.show(seconds, 0.05);
     this.dispatchEvent(new Event("position"));

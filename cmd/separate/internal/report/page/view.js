@@ -1,4 +1,4 @@
-/* global element, recording, clamp, clock, press, connectGestures, Spectrogram, Roll */
+/* global element, make, recording, clamp, clock, press, remember, recall, connectKeys, connectGestures, Spectrogram, Roll */
 /* exported View */
 
 const TICK_STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21600];
@@ -13,7 +13,7 @@ const TICK_GAP = 64;
  */
 function showTicks(selector, side, ticks) {
   const spans = ticks.map(([label, share]) => {
-    const span = Object.assign(document.createElement("span"), { textContent: label });
+    const span = make("span", {}, label);
     span.style[side] = `${100 * share}%`;
     return span;
   });
@@ -28,12 +28,11 @@ class View {
   readout = element(document, "#pointed", HTMLOutputElement);
   slider = element(document, "#pan", HTMLInputElement);
   spectrogram = new Spectrogram();
+  roll = new Roll();
   /** @type {Spectrogram | Roll} */
   picture = this.spectrogram;
   /** The keyboard's cursor, as a share of the way up. */
   height = 0.4;
-  /** @type {Note | undefined} the note that was picked last */
-  note;
   frame = 0;
 
   /** @param {Model} model @param {Player} player @param {Corrections} corrections */
@@ -43,8 +42,9 @@ class View {
     this.player = player;
     this.timeline = timeline;
     this.corrections = corrections;
-    this.roll = new Roll(model);
-    showTicks(".keys", "bottom", this.roll.ticks().map(({ label, height }) => [label, height]));
+    this.roll.fit(this.scene);
+    mixer.addEventListener("change", () => this.roll.fit(this.scene));
+    if (recall("notes")) this.choose(this.roll);
     for (const [id, act] of Object.entries({
       "#show-spectrogram": () => this.choose(this.spectrogram),
       "#show-notes": () => this.choose(this.roll),
@@ -52,28 +52,34 @@ class View {
       "#zoom-out": () => timeline.zoom(0.5),
       "#zoom-all": () => timeline.zoom(0),
     })) element(document, id, HTMLButtonElement).addEventListener("click", act);
-    this.slider.addEventListener("input", () => timeline.show(recording.start + this.slider.valueAsNumber * timeline.hidden, 0));
-    this.box.addEventListener("keydown", (event) => this.onKey(event));
+    this.slider.addEventListener("input", () => timeline.look(recording.start + this.slider.valueAsNumber * timeline.hidden, 0));
+    this.connectKeys();
     connectGestures(this.box, timeline, {
       ownsWheel: true,
       point: (spot) => this.point(spot),
-      click: (spot) => this.pick(this.point(spot), () => player.seek(spot.seconds)),
-      drag: (start) => corrections.offer(this.point(start)),
+      click: (spot) => {
+        corrections.offer(this.point(spot));
+        player.seek(spot.seconds);
+      },
+      drag: (start) => this.picture === this.spectrogram && corrections.offer(this.point(start)),
     });
     timeline.on(["view", "passage", "position"], () => this.showMarks());
     timeline.on(["view"], () => this.drawSoon());
     for (const source of [mixer, corrections.regrouping]) source.addEventListener("change", () => this.drawSoon());
+    corrections.addEventListener("pick", () => this.picture === this.roll && this.drawSoon());
     new ResizeObserver(() => this.drawSoon()).observe(this.box);
   }
 
   /** @returns {Scene} */
   get scene() {
-    return { model: this.model, timeline: this.timeline, owners: this.corrections.owners, gains: this.player.mixer.gains };
+    const [{ owners, picked }, { gains, faint }] = [this.corrections, this.player.mixer];
+    return { model: this.model, timeline: this.timeline, owners, gains, faint, picked: picked?.note };
   }
 
   /** @param {Spectrogram | Roll} picture */
   choose(picture) {
     this.picture = picture;
+    remember("notes", picture === this.roll);
     press(element(document, "#show-spectrogram", HTMLElement), picture !== this.roll);
     press(element(document, "#show-notes", HTMLElement), picture === this.roll);
     this.box.parentElement?.classList.toggle("roll", picture === this.roll);
@@ -87,6 +93,7 @@ class View {
       const { timeline, canvas, box } = this;
       canvas.width = Math.max(Math.round(box.clientWidth * devicePixelRatio), 1);
       this.picture.draw(canvas, this.scene);
+      showTicks(".keys", "bottom", this.roll.ticks(box.clientHeight).map(({ label, height }) => [label, height]));
       const step = TICK_STEPS.find((s) => (s * box.clientWidth) / timeline.width >= TICK_GAP) ?? timeline.width;
       const first = Math.ceil(timeline.view.from / step - 1e-6);
       const times = Array.from({ length: Math.floor(timeline.view.to / step + 1e-6) - first + 1 }, (_, i) => (first + i) * step);
@@ -110,35 +117,22 @@ class View {
   }
 
   /** @param {number} seconds @param {Finding} finding */
-  tell(seconds, { text }) {
-    this.readout.value = [clock(seconds, 2), text].filter(Boolean).join(" · ");
-  }
-
-  /**
-   * Offers what was found for a correction. A note becomes the passage.
-   * @param {Finding} finding
-   * @param {() => void} [otherwise]
-   */
-  pick(finding, otherwise) {
-    const note = (this.note = finding.note);
-    const edge = Math.max(this.model.packed.Hop, 0.03); // an attack begins before the note's first frame
-    if (note) this.timeline.mark([note.from - edge, note.to + edge]);
-    else otherwise?.();
-    this.corrections.offer(finding);
+  tell(seconds, { text, note }) {
+    this.readout.value = [note ? "" : clock(seconds, 2), text].filter(Boolean).join(" · ");
   }
 
   /** @param {number} step 1 for the next note, and -1 for the one before */
   pickNext(step) {
-    const [notes, { position, passage }] = [this.roll.heard(this.scene), this.timeline];
-    const last = passage && this.note ? notes.indexOf(this.note) : -1;
+    const [notes, { position }] = [this.roll.heard(this.scene), this.timeline];
+    const last = notes.findIndex((note) => note === this.scene.picked);
     const note = notes[last >= 0 ? last + step : notes.filter((n) => n.from < position).length + Math.min(step, 0)];
     if (!note) return;
     this.choose(this.roll);
     const finding = this.roll.describe(note, this.corrections.owners);
-    this.pick(finding);
+    this.corrections.offer(finding);
     this.tell(note.from, finding);
     this.showCursor(this.roll.edges(note.row)[0]);
-    if (!this.timeline.shows(note.from)) this.timeline.show(note.from, 0.5);
+    if (!this.timeline.shows(note.from)) this.timeline.look(note.from, 0.5);
   }
 
   /** @param {number} height */
@@ -155,37 +149,32 @@ class View {
     this.corrections.offer(this.point({ seconds: this.timeline.position, height: this.height }));
   }
 
-  /** @param {KeyboardEvent} event */
-  onKey(event) {
+  connectKeys() {
     const { timeline, player } = this;
-    const { position, passage } = timeline;
     /** @param {number} seconds */
     const seek = (seconds) => {
       player.seek(seconds, true);
-      if (!this.cursor.hidden) this.raiseCursor(0);
+      if (this.cursor.hidden) this.corrections.offer(undefined);
+      else this.raiseCursor(0);
     };
-    /** @param {number} way */
-    const step = (way) => (event.shiftKey ? timeline.pan(way / 4) : seek(position + (way * timeline.width) / 50));
-    const act = {
-      arrowleft: () => step(-1),
-      arrowright: () => step(1),
+    /** @param {KeyboardEvent} event @param {number} way */
+    const step = ({ shiftKey }, way) => (shiftKey ? timeline.pan(way / 4) : seek(timeline.position + (way * timeline.width) / 50));
+    connectKeys(this.box, {
+      arrowleft: (event) => step(event, -1),
+      arrowright: (event) => step(event, 1),
       home: () => seek(recording.start),
       end: () => seek(recording.end),
-      arrowup: () => this.raiseCursor(event.shiftKey ? 12 : 1),
-      arrowdown: () => this.raiseCursor(event.shiftKey ? -12 : -1),
+      arrowup: ({ shiftKey }) => this.raiseCursor(shiftKey ? 12 : 1),
+      arrowdown: ({ shiftKey }) => this.raiseCursor(shiftKey ? -12 : -1),
+      enter: () => this.corrections.begin(),
+    });
+    connectKeys(document.body, {
       "+": () => timeline.zoom(2),
       "=": () => timeline.zoom(2),
       "-": () => timeline.zoom(0.5),
       0: () => timeline.zoom(0),
-      i: () => timeline.mark([position, passage && passage.to > position ? passage.to : recording.end]),
-      o: () => timeline.mark([passage && passage.from < position ? passage.from : recording.start, position]),
-      escape: () => timeline.mark([]),
       n: () => this.pickNext(1),
       p: () => this.pickNext(-1),
-      enter: () => this.corrections.target.focus(),
-    }[event.key.toLowerCase()];
-    if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    act();
+    });
   }
 }

@@ -4,8 +4,8 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   {
-    files: ["page/*.js"],
-    // The report joins these files into one script.
+    files: ["*/page/*.js"],
+    // Each page joins its files into one script.
     languageOptions: { sourceType: "script", globals: globals.browser },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
