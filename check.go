@@ -82,6 +82,8 @@ func (r *request) checkRecipe() error {
 	switch {
 	case r.textbookOnly != "" && r.recipe != Textbook:
 		return fmt.Errorf("a name, a score or an example makes its own start and templates, and cannot be combined with %s: leave one out", r.textbookOnly)
+	case r.Informed && (r.Score == nil || len(r.Examples)+len(r.Instruments) > 0 || r.Rank > 0 || r.Stems > 0 && r.Stems != len(r.Score.Parts)):
+		return errors.New("score-informed NMF takes its stems and its rank from a score alone: leave out names, examples and numbers")
 	case r.Power < leastStemPower && !r.classic():
 		return fmt.Errorf("a power of %v flattens the spectrogram too much to separate instruments: use at least %v, or a rank alone", r.Power, leastStemPower)
 	case w != nil && len(r.Pitches) > 0:

@@ -54,6 +54,41 @@ func TestCombsStayOnTheirNotes(t *testing.T) {
 	}
 }
 
+func TestAScoreKeepsItsZerosInTheTextbooksFit(t *testing.T) {
+	mix, s, load := trio(t)
+	m := mustLearn(t, mix, separate.Options{Score: s, ScoreCombs: true, Fit: nmf.Settings{Iterations: 50}})
+	for stem, got := range mustRender(t, m, mix) {
+		wantClose(t, m.Names[stem], got, load("stems/"+strings.ToLower(m.Names[stem])), -4)
+	}
+	// A flute's template may sound only near the notes of one pitch, and each pitch has two.
+	flute := s.Index("flute")
+	near := map[int][]bool{}
+	for _, n := range m.Score.Parts[flute].Notes {
+		if near[n.Pitch] == nil {
+			near[n.Pitch] = make([]bool, m.Frames())
+		}
+		for frame := range m.Frames() {
+			near[n.Pitch][frame] = near[n.Pitch][frame] || m.Seconds(frame) > n.Start-0.35 && m.Seconds(frame) < n.End+0.55
+		}
+	}
+	if len(m.Components(flute)) != 2*len(near) {
+		t.Errorf("the flute has %d components for %d pitches", len(m.Components(flute)), len(near))
+	}
+	for _, c := range m.Components(flute) {
+		fits := false
+		for _, allowed := range near {
+			stray := false
+			for frame, ok := range allowed {
+				stray = stray || !ok && m.H.At(c, frame) != 0
+			}
+			fits = fits || !stray
+		}
+		if !fits {
+			t.Errorf("component %d sounds away from the notes of every pitch", c)
+		}
+	}
+}
+
 func TestAnHThatLacksItsLastFrameLoads(t *testing.T) {
 	mix := mixOf(threeTones(8000)...)
 	first := mustLearn(t, mix, separate.Options{Rank: 3})

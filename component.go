@@ -2,7 +2,7 @@ package separate
 
 import (
 	"separate/internal/describe"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // A Sound is voice, drums, bass, guitar, keys, strings, winds or noise; for a component

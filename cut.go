@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/times"
+	"separate/matrix"
 )
 
 // A Cut says where a component was split off from another.

@@ -8,7 +8,7 @@ import (
 
 	"separate/internal/level"
 	"separate/internal/mask"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/record"
 	"separate/score"

@@ -11,10 +11,10 @@ import (
 	"separate/internal/beat"
 	"separate/internal/describe"
 	"separate/internal/dump"
-	"separate/internal/matrix"
 	"separate/internal/recipe"
 	"separate/internal/tonality"
 	"separate/internal/transcribe"
+	"separate/matrix"
 	"separate/score"
 	"separate/sound"
 )

@@ -35,6 +35,8 @@ type Options struct {
 	// Pitches starts the textbook recipe from a harmonic comb for each of these MIDI
 	// notes, in place of Fit.W. With either, a higher Rank adds free templates.
 	Pitches []int
+	// ScoreCombs makes the textbook's score-informed NMF of Score, from a comb for each of its pitches.
+	ScoreCombs bool
 	// AllIterations lets no fit stop early. Otherwise a Fit.Tolerance of 0 is
 	// DefaultTolerance, as in the command.
 	AllIterations bool
@@ -101,6 +103,7 @@ type Recipe string
 const (
 	Textbook   Recipe = "textbook"
 	Supervised Recipe = "supervised"
+	Informed   Recipe = "informed"
 	Blind      Recipe = "blind"
 	ByName     Recipe = "name"
 	ByExample  Recipe = "example"
@@ -109,6 +112,7 @@ const (
 
 // Recipe returns the recipe that the options choose:
 //
+//   - with ScoreCombs, it is the textbook's score-informed NMF;
 //   - with names, those instruments are taken out first;
 //   - with examples that are all recordings, and are fixed or have lags, it is the textbook's supervised NMF;
 //   - with a score or other examples, they say which components make each stem;
@@ -117,6 +121,8 @@ const (
 //   - otherwise the components are sorted into instruments blindly.
 func (o Options) Recipe() Recipe {
 	switch {
+	case o.ScoreCombs:
+		return Informed
 	case len(o.instruments()) > 0:
 		return ByName
 	case o.Score != nil:
@@ -136,16 +142,13 @@ func (o Options) supervised() bool {
 		(o.Fit.Lags > 1 || slices.ContainsFunc(o.Examples, func(e Example) bool { return e.Fixed }))
 }
 
-// restNames are the names that can be given to the stem for all else.
-var restNames = []string{"other", "others", "rest"}
-
 // instruments returns the names as their stems will have them, with each instrument once. One
 // that is also a part of the score or an example is left to that guide.
 func (o Options) instruments() (names []string) {
 	taken := o.guides().GuideNames()
 	for _, name := range o.lowerNames() {
 		same := func(other string) bool { return recipe.SameInstrument(name, other) }
-		if !slices.Contains(restNames, name) && !slices.ContainsFunc(taken, same) {
+		if !recipe.IsRest(name) && !slices.ContainsFunc(taken, same) {
 			names, taken = append(names, name), append(taken, name)
 		}
 	}

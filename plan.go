@@ -61,7 +61,7 @@ func NewPlan(ctx context.Context, mix sound.Source, o Options) (*Plan, error) {
 	return p, nil
 }
 
-// Steps returns the names of the steps, in order. There is textbook or supervised alone, or else
+// Steps returns the names of the steps, in order. There is textbook, supervised or informed alone, or else
 // some of noise, names, families, score, templates, examples and blind.
 func (p *Plan) Steps() []string { return p.steps.Steps() }
 

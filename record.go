@@ -6,8 +6,8 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/dump"
-	"separate/internal/matrix"
 	"separate/internal/transcribe"
+	"separate/matrix"
 	"separate/record"
 	"separate/score"
 	"separate/stft"

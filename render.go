@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"separate/internal/matrix"
 	"separate/internal/render"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/sound"
 )

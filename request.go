@@ -2,7 +2,6 @@ package separate
 
 import (
 	"cmp"
-	"slices"
 
 	"separate/internal/recipe"
 	"separate/score"
@@ -22,8 +21,8 @@ type request struct {
 func (o Options) request() *request {
 	r := &request{Request: o.guides(), recipe: o.Recipe(), maskPower: o.MaskPower, textbookOnly: o.textbookOnly()}
 	r.Stems, r.Rank, r.STFT, r.Power = o.Stems, o.Rank, o.STFT, cmp.Or(o.Power, 1)
-	r.Textbook, r.Supervised, r.Pitches = r.recipe == Textbook, r.recipe == Supervised, o.Pitches
-	r.tempo, r.metre = o.Tempo, o.Metre
+	r.Textbook, r.Supervised, r.Informed = r.recipe == Textbook, r.recipe == Supervised, r.recipe == Informed
+	r.Pitches, r.tempo, r.metre = o.Pitches, o.Tempo, o.Metre
 
 	r.Fit = o.Fit
 	r.Fit.Rank, r.Fit.Channels, r.Fit.Progress = 0, 0, nil
@@ -34,7 +33,7 @@ func (o Options) request() *request {
 
 	r.Instruments = o.instruments()
 	for _, name := range o.lowerNames() {
-		if slices.Contains(restNames, name) {
+		if recipe.IsRest(name) {
 			r.Rest = name
 		}
 	}
@@ -68,4 +67,4 @@ func (r *request) setTextbookRank() {
 }
 
 // classic reports whether the recipe stays as the textbook has it: with no offset taken out, and no stereo filter.
-func (r *request) classic() bool { return r.Textbook || r.Supervised }
+func (r *request) classic() bool { return r.Textbook || r.Supervised || r.Informed }

@@ -23,8 +23,8 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/recipe"
+	"separate/matrix"
 	"separate/sound"
 	"separate/stereo"
 )

@@ -18,7 +18,7 @@ import (
 
 	"separate"
 	"separate/internal/dump"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/record"
 	"separate/score"
 	"separate/stereo"

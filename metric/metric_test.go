@@ -19,8 +19,8 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 	"pgregory.net/rapid"
 
-	"separate/internal/matrix"
 	_ "separate/internal/seeded"
+	"separate/matrix"
 	"separate/sound"
 )
 

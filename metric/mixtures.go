@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // Mixtures returns the places of those true stems that are no stems at all, but

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 )
 

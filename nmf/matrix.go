@@ -4,12 +4,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
-// Matrix is a mat.Matrix of float32 values, stored column by column: it has the
-// fields Rows, Cols and Data, and element (i, j) is Data[j*Rows+i]. Col(j) returns
-// a column, and Dense a copy for gonum.
+// Matrix is a mat.Matrix of float32 values, stored column by column.
 type Matrix = matrix.Matrix
 
 // NewMatrix returns a matrix of zeros.

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 )
 

@@ -2,7 +2,7 @@ package nmf
 
 import (
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // Stop says why a fit ended.

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // start returns a solver at iteration 0.

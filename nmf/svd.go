@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 const (

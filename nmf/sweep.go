@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/parallel"
+	"separate/matrix"
 )
 
 // A fraction is the two sums of a multiplicative update, each in the shape of

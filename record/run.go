@@ -97,11 +97,13 @@ type Model struct {
 
 // Output says which files were written, and in what form.
 type Output struct {
-	Format        string   `json:"format"`               // wav or flac
-	Bits          int      `json:"bits"`                 // 16, 24, or 32 for float
+	Format        string   `json:"format"`               // wav, flac, mp3, m4a or opus
+	Bits          int      `json:"bits"`                 // 16, 24, 32 for float, or 0 for a lossy format
 	GainDB        float64  `json:"gain_db"`              // of all audio, so that none clips
 	Components    []int    `json:"components,omitempty"` // written alone
 	Minus         []string `json:"minus,omitempty"`      // lists of stems that the mix was written without
+	Transpose     int      `json:"transpose,omitempty"`  // the semitones by which those tracks are moved
+	Amended       bool     `json:"amended,omitempty"`    // a regrouping changed those tracks, or the format
 	Resynthesis   bool     `json:"resynthesis,omitempty"`
 	StemsOnly     bool     `json:"stems_only,omitempty"`
 	NumPy         bool     `json:"numpy,omitempty"`

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/parallel"
+	"separate/matrix"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"separate/internal/matrix"
 	_ "separate/internal/seeded"
+	"separate/matrix"
 	"separate/stereo"
 )
 

@@ -7,8 +7,8 @@ import (
 	algofft "github.com/cwbudde/algo-fft"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/parallel"
+	"separate/matrix"
 	"separate/sound"
 )
 

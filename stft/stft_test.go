@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/dsp/window"
 	"pgregory.net/rapid"
 
-	"separate/internal/matrix"
 	_ "separate/internal/seeded"
+	"separate/matrix"
 	"separate/sound"
 	"separate/stft"
 )

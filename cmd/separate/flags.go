@@ -2,11 +2,11 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -17,6 +17,7 @@ import (
 	"separate/audiofile"
 	"separate/cmd/separate/internal/job"
 	"separate/cmd/separate/internal/plot"
+	"separate/internal/lookup"
 	"separate/internal/times"
 	"separate/internal/usage"
 	"separate/nmf"
@@ -28,11 +29,11 @@ import (
 type separateFlags struct {
 	mixFlags
 	guideFlags
+	audio  audioFlags
 	solver solverFlags
 
-	components, format string
-	bits               int
-	dump               dumpFormat
+	components string
+	dump       dumpFormat
 }
 
 // mixFlags are those that separate and compare have in common.
@@ -45,7 +46,8 @@ type mixFlags struct {
 func (f *separateFlags) define(cmd *cobra.Command) {
 	o, out := &f.job.Options, &f.job.Output
 	addGroup(cmd, "Everyday flags", func(set *pflag.FlagSet) {
-		set.VarP(each(f.askStems), "stems", "k", "`N` stems, or any of voice,drums,bass and the rest")
+		set.VarP(each(f.askStems), "stems", "k", "`N` stems, or names, as in voice,guitar")
+		f.audio.defineMinus(set)
 		f.defineOut(set)
 		f.guideFlags.define(set)
 		f.definePassage(set)
@@ -53,8 +55,7 @@ func (f *separateFlags) define(cmd *cobra.Command) {
 		set.BoolVar(&out.StemsOnly, "stems-only", false, "write no analysis and no report")
 	})
 	addGroup(cmd, "Output", func(set *pflag.FlagSet) {
-		set.Var(choice(&f.format, "wav", "flac"), "format", "`FORMAT`: wav or flac")
-		set.Var(parsedBy(&f.bits, parseBits, ""), "bits", "`N`: 16, 24 (default for FLAC) or 32 (float, for WAV)")
+		f.audio.defineFormat(set)
 		defineResynthesis(set, &out.Resynthesis)
 		set.Var(choice(&f.dump, dumpCSV, dumpNPY), "dump", "`FORMAT`: npy adds Y, W and H for NumPy")
 		f.definePictures(set)
@@ -95,13 +96,6 @@ func (f *mixFlags) defineSpectrogram(set *pflag.FlagSet) {
 	set.BoolVar(&o.Tensor, "tensor", false, "give each component a gain in each channel")
 }
 
-func parseBits(text string) (int, error) {
-	if !slices.Contains([]string{"16", "24", "32"}, text) {
-		return 0, errors.New("give 16, 24 or 32")
-	}
-	return strconv.Atoi(text)
-}
-
 func defineComponents(set *pflag.FlagSet, list *string) {
 	set.Var(parsedBy(list, func(text string) (string, error) { // given twice, the lists add up
 		if strings.EqualFold(*list, "all") || strings.EqualFold(text, "all") {
@@ -136,6 +130,8 @@ func (f *separateFlags) check(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(args) == 0:
 		return usage.Errorf("name a recording, as in: separate -k 3 mix.wav")
+	case given("transpose") && f.audio.minus == nil:
+		return usage.Mark(job.ErrNothingToTranspose)
 	case slices.Contains(args, "-") && f.readsStdin():
 		return usage.Errorf("standard input cannot be both the mix and an example: save one as a file")
 	}
@@ -169,13 +165,16 @@ func (f *separateFlags) settings(cmd *cobra.Command, c *console) (_ *job.Setting
 	// With examples, --fix W is about those.
 	fixExamples := f.solver.fit.FixW && len(f.examples) > 0
 	f.solver.fit.FixW = f.solver.fit.FixW && !fixExamples
-	if err := f.solver.apply(s, c); err != nil {
+	if err := cmp.Or(f.setOutput(cmd.Context()), f.solver.apply(s, c)); err != nil {
 		return nil, err
+	}
+	if len(f.scores) > 0 && f.solver.anyCombs {
+		s.Options.ScoreCombs, s.Options.Pitches = true, nil
 	}
 	if err := f.readGuides(cmd.Context(), s, fixExamples, c); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(s.Check(), f.setOutput()); err != nil {
+	if err := cmp.Or(s.AskForMinus(), s.Check()); err != nil {
 		return nil, err
 	}
 	f.warnOfIdleFlags(cmd, c)
@@ -190,7 +189,7 @@ func (f *separateFlags) warnOfIdleFlags(cmd *cobra.Command, c *console) {
 	if cmd.Flags().Changed("seed") && textbook && o.Fit.Init == nmf.NNDSVD && o.Fit.Restarts <= 1 {
 		c.note("separate: warning: --seed changes nothing, as the start is not random: add --init random or --restarts")
 	}
-	if f.job.Output.Animate && o.Score != nil {
+	if f.job.Output.Animate && o.Score != nil && !o.ScoreCombs {
 		c.note("separate: warning: with --score, --animate shows only the finished model")
 	}
 }
@@ -204,25 +203,25 @@ func (f *separateFlags) askStems(text string) (err error) {
 		}
 		return nil
 	}
-	between := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;+", r) }
-	o.Names = append(o.Names, strings.FieldsFunc(text, between)...)
+	o.Names = append(o.Names, lookup.Instruments(text)...)
 	return nil
 }
 
 func hasName(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
-func (f *separateFlags) setOutput() error {
-	encoding, err := audiofile.ParseOutput(f.format, f.bits)
+func (f *separateFlags) setOutput(ctx context.Context) error {
+	encoding, err := audiofile.ParseOutput(f.audio.format, f.audio.bits)
 	if err != nil {
 		return usage.Mark(err)
 	}
 	out := &f.job.Output
-	out.Format, out.Bits = encoding.String(), encoding.Bits()
+	out.Encoding, out.Format, out.Bits = encoding, encoding.String(), encoding.Bits()
+	out.Minus, out.Transpose = f.audio.minus, f.audio.semitones
 	out.NumPy, out.PictureFormat = f.dump == dumpNPY, f.pictures.String()
 	if out.AllComponents = strings.EqualFold(f.components, "all"); f.components != "" && !out.AllComponents {
 		if out.Components, err = job.ParseNumbers(f.components, cmp.Or(f.job.Options.Rank, separate.MaxRank)); err != nil {
 			return usage.Errorf("--components: %w", err)
 		}
 	}
-	return nil
+	return job.CheckFFmpeg(ctx, encoding, out.Transpose)
 }

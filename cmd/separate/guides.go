@@ -13,8 +13,8 @@ import (
 
 	"separate/cmd/separate/internal/batch"
 	"separate/cmd/separate/internal/job"
-	"separate/internal/matrix"
 	"separate/internal/usage"
+	"separate/matrix"
 	"separate/score"
 )
 

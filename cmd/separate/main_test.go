@@ -23,8 +23,8 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"separate": main})
 }
 
-// TestScripts runs testdata/script. There $ROOT is the repository and $TESTDATA
-// its testdata folder.
+// TestScripts runs testdata/script. There $ROOT is the repository, $TESTDATA its testdata
+// folder, and $SEPARATE_DIR a folder that holds only the program.
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("../..")
 	if err != nil {
@@ -36,7 +36,9 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Setenv("TESTDATA", filepath.Join(root, "testdata"))
-			return nil
+			program, err := exec.LookPath("separate")
+			env.Setenv("SEPARATE_DIR", filepath.Dir(program))
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status":  scriptStatus,

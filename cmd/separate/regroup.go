@@ -17,7 +17,8 @@ import (
 type regroupFlags struct {
 	verbose bool
 	job.Regrouping
-	json bool
+	audio audioFlags
+	json  bool
 }
 
 func newRegroupCommand() *cobra.Command {
@@ -28,6 +29,7 @@ func newRegroupCommand() *cobra.Command {
 		Long: `Move components between the stems in a folder of results, without a new fit.
 
 A LIST is numbers of components, ranges, and names of stems: 1,2,5-9,stem3.
+What the summary prints beside a stem, such as guitar or kick, is a name too.
 With times, as in 12@0:31-0:33, an item moves only within that passage.
 Components that no list names stay where they are. An empty stem disappears.`,
 		Example: `  separate regroup separated/mix --stem stem1=7,12-14     move or split
@@ -44,7 +46,8 @@ Components that no list names stay where they are. An empty stem disappears.`,
 	addGroup(cmd, "Flags", func(set *pflag.FlagSet) {
 		set.Var(list(&f.Stems, parseAssignment), "stem", "`NAME=LIST`: put these into the stem NAME; repeat")
 		set.Var(list(&f.Stems, parseDrop), "drop", "leave a `LIST` out of every stem")
-		set.StringArrayVar(&f.Minus, "minus", nil, "also write the mix without a `LIST` of stems")
+		f.audio.defineMinus(set)
+		f.audio.defineFormat(set)
 		defineComponents(set, &f.Components)
 		defineResynthesis(set, &f.Resynthesis)
 		defineBeat(set, &f.Tempo, &f.Metre)
@@ -71,6 +74,13 @@ func (f *regroupFlags) run(cmd *cobra.Command, args []string) error {
 	dir, c := args[0], newConsole(cmd, f.verbose)
 	defer c.clear()
 	f.Version, f.Progress = version(), func(p separate.Progress) { c.progress(dir, p) }
+	f.Minus, f.Bits = f.audio.minus, f.audio.bits
+	if cmd.Flags().Changed("format") {
+		f.Format = f.audio.format
+	}
+	if cmd.Flags().Changed("transpose") {
+		f.Transpose = &f.audio.semitones
+	}
 	result, err := job.Regroup(cmd.Context(), dir, f.Regrouping)
 	if err != nil {
 		return err

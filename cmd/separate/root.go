@@ -21,9 +21,14 @@ func newRootCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "separate [flags] FILE...",
 		Short: "Split recordings into stems by non-negative matrix factorisation",
-		Long: `Split recordings into stems by non-negative matrix factorisation.
-FILE is a recording, a folder of recordings, or - for standard input.`,
+		Long: `Split recordings into stems by non-negative matrix factorisation (NMF).
+In -k, --stems and --minus, small trained networks decide who owns what, and
+NMF makes the stems. --rank alone is pure NMF, as textbooks have it.
+
+FILE is a recording, a folder of recordings, or - for standard input. The names
+are voice, bass, guitar, keys, strings, winds, drums, kick, snare and cymbals.`,
 		Example: `  separate --stems voice song.mp3       voice.wav, and rest.wav to sing along
+  separate --minus guitar --format mp3 song.mp3     the song without its guitar
   separate -k 3 mix.wav                 three instruments, into separated/mix/
   separate --rank 3 mix.wav             the textbook recipe: one component each
   separate --score piece.mid mix.wav    a stem for each part of the score

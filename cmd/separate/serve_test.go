@@ -115,6 +115,14 @@ func singAlong(v visit, means string) {
 	v.activate(`[aria-label="Play all but voice"]`)
 	v.expectRepeat()
 	v.Expect(`stems.length === 2 && stems[0].volume < 1e-5 && stems[1].volume === 1`)
+
+	if _, err := exec.LookPath("ffmpeg"); err != nil {
+		v.Skip("ffmpeg is not on PATH, so no track is made in another key")
+	}
+	v.Press("#minus", kb.ArrowDown)
+	v.Press("#transpose", kb.ArrowDown+kb.ArrowDown)
+	v.activate("#apply")
+	v.Expect(`$(".other a").download === "Zoë's #1 - minus-voice.wav" && $("#transpose").defaultValue === "-2"`)
 }
 
 // correctANote gives the first note of the melody, which only the first stem holds, to another stem.

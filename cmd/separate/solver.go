@@ -12,8 +12,8 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/job"
 	"separate/internal/dump"
-	"separate/internal/matrix"
 	"separate/internal/usage"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/score"
 )
@@ -25,6 +25,7 @@ type solverFlags struct {
 	fit          nmf.Settings
 	wFile, hFile string
 	pitches      []int // of --init combs
+	anyCombs     bool  // that flag named no pitches, so a score may
 	verbose      bool
 	w, h         dump.Factor // as read from those files
 }
@@ -58,6 +59,7 @@ func (s *solverFlags) setInit(text string) error {
 	case strings.EqualFold(text, "random"):
 		s.fit.Init = nmf.Random
 	case strings.EqualFold(word, "combs"):
+		s.anyCombs = file == ""
 		return s.addPitches(cmp.Or(file, "C2-C7"))
 	case strings.EqualFold(word, "W") && file != "":
 		return setOnce(&s.wFile, fromHome(file))

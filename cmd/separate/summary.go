@@ -167,4 +167,7 @@ func printPlaces(w io.Writer, r *job.Result) {
 			say(w, "%s: %s", place.what, filepath.Join(r.Folder, place.name))
 		}
 	}
+	if r.Run.Model.Recipe == string(separate.ByName) && len(out.Minus) == 0 {
+		say(w, "To play along, add --minus %s: it writes the mix without that stem", r.Run.Stems[0].Name)
+	}
 }

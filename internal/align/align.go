@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/parallel"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/score"
 	"separate/sound"
 	"separate/stft"

@@ -5,9 +5,9 @@ import (
 	"math"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/parallel"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/score"
 	"separate/stft"
 )

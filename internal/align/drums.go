@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/score"
 )
 

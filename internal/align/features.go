@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // A frame's features are which bands stand out, which have just risen, and how

@@ -3,7 +3,7 @@ package align
 import (
 	"math"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // outside is the place in the score of a frame that is not in it: tuning up,

@@ -10,8 +10,8 @@ import (
 	"separate/internal/describe"
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/score"
 )
 

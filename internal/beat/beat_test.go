@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"separate/internal/describe"
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/score"
 )

@@ -7,10 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"separate/internal/lookup"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/recipe"
 	"separate/internal/table"
+	"separate/matrix"
 )
 
 // A Factor is a W or an H that the user gives.
@@ -121,10 +122,10 @@ func ReadTemplates(path, stem string) (e recipe.Example, _ error) {
 	if stem == "" {
 		return e, nil
 	}
-	names, stems := r.Grouping()
-	if r.Stem(stem) < 0 {
-		return e, fmt.Errorf("%s: there is no stem named %q: the stems are %s", path, stem, strings.Join(names, ", "))
+	found, err := lookup.Find(r, stem)
+	if err != nil {
+		return e, fmt.Errorf("%s: %w", path, err)
 	}
-	e.W = e.W.PickCols(matrix.Where(stems, r.Stem(stem)))
+	e.W = e.W.PickCols(found.Components)
 	return e, nil
 }

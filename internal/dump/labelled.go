@@ -12,9 +12,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"separate/internal/matrix"
 	"separate/internal/recipe"
 	"separate/internal/table"
+	"separate/matrix"
 	"separate/record"
 	"separate/stereo"
 	"separate/stft"

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"separate/internal/matrix"
 	"separate/internal/table"
+	"separate/matrix"
 	"separate/record"
 	"separate/score"
 	"separate/stereo"

@@ -3,6 +3,7 @@ package dump
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"separate/record"
 )
@@ -15,6 +16,9 @@ func migrate(r *record.Run) {
 	// A model that Go saved did not say how its stems are written.
 	r.Output.Format = cmp.Or(r.Output.Format, "wav")
 	r.Output.PictureFormat = cmp.Or(r.Output.PictureFormat, "png")
+
+	// Tracks to play along with came only from a regrouping.
+	r.Output.Amended = r.Output.Amended || len(r.Output.Minus) > 0 && !slices.Contains(r.Command, "--minus")
 
 	// Format 1 began without follows_score and renamed. Its unguided stems are named by their place.
 	m := &r.Model

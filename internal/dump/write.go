@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"separate/internal/matrix"
 	"separate/internal/table"
+	"separate/matrix"
 	"separate/record"
 )
 

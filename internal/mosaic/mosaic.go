@@ -13,9 +13,9 @@ import (
 
 	"separate/internal/kernel"
 	"separate/internal/level"
-	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/internal/usage"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/sound"
 	"separate/stft"

@@ -9,8 +9,8 @@ import (
 	"pgregory.net/rapid"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	_ "separate/internal/seeded"
+	"separate/matrix"
 	"separate/sound"
 )
 

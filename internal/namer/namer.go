@@ -8,8 +8,8 @@ import (
 
 	"separate/internal/cells"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/nn"
+	"separate/matrix"
 	"separate/stft"
 )
 

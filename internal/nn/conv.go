@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // Lanes divides the number of outputs of every convolution, so that they fill the vectors of any processor.

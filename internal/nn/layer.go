@@ -8,7 +8,7 @@ import (
 	"github.com/x448/float16"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // A Layer maps each column x to Weights·x + Bias.

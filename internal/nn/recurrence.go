@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // A recurrence is an LSTM in each direction of time. It follows each row by itself.

@@ -2,7 +2,7 @@ package nn
 
 import (
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // A UNet gives some outputs for each cell of a spectrogram. It halves the rows three times and

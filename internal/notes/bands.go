@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // Bands merges neighbouring bins where no partials are resolved: a band is one

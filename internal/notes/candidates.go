@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 )
 
 // Candidates returns templates that a fit of y could start from, and each one's share of y:

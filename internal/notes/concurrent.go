@@ -1,6 +1,6 @@
 package notes
 
-import "separate/internal/matrix"
+import "separate/matrix"
 
 // concurrentEnergy is what else sounds in each frame: the energy of each component, Rank × frames.
 type concurrentEnergy struct {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // A Note is a stretch of one activation, from an onset up to the next that

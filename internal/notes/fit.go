@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/nmf"
 )
 

@@ -2,7 +2,7 @@ package notes
 
 import (
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // motion is how the mix departs from each fixed template from frame to frame. Each matrix is frames × Rank.

@@ -9,10 +9,10 @@ import (
 	"pgregory.net/rapid"
 
 	"separate/internal/cells"
-	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/pitch"
 	_ "separate/internal/seeded"
+	"separate/matrix"
 	"separate/sound"
 	"separate/stft"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // A NoteSet is a passage with its activations, cut into notes.

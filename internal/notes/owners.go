@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // SharePower is the power of the masks that follow from [NoteSet.Divide].

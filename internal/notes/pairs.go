@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // The features of a pair of notes (a, b), each from -1 to 1. Those from overlap

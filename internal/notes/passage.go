@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/parallel"
+	"separate/matrix"
 	"separate/stft"
 )
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"separate/audiofile"
-	"separate/internal/matrix"
 	"separate/internal/pinned"
+	"separate/matrix"
 )
 
 // The sorter is trained on these features, so one that moves needs a new network.

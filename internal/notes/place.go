@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // position is where a note sits in a stereo image, in three ways: a mixing desk

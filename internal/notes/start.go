@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 )
 
 // The working fit starts from a comb for each semitone from E1 to B6, and from

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // tiny keeps quotients finite. Levels in this package are near 1.

@@ -3,7 +3,7 @@ package pitch
 import (
 	"math"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // An Axis has PerSemitone rows for each semitone from the piano's LowestKey up to 8 kHz.

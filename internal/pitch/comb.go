@@ -3,7 +3,7 @@ package pitch
 import (
 	"math"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // A Comb is the peaks that a note has in a spectrum, one at each harmonic. A

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/dsp/window"
 
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 )
 
 const rate, size, binHz = 22050, 2048, 22050.0 / 2048

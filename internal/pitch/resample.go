@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // Resample returns spectra whose rows are at the rising frequencies hz, in so many

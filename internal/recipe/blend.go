@@ -5,8 +5,8 @@ import (
 
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/notes"
+	"separate/matrix"
 	"separate/nmf"
 )
 

@@ -8,8 +8,8 @@ import (
 	"separate/internal/describe"
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/notes"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/stft"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/pitch"
 	"separate/internal/usage"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/stft"
 )

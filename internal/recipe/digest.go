@@ -8,12 +8,12 @@ import (
 
 	"separate/internal/cells"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/notes"
 	"separate/internal/parallel"
 	"separate/internal/refiner"
 	"separate/internal/sorter"
+	"separate/matrix"
 )
 
 // run returns the division, which the caller must close, and the loss of the first working fit.

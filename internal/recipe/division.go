@@ -11,9 +11,9 @@ import (
 	"separate/internal/kernel"
 	"separate/internal/level"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/refiner"
+	"separate/matrix"
 	"separate/stft"
 )
 

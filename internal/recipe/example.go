@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"separate/internal/cells"
-	"separate/internal/matrix"
 	"separate/internal/notes"
+	"separate/matrix"
 	"separate/stft"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"separate/internal/level"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/stft"
 )

@@ -6,7 +6,7 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/mask"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/score"
 	"separate/stft"

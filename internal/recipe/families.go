@@ -8,8 +8,8 @@ import (
 	"separate/internal/cells"
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/namer"
+	"separate/matrix"
 	"separate/stft"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"separate/internal/cells"
 	"separate/internal/mask"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/stft"
 )

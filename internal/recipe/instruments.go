@@ -57,8 +57,11 @@ func Instrument(name string) (describe.Sound, error) {
 func SameInstrument(a, b string) bool {
 	first, _ := Instrument(a)
 	second, _ := Instrument(b)
-	return strings.EqualFold(a, b) || first != "" && first == second
+	return strings.EqualFold(a, b) || first != "" && first == second || IsRest(a) && IsRest(b)
 }
+
+// IsRest reports whether a name is one for the stem of all else.
+func IsRest(name string) bool { return IndexOfName([]string{"other", "others", "rest"}, name) >= 0 }
 
 // An instrument is one that was asked for, with the name of its stem.
 type instrument struct {

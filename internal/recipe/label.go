@@ -6,9 +6,9 @@ import (
 	"separate/internal/cells"
 	"separate/internal/describe"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/parallel"
+	"separate/matrix"
 	"separate/stft"
 )
 

@@ -6,9 +6,9 @@ import (
 	"separate/internal/cells"
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/refiner"
+	"separate/matrix"
 	"separate/stft"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"separate/audiofile"
 	"separate/internal/cells"
-	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/refiner"
+	"separate/matrix"
 	"separate/stft"
 )
 

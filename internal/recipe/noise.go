@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/sound"
 	"separate/stft"
 )

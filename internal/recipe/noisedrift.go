@@ -7,7 +7,7 @@ import (
 
 	"separate/internal/cells"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/stft"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"separate/internal/cells"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/stft"
 )
 

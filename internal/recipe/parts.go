@@ -5,8 +5,8 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/namer"
+	"separate/matrix"
 )
 
 // A part is what gets an NMF of its own: a stem, or one kind of drum in it, so that a

@@ -64,6 +64,8 @@ func (r Request) steps(noises []noise, stems int) (steps []step) {
 		return []step{textbook{r.Pitches, r.Rank}}
 	case r.Supervised:
 		return []step{supervised{r.Examples}}
+	case r.Informed:
+		return []step{informed{r.Score}}
 	}
 
 	if len(noises) > 0 {
@@ -98,8 +100,8 @@ func (r Request) steps(noises []noise, stems int) (steps []step) {
 // rest, since there would be nothing to separate, and so does noise.
 func (r Request) stems(noises int) int {
 	guides := len(r.GuideNames())
-	if r.Stems > 0 || guides == 0 {
-		return r.Stems
+	if r.Stems > 0 || guides == 0 || r.Informed {
+		return cmp.Or(r.Stems, guides)
 	}
 	return max(guides, noises+1, 2)
 }

@@ -10,6 +10,7 @@
 //	sorting     notes are sorted into instruments, blindly or by examples       blind.go
 //	textbook    one NMF, and each component is a stem                           textbook.go
 //	supervised  an NMF of each example, whose templates then fit the mix        supervised.go
+//	informed    one NMF, with the zeros of a score in W and H                   informed.go
 //
 // No step calls another. Their constants are in tuning.go.
 package recipe
@@ -19,7 +20,7 @@ import (
 	"slices"
 	"strings"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/score"
 	"separate/sound"
@@ -42,8 +43,8 @@ type Request struct {
 	// Fit holds the solver's settings for the fits that give the factors. Zero Iterations are the step's own.
 	Fit nmf.Settings
 
-	Textbook, Supervised bool  // one of the textbook's recipes, which use no network
-	Pitches              []int // the textbook starts from a comb for each of these MIDI notes
+	Textbook, Supervised, Informed bool  // one of the textbook's recipes, which use no network
+	Pitches                        []int // the textbook starts from a comb for each of these MIDI notes
 
 	Instruments []string // names that [Instrument] knows, as their stems are to be called
 	Rest        string   // what the stem for all else is to be called; "rest" if empty

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/sound"
 	"separate/stft"
 )

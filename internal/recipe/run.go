@@ -6,7 +6,7 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/stft"
 )

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"separate/internal/align"
-	"separate/internal/matrix"
 	"separate/internal/recipe/scored"
+	"separate/matrix"
 	"separate/score"
 	"separate/sound"
 	"separate/stft"

@@ -8,11 +8,11 @@ import (
 	"separate/internal/cells"
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/notes"
 	"separate/internal/parallel"
 	"separate/internal/sorter"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/stft"
 )

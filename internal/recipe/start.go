@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/stft"
 )
@@ -18,7 +18,7 @@ func (s textbook) start(mix *stft.Spectrogram, fit nmf.Settings) nmf.Settings {
 	if len(s.pitches) > 0 {
 		fit.W = &matrix.Matrix{Rows: lags * mix.Bins(), Cols: len(s.pitches)}
 		for _, p := range s.pitches {
-			fit.W.Data = append(fit.W.Data, slices.Repeat(comb(p, mix), lags)...)
+			fit.W.Data = append(fit.W.Data, slices.Repeat(comb(float64(p), mix), lags)...)
 		}
 	}
 	if w := fit.W; w != nil && w.Cols < s.rank {
@@ -35,8 +35,8 @@ func (s textbook) start(mix *stft.Spectrogram, fit nmf.Settings) nmf.Settings {
 }
 
 // comb returns a note's harmonics with zeros between them, which the updates leave zero.
-func comb(midi int, mix *stft.Spectrogram) []float32 {
-	w := pitch.Generic(pitch.Hz(float64(midi)), mix.Hz(1), mix.Bins())
+func comb(midi float64, mix *stft.Spectrogram) []float32 {
+	w := pitch.Generic(pitch.Hz(midi), mix.Hz(1), mix.Bins())
 	kernel.AddConst(w, w, -slices.Min(w))
 	if matrix.SumToOne(w) == 0 { // it lies above the highest frequency
 		w[len(w)-1] = 1

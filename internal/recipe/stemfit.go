@@ -11,9 +11,9 @@ import (
 	"separate/internal/cells"
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/notes"
 	"separate/internal/parallel"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/stft"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/stft"
 )

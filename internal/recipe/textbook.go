@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/stft"
 )
@@ -28,16 +28,21 @@ func classicStages(rank int) []stage {
 }
 
 func (s textbook) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*Factors, error) {
-	start := s.start(mix, t.fit)
-	fit := start
+	fit := s.start(mix, t.fit)
 	iterations, neverAdapting := nmf.DefaultIterations, fit.FixedTemplates
 	if len(s.pitches) > 0 && !t.fit.FixW {
 		// A comb that adapts freely drops its own harmonics, and takes those of the notes that are played.
 		iterations, fit.FixedTemplates = dictionaryIterations, t.rank
 	}
 	fit.Rank, fit.Iterations = t.rank, cmp.Or(fit.Iterations, iterations)
-	fit.Progress = t.watch("fit", fit.Iterations)
+	return t.fitOnce(ctx, mix, fit, neverAdapting)
+}
 
+// fitOnce fits the whole mix from a start, and makes each component a stem. Of its fixed templates, all
+// but the first neverAdapting adapt at the end.
+func (t task) fitOnce(ctx context.Context, mix *stft.Spectrogram, start nmf.Settings, neverAdapting int) (*Factors, error) {
+	fit := start
+	fit.Progress = t.watch("fit", fit.Iterations)
 	frames := textbookFrames(mix, fit)
 	y, err := t.y(mix, frames)
 	if err != nil {
@@ -51,7 +56,7 @@ func (s textbook) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*Fa
 		return nil, err
 	}
 	f := &Factors{
-		Factors: result.Factors, Stem: matrix.Range(0, t.rank), MaskPower: textbookMaskPower,
+		Factors: result.Factors, Stem: matrix.Range(0, fit.Rank), MaskPower: textbookMaskPower,
 		Loss: []Stage{{Name: "fit", Loss: result.Loss}},
 	}
 	if fit.Restarts > 1 {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // mergeTwins makes one component of any whose templates are nearly the same. The templates

@@ -3,9 +3,9 @@ package refiner
 import (
 	"separate/internal/cells"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/nn"
+	"separate/matrix"
 )
 
 // The inputs for one stem in one cell, each within ±4. Any change to them needs a new refiner.

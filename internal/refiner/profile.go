@@ -3,8 +3,8 @@ package refiner
 import (
 	"separate/internal/cells"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/namer"
+	"separate/matrix"
 )
 
 // zoneRows is the number of rows in which a stem is taken to have one direction.

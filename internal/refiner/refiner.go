@@ -12,9 +12,9 @@ import (
 	"separate/internal/cells"
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/nn"
+	"separate/matrix"
 )
 
 //go:embed weights.bin

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"separate/internal/cells"
-	"separate/internal/matrix"
 	"separate/internal/nn/nntest"
+	"separate/matrix"
 )
 
 func TestAgreesWithPyTorch(t *testing.T) {

@@ -1,6 +1,6 @@
 package render
 
-import "separate/internal/matrix"
+import "separate/matrix"
 
 // allChannels asks for the mean over the channels.
 const allChannels = -1

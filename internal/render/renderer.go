@@ -7,7 +7,7 @@ import (
 	"separate/internal/kernel"
 	"separate/internal/level"
 	"separate/internal/mask"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/stereo"
 	"separate/stft"
 )

@@ -5,7 +5,7 @@ import (
 
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // A plan says how tracks are made of the stems that the model was learned with,

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/notes"
+	"separate/matrix"
 )
 
 // Count returns the number of instruments that the network hears in sets of notes of one recording.

@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"separate/internal/matrix"
 	_ "separate/internal/seeded"
+	"separate/matrix"
 )
 
 // planted draws an owner for each note, and noisy answers about the pairs. Note i < stems is in stem i.

@@ -3,8 +3,8 @@ package sorter
 import (
 	"slices"
 
-	"separate/internal/matrix"
 	"separate/internal/nn"
+	"separate/matrix"
 )
 
 // rectify zeroes the negative elements, in place.

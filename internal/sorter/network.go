@@ -10,9 +10,9 @@ import (
 	"sync"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/nn"
 	"separate/internal/notes"
+	"separate/matrix"
 )
 
 const (

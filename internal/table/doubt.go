@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 )
 
 // A Doubt is a row or a column of numbers that may not be values.

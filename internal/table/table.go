@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 )
 

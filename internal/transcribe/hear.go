@@ -6,10 +6,10 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/parallel"
 	"separate/internal/pitch"
 	"separate/internal/transcriber"
+	"separate/matrix"
 	"separate/score"
 	"separate/sound"
 )

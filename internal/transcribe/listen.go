@@ -6,11 +6,11 @@ import (
 	"sync"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/parallel"
 	"separate/internal/pitch"
 	"separate/internal/render"
 	"separate/internal/transcriber"
+	"separate/matrix"
 	"separate/sound"
 )
 

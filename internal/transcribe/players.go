@@ -7,8 +7,8 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/score"
 )
 

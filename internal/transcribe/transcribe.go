@@ -12,7 +12,7 @@ import (
 
 	"separate/internal/describe"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/score"
 )
 

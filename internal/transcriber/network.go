@@ -13,9 +13,9 @@ import (
 	"sync"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/nn"
 	"separate/internal/pitch"
+	"separate/matrix"
 )
 
 // Keys is the number of keys, from [pitch.LowestKey] on.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"separate/internal/matrix"
 	"separate/internal/nn/nntest"
+	"separate/matrix"
 )
 
 // answers returns those to the question that export.py asks, from one of its frames on.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/sound"
 	"separate/stft"
 )

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"separate/audiofile"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/stft"
 )

@@ -11,11 +11,11 @@ import (
 	"separate/internal/cells"
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/nn"
 	"separate/internal/notes"
 	"separate/internal/refiner"
 	"separate/internal/sorter"
+	"separate/matrix"
 )
 
 // keptFrames is the most frames of a case that are kept for the refiner.

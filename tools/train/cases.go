@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"separate/internal/cells"
-	"separate/internal/matrix"
 	"separate/internal/namer"
 	"separate/internal/notes"
 	"separate/internal/parallel"
+	"separate/matrix"
 	"separate/sound"
 	"separate/stft"
 )

@@ -3,8 +3,8 @@ package main
 import (
 	"separate/internal/cells"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/notes"
+	"separate/matrix"
 	"separate/sound"
 	"separate/stft"
 )

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"separate/internal/cells"
-	"separate/internal/matrix"
 	"separate/internal/nn"
+	"separate/matrix"
 )
 
 // Wave returns the made-up input of that script.

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/parallel"
+	"separate/matrix"
 	"separate/nmf"
 )
 

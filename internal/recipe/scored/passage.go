@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 )
 

@@ -13,7 +13,7 @@ package scored
 import (
 	"fmt"
 
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/score"
 	"separate/stft"

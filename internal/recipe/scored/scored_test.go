@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"separate/internal/matrix"
 	"separate/internal/perform"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/score"
 	"separate/sound"
 	"separate/stft"

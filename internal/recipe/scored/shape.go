@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"separate/internal/kernel"
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 )
 
 // Shape starts a part's templates from an example of its instrument, before

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 )
 
 // A timbre is the harmonics of a pitch, and how much of it was heard.

@@ -161,7 +161,7 @@ def followed(samples: Samples, frames: int, shift: float) -> tuple[np.ndarray, n
 
 def main(program: Path, music: Path, cases: int, folder: Path) -> None:
     sampler = Sampler()
-    for name, count in (("valid", cases // 60), ("train", cases)):
+    for name, count in (("valid", 1 + cases // 60), ("train", cases)):
         maker = Maker(program, music / name, sampler)
         kinds = {kind: often for kind, often in KINDS.items() if maker.real.get(kind, True)}
         (folder / name).mkdir(parents=True, exist_ok=True)

@@ -19,9 +19,9 @@ import (
 
 	"separate"
 	"separate/cmd/separate/internal/plot"
-	"separate/internal/matrix"
 	_ "separate/internal/seeded"
 	"separate/internal/table"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/sound"
 )

@@ -8,7 +8,7 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/figures"
 	"separate/cmd/separate/internal/plot"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/sound"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"separate/cmd/separate/internal/plot"
-	"separate/internal/matrix"
 	"separate/internal/table"
+	"separate/matrix"
 	"separate/nmf"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"separate/internal/level"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/metric"
 )
 

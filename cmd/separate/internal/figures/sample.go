@@ -7,8 +7,8 @@ import (
 
 	"separate/internal/kernel"
 	"separate/internal/mask"
-	"separate/internal/matrix"
 	"separate/internal/parallel"
+	"separate/matrix"
 	"separate/nmf"
 )
 

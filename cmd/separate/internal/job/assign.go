@@ -10,16 +10,15 @@ import (
 	"strings"
 
 	"separate"
-	"separate/internal/filename"
-	"separate/internal/matrix"
-	"separate/internal/recipe"
+	"separate/internal/lookup"
+	"separate/matrix"
 	"separate/record"
 )
 
 // An Assignment puts components into a stem, which may be new.
 type Assignment struct {
 	Stem string // "" drops them
-	// List is numbers from 1, ranges such as 5-9, and names of stems, between
+	// List is numbers from 1, ranges such as 5-9, and words that package lookup knows, between
 	// commas. A name stands for the components that the stem has before the
 	// regrouping, less those that any list has by number. Any item may end in a
 	// passage, as 12@0:31-0:33 does.
@@ -65,17 +64,16 @@ func parseRange(item string, most int) ([]int, error) {
 // A grouping gathers where the lists send things. A target is the name of a
 // stem, or "" for none.
 type grouping struct {
-	model      *separate.Model
+	run        *record.Run // before the regrouping
 	components map[int]string
 	stems      map[int]string
 	passages   []passage
-	in         record.Input
 	warn       func(string)
 }
 
-// changes returns the steps of the regrouping of a model.
-func (g Regrouping) changes(m *separate.Model, in record.Input, warn func(string)) ([]separate.Change, error) {
-	to := &grouping{model: m, components: map[int]string{}, stems: map[int]string{}, in: in, warn: warn}
+// changes returns the steps of the regrouping of a run's model.
+func (g Regrouping) changes(run *record.Run, warn func(string)) ([]separate.Change, error) {
+	to := &grouping{run: run, components: map[int]string{}, stems: map[int]string{}, warn: warn}
 	for _, a := range g.Stems {
 		if err := to.read(a); err != nil {
 			return nil, err
@@ -95,51 +93,10 @@ func (g Regrouping) changes(m *separate.Model, in record.Input, warn func(string
 	return changes, nil
 }
 
-// itemsOf splits a list at the commas that are not within the name of a stem.
-func itemsOf(m *separate.Model, list string) (items []string) {
-	for parts := strings.Split(list, ","); len(parts) > 0; {
-		n := min(len(parts), separate.MaxStems)
-		for ; n > 1; n-- {
-			what, _, _ := splitPassage(m, strings.Join(parts[:n], ","))
-			if _, err := stemNamed(m, what); err == nil {
-				break
-			}
-		}
-		items, parts = append(items, strings.TrimSpace(strings.Join(parts[:n], ","))), parts[n:]
-	}
-	return items
-}
-
-// stemNamed takes the name of a stem, or of its file: that tells a stem 12 from component 12.
-func stemNamed(m *separate.Model, item string) (int, error) {
-	item = strings.TrimSpace(item)
-	stem, err := m.StemNamed(item)
-	for _, ext := range []string{".wav", ".flac"} {
-		if i := recipe.IndexOfName(filename.Of(m.Names, ext), item); err != nil && i >= 0 {
-			return i, nil
-		}
-	}
-	return stem, err
-}
-
-// stemsIn returns the stems of a list of names, each once.
-func stemsIn(m *separate.Model, list string) (stems []int, _ error) {
-	for _, item := range itemsOf(m, list) {
-		stem, err := stemNamed(m, item)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(stems, stem) {
-			stems = append(stems, stem)
-		}
-	}
-	return stems, nil
-}
-
 func (g *grouping) read(a Assignment) error {
 	whole := ""
-	for _, item := range itemsOf(g.model, a.List) {
-		what, when, isPassage := splitPassage(g.model, item)
+	for _, item := range lookup.Items(g.run, a.List) {
+		what, when, isPassage := lookup.SplitPassage(g.run, item)
 		if !isPassage {
 			if err := g.readItem(item, a.Stem); err != nil {
 				return err
@@ -162,17 +119,28 @@ func (g *grouping) readItem(item, target string) error {
 	if item == "" {
 		return errors.New("a list has an empty item: write one such as 1,2,5-9")
 	}
-	numbers, err := parseRange(item, g.model.Rank())
-	switch stem, notStem := stemNamed(g.model, item); {
-	case notStem == nil && err != nil:
-		return send(g.stems, stem, target, item)
-	case notStem == nil:
+	numbers, err := parseRange(item, g.run.Model.Rank)
+	named := lookup.Stem(g.run, item) >= 0
+	if !rangePattern.MatchString(item) || named && err != nil {
+		return g.readWord(item, target)
+	}
+	if named {
 		g.warn(fmt.Sprintf("%s was taken as components; for the stem of that name, write %[1]s.wav", item))
-	case !rangePattern.MatchString(item):
-		return notStem
 	}
 	for _, n := range numbers {
 		err = cmp.Or(err, send(g.components, n-1, target, fmt.Sprint("component ", n)))
+	}
+	return err
+}
+
+func (g *grouping) readWord(word, target string) error {
+	found, err := lookup.Find(g.run, word)
+	targets, keys := g.stems, found.Stems
+	if keys == nil {
+		targets, keys = g.components, found.Components
+	}
+	for _, key := range keys {
+		err = cmp.Or(err, send(targets, key, target, word))
 	}
 	return err
 }
@@ -187,7 +155,8 @@ func send(targets map[int]string, key int, target, what string) error {
 
 // members returns the components that are sent to a target.
 func (g *grouping) members(target string) (components []int) {
-	for c, stem := range g.model.Stem {
+	_, stems := g.run.Grouping()
+	for c, stem := range stems {
 		to, sent := g.components[c]
 		if !sent {
 			to, sent = g.stems[stem]
@@ -202,8 +171,8 @@ func (g *grouping) members(target string) (components []int) {
 // renamings gives a stem that moves whole to a new name that name, so that it
 // keeps its place and its colour.
 func (g *grouping) renamings(all []Assignment) (changes []separate.Change) {
-	names := slices.Clone(g.model.Names)
-	for stem, old := range g.model.Names {
+	names, _ := g.run.Grouping()
+	for stem, old := range slices.Clone(names) {
 		name := g.stems[stem]
 		isName := func(other string) bool { return strings.EqualFold(other, name) }
 		stillUsed := slices.ContainsFunc(all, func(a Assignment) bool { return strings.EqualFold(a.Stem, old) })

@@ -1,68 +1,70 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"separate"
 	"separate/audiofile"
+	"separate/cmd/separate/internal/outdir"
 	"separate/internal/filename"
-	"separate/internal/matrix"
 	"separate/internal/usage"
+	"separate/matrix"
 	"separate/sound"
 )
 
 // A track is an audio file to write.
 type track struct {
 	name        string
+	what        string // it holds, for its title
 	components  []int
 	resynthesis bool
+	semitones   int
 }
 
 // tracks lists the audio files of a result, the stems first. Only they lie at
 // the top of the folder.
-func (r *results) tracks() ([]track, error) {
+func (r *results) tracks() (tracks []track, _ error) {
 	m, out := r.model, r.run.Output
-	var tracks []track
-	var minusFiles []string
-	add := func(name string, components []int, resynthesis bool) {
-		tracks = append(tracks, track{name, components, resynthesis})
-	}
 	for stem, s := range r.run.Stems {
-		add(s.File, m.Components(stem), false)
+		tracks = append(tracks, track{name: s.File, what: s.Name, components: m.Components(stem)})
 	}
 	digits := len(strconv.Itoa(m.Rank()))
 	for _, number := range out.Components {
 		if number > m.Rank() {
 			return nil, errNoComponent(number, m)
 		}
-		add(fmt.Sprintf("%s/component%0*d%s", ComponentsDir, digits, number, r.encoding.Ext()), []int{number - 1}, false)
+		name := fmt.Sprintf("%s/component%0*d%s", ComponentsDir, digits, number, r.encoding.Ext())
+		tracks = append(tracks, track{name: name, what: fmt.Sprint("component ", number), components: []int{number - 1}})
 	}
-	for _, list := range out.Minus {
-		stems, err := stemsIn(m, list)
-		if err != nil {
-			return nil, usage.Mark(err)
-		}
-		name := "minus"
-		for _, stem := range stems {
-			name += "-" + strings.TrimSuffix(r.run.Stems[stem].File, r.encoding.Ext())
-		}
-		others := slices.DeleteFunc(matrix.Range(0, m.Rank()), func(c int) bool { return slices.Contains(stems, m.Stem[c]) })
-		file := filename.Of([]string{name}, r.encoding.Ext(), minusFiles...)[0]
-		add(MinusDir+"/"+file, others, false)
-		minusFiles = append(minusFiles, file)
-	}
+	minus, err := r.minusTracks()
+	tracks = append(tracks, minus...)
 	if out.Resynthesis {
-		for stem, s := range r.run.Stems {
-			add(ResynthesisDir+"/"+s.File, m.Components(stem), true)
+		whole := track{name: filename.Of([]string{"WH"}, r.encoding.Ext(), r.stemFiles()...)[0], what: "WH", components: matrix.Range(0, m.Rank())}
+		for _, t := range append(slices.Clone(tracks[:len(r.run.Stems)]), whole) {
+			t.name, t.what, t.resynthesis = ResynthesisDir+"/"+t.name, t.what+", resynthesised", true
+			tracks = append(tracks, t)
 		}
-		add(ResynthesisDir+"/"+filename.Of([]string{"WH"}, r.encoding.Ext(), r.stemFiles()...)[0], matrix.Range(0, m.Rank()), true)
 	}
-	return tracks, nil
+	return tracks, err
+}
+
+// tagsOf returns the recording's tags, with a title that says what a track is. Without any, only files for a music player get that title.
+func (r *results) tagsOf(t track) sound.Tags {
+	tags := r.tags
+	if tags.Title+tags.Artist+tags.Album != "" || r.encoding.Lossy() {
+		tags.Title = fmt.Sprintf("%s (%s)", cmp.Or(tags.Title, outdir.BaseName(r.name)), t.what)
+	}
+	return tags
+}
+
+// CheckFFmpeg reports whether this machine can write a format, and transpose by so many semitones.
+func CheckFFmpeg(ctx context.Context, encoding audiofile.Output, semitones int) error {
+	return cmp.Or(encoding.CheckEncoder(ctx), audiofile.CheckTransposition(semitones))
 }
 
 func errNoComponent(number int, m *separate.Model) error {
@@ -75,27 +77,30 @@ func (r *results) writeAudio(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	names := make([]string, len(tracks))
-	for i, t := range tracks {
-		names[i] = t.name
+	r.otherFiles = nil
+	for _, t := range tracks[len(r.run.Stems):] {
+		r.otherFiles = append(r.otherFiles, t.name)
 	}
-	r.otherFiles = names[len(r.run.Stems):]
 	if !r.carryAudio(tracks) {
-		err = r.render(ctx, tracks, names)
+		err = r.render(ctx, tracks)
 	}
 	if gain := r.run.Output.GainDB; gain < 0 {
-		r.notes = append(r.notes, fmt.Sprintf("all stems are lowered by %.2f dB, so that none clips at %d bits", -gain, r.encoding.Bits()))
+		r.notes = append(r.notes, fmt.Sprintf("all stems are lowered by %.2f dB, so that none clips in %s", -gain, formatName(r.run.Output)))
 	}
 	return err
 }
 
-func (r *results) render(ctx context.Context, tracks []track, names []string) error {
+func (r *results) render(ctx context.Context, tracks []track) error {
 	if err := r.checkRoom(len(tracks)); err != nil {
 		return err
 	}
 	values := r.mix.Len() * int64(r.mix.Format().Channels)
 	meters := make([]meter, len(tracks))
-	gain, err := audiofile.WriteAll(r.encoding, r.mix, names, r.folder.Create, func(writers []sound.Writer) error {
+	var files []audiofile.Track
+	for _, t := range tracks {
+		files = append(files, audiofile.Track{Name: t.name, Tags: r.tagsOf(t), Semitones: t.semitones})
+	}
+	gain, err := audiofile.WriteTracks(ctx, r.encoding, r.mix, files, r.folder.Create, func(writers []sound.Writer) error {
 		written := &tally{total: values * int64(len(tracks)), progress: r.progress}
 		targets := make([]separate.Track, len(tracks))
 		for i, t := range tracks {

@@ -11,7 +11,7 @@ import (
 // whether it could: if names are all that has changed, and nothing has been edited since.
 func (r *results) carryAudio(tracks []track) bool {
 	was := r.earlier
-	if was == nil || was.run.Version != r.run.Version || !slices.Equal(was.model.Stem, r.model.Stem) || len(was.model.Names) != len(r.model.Names) {
+	if was == nil || was.run.Version != r.run.Version || was.encoding != r.encoding || !slices.Equal(was.model.Stem, r.model.Stem) || len(was.model.Names) != len(r.model.Names) {
 		return false
 	}
 	old, err := was.tracks()
@@ -20,7 +20,10 @@ func (r *results) carryAudio(tracks []track) bool {
 	}
 	var files []outdir.Carried
 	for _, t := range tracks {
-		i := slices.IndexFunc(old, func(o track) bool { return o.resynthesis == t.resynthesis && slices.Equal(o.components, t.components) })
+		i := slices.IndexFunc(old, func(o track) bool {
+			sameSound := o.resynthesis == t.resynthesis && o.semitones == t.semitones && slices.Equal(o.components, t.components)
+			return sameSound && r.tagsOf(o).Title == r.tagsOf(t).Title
+		})
 		if i < 0 {
 			return false
 		}

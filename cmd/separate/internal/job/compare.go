@@ -13,8 +13,8 @@ import (
 	"separate/cmd/separate/internal/outdir"
 	"separate/cmd/separate/internal/plot"
 	"separate/internal/dump"
-	"separate/internal/matrix"
 	"separate/internal/table"
+	"separate/matrix"
 	"separate/metric"
 	"separate/nmf"
 )

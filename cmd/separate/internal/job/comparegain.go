@@ -10,7 +10,7 @@ import (
 
 	"separate"
 	"separate/internal/kernel"
-	"separate/internal/matrix"
+	"separate/matrix"
 	"separate/metric"
 	"separate/nmf"
 	"separate/sound"

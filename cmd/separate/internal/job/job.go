@@ -11,8 +11,8 @@ import (
 	"separate"
 	"separate/cmd/separate/internal/animate"
 	"separate/cmd/separate/internal/outdir"
-	"separate/internal/matrix"
 	"separate/internal/pitch"
+	"separate/matrix"
 	"separate/nmf"
 	"separate/record"
 	"separate/sound"
@@ -83,9 +83,10 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 	if s.SkipDone && j.folder.Complete(fingerprint) {
 		return &Result{Folder: j.folder.Path(), Skipped: true}, nil
 	}
-	r := &results{folder: j.folder, name: j.file.input.Name, mix: j.mix, progress: paced(0, s.Output.StemsOnly, j.Progress)}
+	r := &results{folder: j.folder, name: j.file.input.Name, mix: j.mix, tags: j.file.Tags(ctx), progress: paced(0, s.Output.StemsOnly, j.Progress)}
 	if why := usersWork(j.folder); why != "" {
 		if s.SkipDone && j.folder.Same(fingerprint) && r.load() == nil {
+			r.describe()
 			if err := r.restage(ctx); err != nil { // what is missing comes from the stored model
 				return nil, err
 			}
@@ -93,9 +94,9 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 		}
 		j.folder.SetAside(why)
 	}
-	r.run = j.newRun()
+	r.run, r.encoding = j.newRun(), s.Output.Encoding
 	o, err := j.options()
-	if err := cmp.Or(err, r.setEncoding()); err != nil {
+	if err := cmp.Or(err, r.encoding.Check(j.mix.Format())); err != nil {
 		return nil, err
 	}
 	plan, err := separate.NewPlan(ctx, j.mix, o)
@@ -121,7 +122,12 @@ func (j *Job) Separate(ctx context.Context) (*Result, error) {
 	if s.Output.AllComponents {
 		r.run.Output.Components = matrix.Range(1, r.model.Rank()+1)
 	}
-	if err := r.stage(ctx); err != nil {
+	r.describe()
+	r.run.Output.Minus = nil
+	if err := addMinus(r.run, s.Output.Minus); err != nil {
+		return nil, err
+	}
+	if err := r.write(ctx); err != nil {
 		return nil, err
 	}
 	return r.commit(ctx, fingerprint)

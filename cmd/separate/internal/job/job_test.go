@@ -43,7 +43,7 @@ func afterRegrouping(words string) string {
 		name, list, _ := strings.Cut(word, "=")
 		g.Stems = append(g.Stems, Assignment{name, list})
 	}
-	changes, err := g.changes(m, record.Input{}, func(string) {})
+	changes, err := g.changes(new(m.Record(record.Run{})), func(string) {})
 	if err == nil {
 		m, err = m.Regroup(changes...)
 	}

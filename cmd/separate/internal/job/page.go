@@ -20,7 +20,7 @@ func (r *results) page() report.Run {
 	for _, s := range run.Stems {
 		page.StemHolds = append(page.StemHolds, s.Holds)
 	}
-	page.Command, page.Regroup, page.Folder = run.Command, regroupFlags(run), outdir.BaseName(r.name)
+	page.Command, page.Regroup, page.Folder, page.Transpose = run.Command, regroupFlags(run), outdir.BaseName(r.name), run.Output.Transpose
 	add := func(name, format string, args ...any) {
 		page.Settings = append(page.Settings, report.Setting{Name: name, Value: fmt.Sprintf(format, args...)})
 	}
@@ -33,17 +33,25 @@ func (r *results) page() report.Run {
 		add("Stage: "+s.Name, "%s, loss %.6g", figures.Count(s.Iterations, "iteration"), s.Loss)
 	}
 	add("Mask power", "%g", m.MaskPower)
-	add("Stems", "%d-bit %s", run.Output.Bits, strings.ToUpper(run.Output.Format))
+	add("Stems", "%s", formatName(run.Output))
 	add("Version", "%s", run.Version)
 	return page
+}
+
+// formatName returns words such as "24-bit FLAC" or "MP3".
+func formatName(out record.Output) string {
+	if out.Bits == 0 {
+		return strings.ToUpper(out.Format)
+	}
+	return fmt.Sprintf("%d-bit %s", out.Bits, strings.ToUpper(out.Format))
 }
 
 // Headline says in a line what a run made.
 func Headline(run *record.Run) string {
 	m := run.Model
 	stems, how := figures.Count(len(run.Stems), "stem"), map[separate.Recipe]string{
-		separate.Textbook: "textbook recipe", separate.Supervised: "supervised", separate.Blind: "sorted blindly",
-		separate.ByName: "by name", separate.ByExample: "by example", separate.ByScore: "by score",
+		separate.Textbook: "textbook recipe", separate.Supervised: "supervised", separate.Informed: "score-informed",
+		separate.Blind: "sorted blindly", separate.ByName: "by name", separate.ByExample: "by example", separate.ByScore: "by score",
 	}[separate.Recipe(m.Recipe)]
 	switch {
 	case m.Regrouped:

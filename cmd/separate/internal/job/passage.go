@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"separate"
+	"separate/internal/lookup"
 	"separate/internal/times"
 )
 
@@ -15,15 +16,6 @@ import (
 type passage struct {
 	what, when, target string
 	from, to           float64 // in seconds of the mix
-}
-
-// splitPassage returns what stands before and after an item's last @, unless that is part of a stem's name.
-func splitPassage(m *separate.Model, item string) (what, when string, found bool) {
-	at := strings.LastIndex(item, "@")
-	if _, err := stemNamed(m, item); err == nil || at < 0 {
-		return item, "", false
-	}
-	return strings.TrimSpace(item[:at]), strings.TrimSpace(item[at+1:]), true
 }
 
 func (g *grouping) readPassage(what, when, target string) error {
@@ -35,7 +27,7 @@ func (g *grouping) readPassage(what, when, target string) error {
 		return err
 	}
 	const slack = 0.05 // the report's clock shows tenths
-	start, end := g.in.Start(), g.in.Start()+g.in.Seconds()
+	start, end := g.run.Input.Start(), g.run.Input.Start()+g.run.Input.Seconds()
 	if strings.TrimLeft(when, "-–") != when {
 		span.From = start
 	}
@@ -65,8 +57,9 @@ func (g *grouping) cut(p passage) separate.Change {
 }
 
 func (g *grouping) componentsOf(what string, rank int) ([]int, error) {
-	if stem, err := stemNamed(g.model, what); !rangePattern.MatchString(what) {
-		return slices.DeleteFunc(g.model.Components(stem), func(c int) bool {
+	if !rangePattern.MatchString(what) {
+		found, err := lookup.Find(g.run, what)
+		return slices.DeleteFunc(found.Components, func(c int) bool {
 			_, byNumber := g.components[c]
 			return byNumber
 		}), err

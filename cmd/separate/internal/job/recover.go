@@ -24,14 +24,15 @@ func (r *results) linesUp(file sound.Source) bool {
 }
 
 // recoverMix makes the sum of the folder's stems the mix, in place of a file that does not line up. The caller must close it.
-func (r *results) recoverMix(ctx context.Context, file sound.Source, before *separate.Model) (io.Closer, error) {
+func (r *results) recoverMix(ctx context.Context, file sound.Source, before *results) (io.Closer, error) {
 	in := r.run.Input
 	why := fmt.Sprintf("%s now decodes to %.3f s, and did to %.3f s when it was separated", r.name, sound.Seconds(file), in.Start()+in.Seconds())
-	if slices.Contains(slices.Concat(before.Stem, r.model.Stem), separate.Dropped) || !r.folder.Untouched(r.stemFiles()) {
-		return nil, fmt.Errorf("%s, and its stems can stand in for it only while they are unchanged and nothing is dropped: separate it again", why)
+	dropped := slices.Contains(slices.Concat(before.model.Stem, r.model.Stem), separate.Dropped)
+	if dropped || before.encoding.Lossy() || r.encoding.Lossy() || !r.folder.Untouched(before.stemFiles()) {
+		return nil, fmt.Errorf("%s, and its stems can stand in for it only while they are unchanged, lossless and nothing is dropped: separate it again", why)
 	}
 	mix := &sum{gain: float32(math.Pow(10, -r.run.Output.GainDB/20))}
-	for _, name := range r.stemFiles() {
+	for _, name := range before.stemFiles() {
 		stem, err := audiofile.Open(ctx, filepath.Join(r.folder.Path(), name))
 		if err == nil {
 			mix.parts = append(mix.parts, stem)

@@ -1,16 +1,16 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"separate"
+	"separate/audiofile"
 	"separate/cmd/separate/internal/outdir"
-	"separate/internal/matrix"
 	"separate/internal/usage"
+	"separate/record"
 	"separate/score"
 )
 
@@ -28,6 +28,11 @@ type Regrouping struct {
 	Minus       []string // lists of stems, by their new names
 	Components  string   // a list, or "all"
 	Resynthesis bool
+
+	// These change how the audio is written, if they are not zero.
+	Transpose *int // of the tracks of Minus
+	Format    string
+	Bits      int
 
 	Version  string
 	Progress func(separate.Progress) // must not be nil
@@ -50,8 +55,11 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 	}
 	r := new(*earlier)
 	r.run = new(*earlier.run)
-	if err := g.apply(r); err != nil {
+	if err := cmp.Or(g.changeModel(r), g.changeAudio(r)); err != nil {
 		return nil, usage.Mark(err)
+	}
+	if err := CheckFFmpeg(ctx, r.encoding, r.run.Output.Transpose); err != nil {
+		return nil, err
 	}
 	if err := g.stage(ctx, r, earlier); err != nil {
 		return nil, err
@@ -62,13 +70,21 @@ func Regroup(ctx context.Context, dir string, g Regrouping) (_ *Result, err erro
 
 // stage finds the mix, and stages the results that follow from the earlier ones.
 func (g Regrouping) stage(ctx context.Context, r, earlier *results) error {
-	mix, err := r.openMix(ctx, g.Mix, earlier.model)
+	mix, err := r.openMix(ctx, g.Mix, earlier)
 	if err != nil {
 		return err
 	}
 	defer mix.Close()
 	earlier.name, earlier.mix, earlier.run.Input = r.name, r.mix, r.run.Input
-	if err := earlier.setEncoding(); err != nil {
+	if earlier.run.Command != nil { // a Go program writes no tags
+		earlier.tags = r.tags
+	}
+	if err := r.encoding.Check(r.mix.Format()); err != nil {
+		return err
+	}
+	r.run.Version = g.Version
+	r.describe()
+	if err := g.changeMinus(r, earlier.run); err != nil {
 		return err
 	}
 	if len(r.folder.Earlier().Files) > 0 {
@@ -76,14 +92,12 @@ func (g Regrouping) stage(ctx context.Context, r, earlier *results) error {
 	} else if err := earlier.adopt(ctx); err != nil {
 		return err
 	}
-	r.run.Version = g.Version
 	return r.restage(ctx)
 }
 
-// apply changes the model and the list of what is written.
-func (g Regrouping) apply(r *results) error {
-	before, out := r.model, &r.run.Output
-	changes, err := g.changes(before, r.run.Input, func(note string) { r.notes = append(r.notes, note) })
+// changeModel moves the components, and counts the beats again.
+func (g Regrouping) changeModel(r *results) error {
+	changes, err := g.changes(r.run, func(note string) { r.notes = append(r.notes, note) })
 	if err != nil {
 		return err
 	}
@@ -91,26 +105,31 @@ func (g Regrouping) apply(r *results) error {
 		changes = append(changes, separate.Recount(g.Tempo, g.Metre))
 		r.run.Model.Recounted = true
 	}
-	if r.model, err = before.Regroup(changes...); err != nil {
+	after, err := r.model.Regroup(changes...)
+	if err != nil {
 		return err
 	}
-	r.run.Model.Renamed = r.run.Model.Renamed || r.model.Origin == nil && !slices.Equal(before.Names, r.model.Names)
-	var minus []string
-	for i, list := range slices.Concat(g.Minus, out.Minus) {
-		stems, err := stemsIn(r.model, list)
-		switch {
-		case err != nil && i < len(g.Minus):
+	r.run.Model.Renamed = r.run.Model.Renamed || after.Origin == nil && !slices.Equal(r.model.Names, after.Names)
+	r.model = after
+	return nil
+}
+
+// changeAudio changes the format, and adds components and resyntheses to what is written.
+func (g Regrouping) changeAudio(r *results) (err error) {
+	out := &r.run.Output
+	if g.Format != "" || g.Bits != 0 {
+		if r.encoding, err = audiofile.ParseOutput(cmp.Or(g.Format, out.Format), g.Bits); err != nil {
 			return err
-		case err != nil:
-			stems = successors(before, r.model, list)
 		}
-		if names := strings.Join(matrix.Pick(r.model.Names, stems), ","); names == "" {
-			r.notes = append(r.notes, fmt.Sprintf("the mix minus %s is removed, as no such stem is left", list))
-		} else if !slices.Contains(minus, names) {
-			minus = append(minus, names)
-		}
+		out.Format, out.Bits, out.Amended = r.encoding.String(), r.encoding.Bits(), true
 	}
-	out.Minus, out.Resynthesis = minus, out.Resynthesis || g.Resynthesis
+	if g.Transpose != nil {
+		if len(g.Minus)+len(out.Minus) == 0 {
+			return ErrNothingToTranspose
+		}
+		out.Transpose, out.Amended = *g.Transpose, true
+	}
+	out.Resynthesis = out.Resynthesis || g.Resynthesis
 	if g.Components == "" {
 		return nil
 	}
@@ -119,13 +138,10 @@ func (g Regrouping) apply(r *results) error {
 	return err
 }
 
-// successors returns the stems that hold what a list of stems held before a regrouping.
-func successors(before, after *separate.Model, list string) (stems []int) {
-	earlier, _ := stemsIn(before, list)
-	for c, stem := range after.Stem[:before.Rank()] {
-		if stem != separate.Dropped && slices.Contains(earlier, before.Stem[c]) && !slices.Contains(stems, stem) {
-			stems = append(stems, stem)
-		}
-	}
-	return stems
+// changeMinus adds play-along tracks to those from before. The new stems must have been described.
+func (g Regrouping) changeMinus(r *results, before *record.Run) error {
+	r.run.Output.Minus, r.run.Output.Amended = nil, r.run.Output.Amended || len(g.Minus) > 0
+	err := addMinus(r.run, g.Minus)
+	r.notes = append(r.notes, keepMinus(r.run, before)...)
+	return err
 }

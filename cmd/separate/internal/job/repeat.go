@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 // regroupFlags returns the flags of separate regroup that give fresh results the
 // stems and the tracks of a run, or nil if it has only the stems that were learned.
 func regroupFlags(run *record.Run) (flags []string) {
-	if !run.Model.Regrouped && !run.Model.Renamed && !run.Model.Recounted && len(run.Output.Minus)+len(run.Output.Components) == 0 && !run.Output.Resynthesis {
+	if !run.Model.Regrouped && !run.Model.Renamed && !run.Model.Recounted && !run.Output.Amended && len(run.Output.Components) == 0 && !run.Output.Resynthesis {
 		return nil
 	}
 	send := func(stem, list string) {
@@ -48,8 +49,8 @@ func regroupFlags(run *record.Run) (flags []string) {
 	if run.Model.Recounted && run.Tempo > 0 {
 		flags = append(flags, "--tempo", fmt.Sprint(run.Tempo), "--metre", run.Metre)
 	}
-	for _, list := range run.Output.Minus {
-		flags = append(flags, "--minus", list)
+	if run.Output.Amended {
+		flags = append(flags, amendingFlags(run.Output, run.Command)...)
 	}
 	if len(run.Output.Components) > 0 {
 		flags = append(flags, "--components="+numberList(run.Output.Components))
@@ -58,6 +59,23 @@ func regroupFlags(run *record.Run) (flags []string) {
 		flags = append(flags, "--resynthesis")
 	}
 	return flags
+}
+
+// amendingFlags returns those that give the fresh results of a command these play-along tracks and this format.
+func amendingFlags(out record.Output, command []string) (flags []string) {
+	for _, list := range out.Minus {
+		flags = append(flags, "--minus", list)
+	}
+	if len(out.Minus) > 0 && (out.Transpose != 0 || slices.Contains(command, "--transpose")) {
+		flags = append(flags, "--transpose", strconv.Itoa(out.Transpose))
+	}
+	if out.Bits == 32 && !slices.Contains(command, "--format") && !slices.Contains(command, "--bits") {
+		return flags
+	}
+	if out.Bits > 0 {
+		flags = append(flags, "--bits", strconv.Itoa(out.Bits))
+	}
+	return append(flags, "--format", out.Format)
 }
 
 // numberList writes rising numbers as ParseNumbers reads them: 1,3,5-9.

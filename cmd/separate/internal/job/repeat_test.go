@@ -19,8 +19,12 @@ func TestTheCommandThatRepeatsARun(t *testing.T) {
 	if got := regroupFlags(run); got != nil {
 		t.Errorf("a run that was not regrouped has the flags %q", got)
 	}
-	run.Model.Regrouped, run.Output.Minus = true, []string{"low"}
+	run.Model.Regrouped, run.Output = true, record.Output{Format: "wav", Bits: 32, Minus: []string{"low"}, Amended: true}
 	if got := strings.Join(regroupFlags(run), " "); got != "--stem low=1-3,5 --drop 4 --drop 2@1-2.5 --minus low" {
+		t.Errorf("got %s", got)
+	}
+	run.Model.Regrouped, run.Output.Format, run.Output.Bits, run.Output.Transpose = false, "mp3", 0, -2
+	if got := strings.Join(regroupFlags(run), " "); !strings.HasSuffix(got, "--minus low --transpose -2 --format mp3") {
 		t.Errorf("got %s", got)
 	}
 }

@@ -3,9 +3,7 @@ package job
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -39,6 +37,7 @@ type results struct {
 	folder     *outdir.Folder
 	name       string // of the recording's file
 	mix        sound.Source
+	tags       sound.Tags // of the recording
 	model      *separate.Model
 	run        *record.Run
 	analysis   *dump.Analysis // once the model is described; run is then its Run
@@ -51,20 +50,8 @@ type results struct {
 	progress   func(separate.Progress)
 }
 
-// setEncoding takes the audio format from the run, if it can hold the mix.
-func (r *results) setEncoding() (err error) {
-	if r.encoding, err = audiofile.ParseOutput(r.run.Output.Format, r.run.Output.Bits); err == nil {
-		err = r.encoding.Check(r.mix.Format())
-	}
-	if err != nil && r.stored {
-		return fmt.Errorf("%s: %w", filepath.Join(r.folder.Path(), dump.Dir, dump.RunFile), err)
-	}
-	return err
-}
-
-// stage writes all that run.Output asks for.
-func (r *results) stage(ctx context.Context) error {
-	r.describe()
+// write stages all that run.Output asks for, once the model is described.
+func (r *results) write(ctx context.Context) error {
 	if err := r.writeAudio(ctx); err != nil || r.run.Output.StemsOnly {
 		return err
 	}

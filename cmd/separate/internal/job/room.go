@@ -9,7 +9,7 @@ const usualComponents = 20
 // its components. Zeros are not known yet. The files are counted again after the fit.
 func (out Output) tracksFor(stems, rank int) int {
 	stems = max(stems, 1)
-	tracks := stems + len(out.Components)
+	tracks := stems + len(out.Components) + len(out.Minus)
 	if out.AllComponents {
 		tracks += cmp.Or(rank, usualComponents*stems)
 	}
@@ -21,8 +21,8 @@ func (out Output) tracksFor(stems, rank int) int {
 
 // checkRoom refuses so many tracks if the disk cannot take them.
 func (r *results) checkRoom(tracks int) error {
-	bytes := int64(tracks) * r.mix.Len() * int64(r.mix.Format().Channels*r.encoding.Bits()/8)
-	if r.encoding.Ext() == ".flac" {
+	bytes := int64(tracks) * r.mix.Len() * int64(r.mix.Format().Channels*cmp.Or(r.encoding.Bits(), 16)/8)
+	if r.encoding.Ext() != ".wav" {
 		bytes /= 8 // a sparse track packs that well
 	}
 	return r.folder.CheckRoom(bytes)

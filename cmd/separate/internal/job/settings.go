@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 
 	"separate"
+	"separate/audiofile"
 	"separate/nmf"
 	"separate/record"
 )
@@ -36,7 +37,8 @@ type Settings struct {
 // Output says which files to write.
 type Output struct {
 	record.Output
-	AllComponents bool // in place of Components, as the rank may be unknown
+	Encoding      audiofile.Output `json:"-"` // as Format and Bits say
+	AllComponents bool             // in place of Components, as the rank may be unknown
 	Animate       bool
 }
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"separate"
+	"separate/audiofile"
 	"separate/cmd/separate/internal/outdir"
 	"separate/internal/dump"
 	"separate/internal/manifest"
@@ -37,14 +38,20 @@ func (r *results) load() (err error) {
 	if r.model, err = separate.Load(dir); err != nil {
 		return err
 	}
-	r.run, err = dump.ReadRun(filepath.Join(dump.Find(dir), dump.RunFile))
+	path := filepath.Join(dump.Find(dir), dump.RunFile)
+	if r.run, err = dump.ReadRun(path); err != nil {
+		return err
+	}
 	r.stored = true
-	return err
+	if r.encoding, err = audiofile.ParseOutput(r.run.Output.Format, r.run.Output.Bits); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
 }
 
 // openMix makes the stored run's passage of its recording the mix. The recording
 // is at path, or if that is empty, where the folder remembers it. The caller must close it.
-func (r *results) openMix(ctx context.Context, path string, before *separate.Model) (io.Closer, error) {
+func (r *results) openMix(ctx context.Context, path string, before *results) (io.Closer, error) {
 	in, dir, listed := &r.run.Input, r.folder.Path(), r.folder.Earlier()
 	if listed.Version == 0 {
 		listed.Input = manifest.Input{Path: in.Path, Hash: in.SHA256}
@@ -69,7 +76,7 @@ func (r *results) openMix(ctx context.Context, path string, before *separate.Mod
 			"%s: it is not the recording from which %s was made, or has changed since: name the original with --mix FILE, or separate this one anew", path, dir))
 	}
 	r.folder.SetInput(file.input)
-	r.name, r.mix = file.input.Name, sound.Passage(file, in.From, in.From+in.Samples)
+	r.name, r.tags, r.mix = file.input.Name, file.Tags(ctx), sound.Passage(file, in.From, in.From+in.Samples)
 	if r.linesUp(file) {
 		return file, nil
 	}
@@ -83,16 +90,14 @@ func (r *results) adopt(ctx context.Context) error {
 	if dir := r.folder.Path(); dump.Find(dir) == dir { // a Go program saves the analysis beside the stems
 		prefix = dump.Dir + "/"
 	}
-	return cmp.Or(r.stage(ctx), r.folder.Adopt(prefix, runName))
+	r.describe()
+	return cmp.Or(r.write(ctx), r.folder.Adopt(prefix, runName))
 }
 
-// restage stages the results of a stored model. The film of its fit cannot be made again, so it stays.
+// restage stages the results of a stored model that has been described. The film of its fit cannot be made again, so it stays.
 func (r *results) restage(ctx context.Context) error {
-	if err := r.setEncoding(); err != nil {
-		return err
-	}
 	r.folder.Keep(func(name string) bool { return name == dump.Dir+"/"+filmFile })
-	return r.stage(ctx)
+	return r.write(ctx)
 }
 
 // usersWork says why the folder's results hold the user's work, such as moves, names or tracks
@@ -105,7 +110,7 @@ func usersWork(folder *outdir.Folder) string {
 	switch {
 	case err != nil || !folder.Untouched([]string{runName}):
 		return "may have been regrouped, as their " + runName + " is missing or changed"
-	case run.Model.Regrouped || run.Model.Renamed || run.Model.Recounted || len(run.Output.Minus) > 0:
+	case run.Model.Regrouped || run.Model.Renamed || run.Model.Recounted || run.Output.Amended:
 		return "were regrouped"
 	}
 	return ""

@@ -31,6 +31,7 @@ type Run struct {
 	StemFiles []string // one for each stem of the model
 	StemHolds []string // likewise: what it holds, in words
 	Tracks    []string // other audio files
+	Transpose int      // the semitones by which those to play along with are moved
 	Pictures  []string
 	Command   []string // the words that repeat the run, unquoted and without -o
 	Regroup   []string // the flags with which separate regroup then gives the same stems, or nil
@@ -69,6 +70,9 @@ type page struct {
 }
 
 type link struct{ Name, File string }
+
+// Download returns the name under which a browser saves the file.
+func (l link) Download() string { return path.Base(l.Name) }
 
 // IsImage reports whether a picture can stand in the page, as a PDF file cannot.
 func (l link) IsImage() bool { return path.Ext(l.Name) != ".pdf" }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"separate/audiofile"
 	"separate/cmd/separate/internal/job"
 	"separate/cmd/separate/internal/report"
 	"separate/internal/dump"
@@ -58,7 +59,7 @@ func (s *Server) result(name string) (_ result, ok bool) {
 	r.Outdated = hasModel && !s.canApply(name)
 	entries, _ := s.entries(name) // a folder that cannot be listed shows no stems
 	for _, entry := range entries {
-		if file := entry.Name(); slices.Contains([]string{".wav", ".flac", ".mp3", ".m4a", ".opus"}, filepath.Ext(file)) {
+		if file := entry.Name(); slices.Contains(audiofile.OutputFormats(), strings.TrimPrefix(filepath.Ext(file), ".")) {
 			r.Stems = append(r.Stems, link{file, r.URL + url.PathEscape(file)})
 		}
 	}
@@ -100,7 +101,7 @@ func (s *Server) regroup(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	flags, err := flagsOf(r, "--stem", "--drop", "--minus")
+	flags, err := flagsOf(r, "--stem", "--drop", "--minus", "--transpose")
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ function colorOf(group) {
 class Regrouping extends EventTarget {
   dropped = element(document, "#dropped", HTMLElement);
   minus = element(document, "#minus", HTMLSelectElement);
+  transpose = element(document, "#transpose", HTMLInputElement);
   adder = element(document, "#add-stem", HTMLButtonElement);
   /** Each card's group, and each group's name, as the files have them. */
   original = new Map(this.groups.flatMap((g) => elements(g, ".card").map((card) => [card, g])));
@@ -53,6 +54,7 @@ class Regrouping extends EventTarget {
       field.select();
     });
     this.minus.addEventListener("change", () => this.showCommand());
+    this.transpose.addEventListener("input", () => this.showCommand());
     const tools = element(document, "#tools", HTMLElement);
     connectKeys(tools, { escape: () => (this.place ?? element(document, "#view", HTMLElement)).focus() });
     for (const card of this.original.keys()) {
@@ -256,10 +258,13 @@ class Regrouping extends EventTarget {
     const faults = stems.map((stem) => nameFault(stem, stems));
     faults.forEach((fault, i) => nameField(all[i]).setCustomValidity(fault));
     if (without && isEmpty(without)) faults.unshift(`${without.name} is empty, so there is no mix without it.`);
+    if (without && !this.transpose.validity.valid) faults.unshift("Give a whole number of semitones from −12 to 12.");
     if (stems.every(isEmpty)) faults.unshift("Keep at least one component.");
     const fault = faults.find(Boolean);
     const flags = [...groups.flatMap(regroupFlags), ...passages.flatMap((c) => passageFlags(c, groups))];
     if (without) flags.push("--minus", without.name ?? "");
+    if (without && this.transpose.value !== this.transpose.defaultValue) flags.push("--transpose", this.transpose.value);
+    for (const label of this.transpose.labels ?? []) label.hidden = !without;
     this.flags = flags;
     const advice = SERVED ? "This rewrites the stems, so that you hear the changes." : "Run this to rewrite the stems, then reload the page to hear them.";
     element(document, "#regroup", HTMLElement).hidden = flags.length === 0;

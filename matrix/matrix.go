@@ -1,5 +1,5 @@
-// Package matrix holds the float32 matrix that the other packages pass around,
-// with its products. Its public name is nmf.Matrix.
+// Package matrix holds the float32 matrix that the other packages pass around, with its
+// products, and the lists of indices that pick its rows and columns.
 package matrix
 
 import (
