@@ -34,6 +34,7 @@ func (s *Score) WriteMIDI(w io.Writer) error {
 		track := []message{{0, -1, gosmf.MetaTrackSequenceName(p.Name)}}
 		if own != percussionLine {
 			track = append(track, message{0, -1, midi.ProgramChange(own, uint8(max(p.Program-1, 0)))})
+			track = append(track, s.Key.signature()...) // MuseScore guesses the key of a track that states none
 		}
 		for _, n := range m.quantise(p.Notes) {
 			channel := own
@@ -68,19 +69,30 @@ func writeTracks(w io.Writer, tracks [][]message) error {
 	return err
 }
 
+func metaMessage(tick int64, kind byte, body ...byte) message {
+	return message{tick: tick, bytes: append([]byte{meta, kind, byte(len(body))}, body...)}
+}
+
+// signature returns the message of a key, if there is one.
+func (k Key) signature() []message {
+	mode := slices.Index([]Mode{Major, Minor}, k.Mode)
+	if mode < 0 {
+		return nil
+	}
+	return []message{metaMessage(0, keySignature, byte(k.Sharps), byte(mode))}
+}
+
 // conductor returns the track of the signatures and the tempos.
 func (m *tempoMap) conductor(key Key) (track []message) {
 	const clocksPerQuarter, thirtySecondsPerQuarter = 24, 8
 	add := func(tick int64, kind byte, body ...byte) {
-		track = append(track, message{tick: tick, bytes: append([]byte{meta, kind, byte(len(body))}, body...)})
+		track = append(track, metaMessage(tick, kind, body...))
 	}
 	for _, s := range m.signatures {
 		exponent := bits.TrailingZeros(uint(s.metre.Unit))
 		add(s.tick, timeSignature, byte(s.metre.Count), byte(exponent), byte(clocksPerQuarter*s.metre.quarters()), thirtySecondsPerQuarter)
 	}
-	if mode := slices.Index([]Mode{Major, Minor}, key.Mode); mode >= 0 {
-		add(0, keySignature, byte(key.Sharps), byte(mode))
-	}
+	track = append(track, key.signature()...)
 	for _, t := range m.tempos {
 		add(t.tick, setTempo, byte(t.microseconds>>16), byte(t.microseconds>>8), byte(t.microseconds))
 	}

@@ -53,7 +53,7 @@ say how near WH comes to Y. The table and the plot go to DIR/NAME-compare/.`,
 	addGroup(cmd, "Everyday flags", func(set *pflag.FlagSet) {
 		set.Var(each(f.addRanks), "rank", "`LIST`: of ranks, such as 2-4,8")
 		set.Var(each(f.addDivergences), "divergence", "`LIST`: of kl, is, euclidean, or one ALPHA,BETA; repeat")
-		set.StringArrayVarP(&f.truths, "truth", "t", nil, "`DIR` of true stems: also say how well each fit separates")
+		set.StringArrayVarP(&f.truths, "truth", "t", nil, "`DIR` of true stems: add the gain of each fit")
 		f.defineOut(set)
 		f.definePassage(set)
 		f.definePictures(set)

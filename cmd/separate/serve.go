@@ -21,7 +21,7 @@ func newServeCommand() *cobra.Command {
 	var noBrowser bool
 	cmd := &cobra.Command{
 		Use:   "serve [flags] [DIR]",
-		Short: "Drop recordings into a page in your browser, and correct them there",
+		Short: "Separate and correct recordings in your browser",
 		Long: `Open a page in your browser that takes recordings and shows their results.
 The results go to DIR, by default separated. Only this computer can reach the page.`,
 		RunE: func(cmd *cobra.Command, args []string) error {

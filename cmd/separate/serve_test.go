@@ -79,7 +79,7 @@ func (v visit) expectReport(title string) {
 func (v visit) expectRepeat() {
 	v.Helper()
 	browsertest.Evaluate[bool](v.Tab, `window.played = []; setInterval(() => stems[0].paused || played.push(stems[0].currentTime), 20); true`)
-	v.Expect(`played.some((t, i) => t < played[i - 1] - 0.2) && Math.min(...played) > seconds($("#from").value) - 0.05 && stems.every((s) => !s.paused)`)
+	v.Expect(`played.some((t, i) => t < played[i - 1] - 0.2 && t > seconds($("#from").value) - 0.05) && Math.max(...played) < seconds($("#to").value) + 0.5 && stems.every((s) => !s.paused)`)
 }
 
 func TestServedPages(t *testing.T) {

@@ -46,12 +46,14 @@ func (c conv) frame(out []float32, x *Tensor, t int) []float32 {
 	return out
 }
 
-// addTap adds what one frame of input gives. The rows under the kernel are adjacent in
-// memory, so this is a single product with columns that overlap.
-func (c conv) addTap(out, in []float32, tap int) {
+func (c conv) addTap(out, in []float32, tap int) { c.tap(out, in, tap, true) }
+
+// tap sets out to what one frame of input gives, or adds that. The rows under the kernel are
+// adjacent in memory, so this is a single product with columns that overlap.
+func (c conv) tap(out, in []float32, tap int, add bool) {
 	outputs, depth := c.weights.Rows, c.weights.Cols/c.frames.size
 	kernel.Product(kernel.Columns(out, outputs), kernel.Columns(c.weights.Data[tap*depth*outputs:], outputs),
-		kernel.Columns(in, depth/c.rows.size*c.rows.stride), outputs, depth, len(out)/outputs, true)
+		kernel.Columns(in, depth/c.rows.size*c.rows.stride), outputs, depth, len(out)/outputs, add)
 }
 
 // of sets out to the convolution of one frame by itself.

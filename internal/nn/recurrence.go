@@ -43,20 +43,16 @@ func (r *recurrence) hear(frames int, frame func(t int) []float32) {
 	}
 	channels := r.merge.Weights.Rows
 	rows := len(frame(0)) / channels
-	x := matrix.New(channels, frames*rows)
+	x := newOutput(frames, rows, channels)
+	defer x.Free()
 	for t := range frames {
-		copy(x.Data[t*rows*channels:], frame(t))
-	}
-	Standardise(x)
-
-	var gates [4]*matrix.Matrix
-	for i := range gates {
-		gates[i] = matrix.New(channels/2, x.Cols)
+		copy(x.Frame(t), frame(t))
+		Standardise(&matrix.Matrix{Rows: channels, Cols: rows, Data: x.Frame(t)})
 	}
 	order, bias := matrix.Range(0, frames), slices.Repeat(r.merge.Bias, rows)
 	for direction, l := range []lstm{r.forwards, r.backwards} {
 		merge := kernel.Columns(r.merge.Weights.Data[direction*channels*channels/2:], channels)
-		l.run(x, gates, order, func(t int, state kernel.Block) {
+		l.run(x, order, func(t int, state kernel.Block) {
 			kernel.Product(kernel.Columns(frame(t), channels), merge, state, channels, channels/2, rows, true)
 		})
 		slices.Reverse(order)
@@ -66,12 +62,13 @@ func (r *recurrence) hear(frames int, frame func(t int) []float32) {
 	}
 }
 
-// run calls use with the state after each frame of x, which has the rows of one frame after another. It works in gates.
-func (l lstm) run(x *matrix.Matrix, gates [4]*matrix.Matrix, order []int, use func(t int, state kernel.Block)) {
+// run calls use with the state after each frame of x, in some order.
+func (l lstm) run(x *Tensor, order []int, use func(t int, state kernel.Block)) {
+	width, rows := l[0].ofState.Rows, x.Rows
+	var now, biases [4][]float32
 	for i, gate := range l {
-		gate.ofInput.ApplyInto(gates[i], x)
+		now[i], biases[i] = make([]float32, width*rows), slices.Repeat(gate.ofInput.Bias, rows)
 	}
-	width, rows := gates[0].Rows, x.Cols/len(order)
 	state, memory, twos := make([]float32, width*rows), make([]float32, width*rows), slices.Repeat([]float32{2}, width*rows)
 	// gatedTanh turns 2/(1 + tanh) into tanh, times a gate.
 	gatedTanh := func(v, gate []float32) {
@@ -80,10 +77,11 @@ func (l lstm) run(x *matrix.Matrix, gates [4]*matrix.Matrix, order []int, use fu
 		kernel.Div(v, v, gate)
 	}
 	for _, t := range order {
-		var now [4][]float32
 		for i, gate := range l {
-			now[i] = gates[i].Slice(t*rows, (t+1)*rows).Data
-			kernel.Product(kernel.Columns(now[i], width), kernel.Columns(gate.ofState.Data, width), kernel.Columns(state, width), width, width, rows, true)
+			sum := kernel.Columns(now[i], width)
+			copy(sum.Data, biases[i])
+			kernel.Product(sum, kernel.Columns(gate.ofInput.Weights.Data, width), kernel.Columns(x.Frame(t), x.Channels), width, x.Channels, rows, true)
+			kernel.Product(sum, kernel.Columns(gate.ofState.Data, width), kernel.Columns(state, width), width, width, rows, true)
 			onePlusExp(now[i])
 		}
 		input, forget, cell, output := now[0], now[1], now[2], now[3]

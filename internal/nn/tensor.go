@@ -3,6 +3,8 @@ package nn
 import (
 	"math/bits"
 	"sync"
+
+	"separate/internal/kernel"
 )
 
 // A Tensor holds some values, its channels, for each row of each frame.
@@ -55,6 +57,12 @@ func (x *Tensor) Trim(from, to int) {
 
 // Frame returns frame t, row after row.
 func (x *Tensor) Frame(t int) []float32 { return x.padded(t)[x.Channels:][:x.Rows*x.Channels] }
+
+// columns returns the frames from t on as columns, each from one of its padded rows on.
+func (x *Tensor) columns(t, row int) kernel.Block {
+	size := (x.Rows + 2) * x.Channels
+	return kernel.Columns(x.data[x.first+t*size+row*x.Channels:], size)
+}
 
 // padded returns frame t with its two rows of zeros.
 func (x *Tensor) padded(t int) []float32 {

@@ -112,12 +112,12 @@ func (c conv) addTwice(y, x *Tensor) {
 // A block is a convolution, and then two dense layers across the rows, which can relate a
 // note's partials. Each adds to its input.
 type block struct {
-	conv            conv
+	conv            fastConv
 	gather, scatter *matrix.Matrix
 }
 
 func (r *Reader) block(rows int) block {
-	return block{r.conv(span{3, 1}, span{3, 1}, rows), r.Layer().Weights, r.Layer().Weights}
+	return block{r.fastConv(span{3, 1}, rows), r.Layer().Weights, r.Layer().Weights}
 }
 
 // apply returns the block's output, and frees x.
@@ -125,13 +125,13 @@ func (b block) apply(x *Tensor) *Tensor {
 	defer x.Free()
 	y, width := newOutput(x.Frames, x.Rows, x.Channels), b.gather.Rows
 	gathered := kernel.Columns(make([]float32, x.Channels*width), x.Channels)
-	for t := range y.Frames {
-		frame := kernel.Columns(b.conv.frame(y.Frame(t), x, t), x.Channels)
+	b.conv.each(y, x, func(t int) {
+		frame := kernel.Columns(y.Frame(t), x.Channels)
 		Rectify(frame.Data)
 		kernel.Add(frame.Data, frame.Data, x.Frame(t))
 		kernel.Product(gathered, frame, kernel.Columns(b.gather.Data, width).T(), x.Channels, x.Rows, width, false)
 		Rectify(gathered.Data)
 		kernel.Product(frame, gathered, kernel.Columns(b.scatter.Data, x.Rows).T(), x.Channels, width, x.Rows, true)
-	}
+	})
 	return y
 }

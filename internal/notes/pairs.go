@@ -73,25 +73,37 @@ func (s Scene) pair(a, b int) []float32 { return s.Pairs.Col(a*s.Notes.Cols + b)
 
 // relateInTime returns the features from overlap to wobbleAlike, each as notes × notes.
 func (set *NoteSet) relateInTime() []*matrix.Matrix {
-	curves := func(of func(n *Note) []float32) *matrix.Matrix {
-		m := matrix.New(set.Y.Cols, len(set.Notes))
+	curves := func(of func(n *Note) []float32) (units [][]float32) {
 		for i := range set.Notes {
-			copy(m.Col(i)[set.Notes[i].From:], of(&set.Notes[i]))
-			unit(m.Col(i))
+			units = append(units, unit(slices.Clone(of(&set.Notes[i]))))
 		}
-		return m
+		return units
 	}
 	shapes := curves(func(n *Note) []float32 { return n.shape })
 	rises := curves(func(n *Note) []float32 { return n.rise })
 	falls := curves(func(n *Note) []float32 { return n.fall })
 	ripples := curves(func(n *Note) []float32 { return n.ripple(set.frames(0.1)) })
 	wobbles := curves(func(n *Note) []float32 { return n.wobble })
-	after := matrix.ProductTA(falls, rises)
-	return []*matrix.Matrix{
-		overlap: matrix.ProductTA(shapes, shapes), startTogether: matrix.ProductTA(rises, rises),
-		stopTogether: matrix.ProductTA(falls, falls), aAfterB: after, bAfterA: after.Transposed(),
-		rippleAlike: matrix.ProductTA(ripples, ripples), wobbleAlike: matrix.ProductTA(wobbles, wobbles),
+	factors := [...][2][][]float32{
+		overlap: {shapes, shapes}, startTogether: {rises, rises}, stopTogether: {falls, falls},
+		aAfterB: {rises, falls}, bAfterA: {falls, rises}, rippleAlike: {ripples, ripples}, wobbleAlike: {wobbles, wobbles},
 	}
+	n, features := len(set.Notes), make([]*matrix.Matrix, len(factors))
+	for feature := range features {
+		features[feature] = matrix.New(n, n)
+	}
+	// Each is a dot product over the frames that two notes share, and most share none.
+	for a := range n {
+		for b := range n {
+			startA, startB := set.Notes[a].From, set.Notes[b].From
+			from, to := max(startA, startB), min(startA+len(shapes[a]), startB+len(shapes[b]))
+			for feature := 0; from < to && feature < len(features); feature++ {
+				ofA, ofB := factors[feature][0][a], factors[feature][1][b]
+				features[feature].Data[a*n+b] = kernel.Dot(ofA[from-startA:to-startA], ofB[from-startB:to-startB])
+			}
+		}
+	}
+	return features
 }
 
 // near falls from 1 at no distance to a half at the distance half.

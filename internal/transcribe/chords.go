@@ -104,11 +104,11 @@ func (h *hearing) swells(key int, sounds []float64, from int) (notes []score.Not
 			continue
 		}
 		to := fade(sounds, t+1)
-		var clear float64
+		var evidence float64
 		for _, sound := range sounds[t:to] {
-			clear += max(sound-clearSound, 0) * h.step
+			evidence += max(sound-clearSound, 0) * h.step
 		}
-		if clear > swellArea {
+		if evidence > swellArea {
 			notes = append(notes, h.note(key, float64(t)-1, float64(to)-0.5))
 		}
 		t = to

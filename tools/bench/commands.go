@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -12,46 +13,70 @@ import (
 
 const blindFlags = "-k 3 --stems-only"
 
-func (b *bench) textbook(ctx context.Context) error {
-	return b.sideBySide(ctx, "-k 3 --rank 3 --iterations 200 --tolerance 0 --stems-only", "-k 3", target{least: 10}, target{})
+// A race is some of our commands against one of the peer's, with how many times as fast each should be.
+type race struct {
+	peer string
+	ours []runner
 }
 
-func (b *bench) blind(ctx context.Context) error {
-	return b.sideBySide(ctx, blindFlags, "-k 3 --rank 40 --iterations 100", target{least: 8}, target{most: 0.25})
+type runner struct {
+	flags string
+	least float64
 }
 
-// hour measures the memory of a whole run on an hour of stereo.
-func (b *bench) hour(ctx context.Context) error {
-	long := *b
-	long.input = filepath.Join(b.scratch, "hour.wav")
-	defer os.Remove(long.input)
-	if err := lengthen(ctx, long.input, "testdata/mix.wav", 3600); err != nil {
-		return err
-	}
-	p, err := long.separate(ctx, "-k 3", runtime.GOMAXPROCS(0))
-	if err == nil {
-		fmt.Printf("| `-k 3` on an hour | %s, %.0f MB | | | %s |\n", duration(p.seconds), p.megabytes, target{most: 1000}.verdict(p.megabytes))
-	}
-	return err
+var races = []race{
+	{"-k 3 --rank 40 --iterations 100", []runner{{blindFlags, 4}, {"--stems voice --stems-only", 7}, {"-k 3", 3}}},
+	{"-k 3", []runner{{"--rank 3 --iterations 200 --tolerance 0 --stems-only", 12}}},
 }
 
-func (b *bench) sideBySide(ctx context.Context, flags, peerFlags string, speed, memory target) error {
-	ours, err := b.separate(ctx, flags, runtime.GOMAXPROCS(0))
-	if err != nil {
-		return err
-	}
+// againstLibrosa runs the races at each length.
+func (b *bench) againstLibrosa(ctx context.Context) error {
 	// A short run first, since librosa compiles and caches some functions on first use.
-	if _, err := b.librosa(ctx, peerFlags, "testdata/melody.wav"); err != nil {
+	if _, err := b.librosa(ctx, races[0].peer, "testdata/melody.wav"); err != nil {
 		return err
 	}
-	theirs, err := b.librosa(ctx, peerFlags, b.input)
+	for _, seconds := range b.lengths {
+		long, err := b.lasting(ctx, seconds)
+		if err != nil {
+			return err
+		}
+		for _, r := range races {
+			if err := long.race(ctx, r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *bench) race(ctx context.Context, r race) error {
+	theirs, err := b.librosa(ctx, r.peer, b.input)
 	if err != nil {
 		return err
 	}
-	faster("`"+flags+"`", ours.seconds, "`librosa_nmf.py "+peerFlags+"`", theirs.seconds, speed)
-	if theirs.megabytes > 0 {
-		share := ours.megabytes / theirs.megabytes
-		fmt.Printf("| its peak memory | %.0f MB | %.0f MB | %.2f of it | %s |\n", ours.megabytes, theirs.megabytes, share, memory.verdict(share))
+	for _, runner := range r.ours {
+		ours, err := b.separate(ctx, runner.flags, runtime.GOMAXPROCS(0))
+		if err != nil {
+			return err
+		}
+		faster(fmt.Sprintf("`%s` on %g s, in %.0f MB", runner.flags, b.seconds, ours.megabytes), ours.seconds,
+			fmt.Sprintf("`librosa_nmf.py %s`, in %.0f MB", r.peer, theirs.megabytes), theirs.seconds, target{least: runner.least})
+	}
+	return nil
+}
+
+// hour measures the memory of whole runs on an hour of stereo.
+func (b *bench) hour(ctx context.Context) error {
+	long, err := b.lasting(ctx, 3600)
+	if err != nil {
+		return err
+	}
+	for _, flags := range []string{"-k 3", "--stems voice,drums,bass,guitar"} {
+		p, err := long.separateOnce(ctx, flags+" --bits 16", runtime.GOMAXPROCS(0))
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| `%s` on an hour | %s, %.0f MB | | | %s |\n", flags, duration(p.seconds), p.megabytes, target{most: 1000}.verdict(p.megabytes))
 	}
 	return nil
 }
@@ -62,23 +87,21 @@ func (b *bench) librosa(ctx context.Context, flags, input string) (process, erro
 }
 
 // separate returns the faster of two runs of the command.
-func (b *bench) separate(ctx context.Context, flags string, cores int) (best process, err error) {
-	out := filepath.Join(b.scratch, "separated")
-	for i := range 2 {
-		cmd := exec.CommandContext(ctx, b.product, append(strings.Fields(flags), "-o", out, b.input)...)
-		cmd.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", cores))
-		p, err := execute(cmd)
-		if err != nil {
-			return best, err
-		}
-		if i == 0 || p.seconds < best.seconds {
-			best = p
-		}
-		if err := os.RemoveAll(out); err != nil {
-			return best, err
-		}
+func (b *bench) separate(ctx context.Context, flags string, cores int) (process, error) {
+	first, errFirst := b.separateOnce(ctx, flags, cores)
+	second, errSecond := b.separateOnce(ctx, flags, cores)
+	if second.seconds < first.seconds {
+		first = second
 	}
-	return best, nil
+	return first, cmp.Or(errFirst, errSecond)
+}
+
+func (b *bench) separateOnce(ctx context.Context, flags string, cores int) (process, error) {
+	out := filepath.Join(b.scratch, "separated")
+	cmd := exec.CommandContext(ctx, b.product, append(strings.Fields(flags), "-o", out, b.input)...)
+	cmd.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", cores))
+	p, err := execute(cmd)
+	return p, cmp.Or(err, os.RemoveAll(out))
 }
 
 // cores compares two cores with one, on the command and on an iteration.

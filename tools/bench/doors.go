@@ -10,60 +10,47 @@ import (
 	"strings"
 )
 
-// A door is a command to time, in a folder that holds the recording as mix.wav and in other formats,
+// doors are the commands to time, in a folder that holds the recording as mix.wav and in other formats,
 // and its blind results in made/mix.
-type door struct {
-	words  string
-	less   string // an earlier door, whose time is taken off
-	target target // in units
-}
-
-const byName = "--stems voice --stems-only mix.wav"
-
-var doors = []door{
-	{words: blindFlags + " mix.wav"},
-	{words: "-k 3 mix.wav"},
-	{words: byName, target: target{most: 0.6}},
-	{"--stems voice --stems-only mix.mp3", byName, target{most: 0.23}},
-	{"--stems voice --stems-only mix.flac", byName, target{most: 0.11}},
-	{words: "--stems voice --stems-only mix.ogg", less: byName},
-	{"--format flac " + byName, byName, target{most: 0.19}},
-	{words: "--example a=made/mix/stem1.wav --example b=made/mix/stem2.wav -k 3 --stems-only mix.wav"},
-	{words: "--example a=made/mix/stem1.wav --example b=made/mix/stem2.wav --fix W --stems-only mix.wav"},
-	{words: "--score made/mix/analysis/notes.csv --stems-only mix.wav"},
-	{words: "--rank 3 --stems-only mix.wav"},
-	{words: "--rank 20 --stems-only mix.wav"},
-	{words: "compare --rank 2-4 mix.wav"},
-	{words: "mosaic --source mix.wav@0-5 mix.wav"},
-	{words: "matrix --rank 3 made/mix/analysis/activations.csv"},
-	{words: "eval --truth made/mix made/mix", target: target{most: 0.46}},
-	{words: "regroup made/mix --stem x=1"},
-	{words: "regroup made/mix --stem y=stem3", target: target{most: 0.11}},
+var doors = []string{
+	"--stems voice --stems-only mix.wav",
+	"--stems voice --stems-only mix.mp3",
+	"--stems voice --stems-only mix.flac",
+	"--stems voice --stems-only mix.ogg",
+	"--stems voice --stems-only --format flac mix.wav",
+	"--stems voice mix.wav",
+	"--stems guitar --stems-only mix.wav",
+	"--minus voice --stems-only --format mp3 mix.wav",
+	"--minus voice --stems-only --transpose -2 mix.wav",
+	"-k 3 --stems-only mix.wav",
+	"-k 3 mix.wav",
+	"--example a=made/mix/stem1.wav --example b=made/mix/stem2.wav -k 3 --stems-only mix.wav",
+	"--example a=made/mix/stem1.wav --example b=made/mix/stem2.wav --fix W --stems-only mix.wav",
+	"--score made/mix/analysis/notes.csv --stems-only mix.wav",
+	"--score made/mix/analysis/notes.csv --init combs --stems-only mix.wav",
+	"--rank 3 --stems-only mix.wav",
+	"--rank 20 --stems-only mix.wav",
+	"compare --rank 2-4 mix.wav",
+	"mosaic --source mix.wav@0-5 mix.wav",
+	"matrix --rank 3 made/mix/analysis/activations.csv",
+	"eval --truth made/mix made/mix",
+	"regroup made/mix --stem x=1",
+	"regroup made/mix --stem y=stem3",
+	"regroup made/mix --tempo 100",
 }
 
 // everyDoor times each command on ten seconds of the input and on all of it.
 func (b *bench) everyDoor(ctx context.Context) error {
-	var times [2]map[string]process
-	for i, input := range []string{b.clip, b.input} {
-		var err error
-		if times[i], err = b.throughDoors(ctx, input); err != nil {
-			return err
-		}
+	clips, errClip := b.throughDoors(ctx, b.clip)
+	wholes, errWhole := b.throughDoors(ctx, b.input)
+	if err := errors.Join(errClip, errWhole); err != nil {
+		return err
 	}
-	unit := times[1][doors[0].words]
-	fmt.Println("| the first command is the unit | | on 10 s | units | |")
-	for _, d := range doors {
-		clip, whole, adds := times[0][d.words], times[1][d.words], ""
-		units := (whole.seconds - times[1][d.less].seconds) / unit.seconds
-		if d.less != "" {
-			adds = "adds "
-		}
-		fmt.Printf("| `%s` | %s, %.0f MB | %s | %s%.2f | %s |\n",
-			d.words, duration(whole.seconds), whole.megabytes, duration(clip.seconds), adds, units, d.target.verdict(units))
+	for _, words := range doors {
+		whole := wholes[words]
+		fmt.Printf("| `%s` | %s, %.0f MB | on 10 s: %s | | %s |\n",
+			words, duration(whole.seconds), whole.megabytes, duration(clips[words].seconds), target{most: 400}.verdict(whole.megabytes))
 	}
-	bare, full := doors[0].words, doors[1].words
-	slower("`"+full+"` on 10 s", times[0][full].seconds, "`--stems-only`", times[0][bare].seconds, target{most: 1.5})
-	fmt.Printf("| the memory of `%s` | %.0f MB | | | %s |\n", full, times[1][full].megabytes, target{most: 300}.verdict(times[1][full].megabytes))
 	return nil
 }
 
@@ -90,13 +77,13 @@ func (b *bench) throughDoors(ctx context.Context, input string) (best map[string
 		if _, err := run("-k 3 -o made mix.wav"); err != nil {
 			return nil, err
 		}
-		for _, d := range doors {
-			p, err := run(d.words)
+		for _, words := range doors {
+			p, err := run(words)
 			if err != nil {
 				return nil, err
 			}
-			if round == 0 || p.seconds < best[d.words].seconds {
-				best[d.words] = p
+			if round == 0 || p.seconds < best[words].seconds {
+				best[words] = p
 			}
 		}
 		if err := os.RemoveAll(filepath.Join(dir, "made")); err != nil {

@@ -3,13 +3,22 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 
 	"separate/audiofile"
 	"separate/sound"
 	"separate/wavio"
 )
+
+// lasting returns a bench whose input has another length.
+func (b *bench) lasting(ctx context.Context, seconds float64) (*bench, error) {
+	long := *b
+	long.seconds, long.input = seconds, filepath.Join(b.scratch, fmt.Sprint("mix", seconds, ".wav"))
+	return &long, lengthen(ctx, long.input, b.music, seconds)
+}
 
 // lengthen writes a 44.1 kHz recording that plays a short one over and over,
 // each time at another speed and so in another key.
@@ -35,7 +44,7 @@ func lengthen(ctx context.Context, path, short string, seconds float64) (err err
 		return err
 	}
 	for round, left := 0, length*channels; left > 0; round++ {
-		semitones := float64(round*7%12 - 5)
+		semitones := float64((round*7+5)%12 - 5)
 		samples := resample(piece, math.Exp2(semitones/12)*float64(piece.Format().Rate)/rate)
 		samples = samples[:min(left, len(samples))]
 		if err := w.Write(samples); err != nil {

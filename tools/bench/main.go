@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"separate/internal/kernel"
@@ -27,11 +28,13 @@ import (
 // A bench is what the measurements share.
 type bench struct {
 	python  string
-	input   string  // a recording
-	seconds float64 // its length, if it is to be made
-	clip    string  // ten seconds of it
-	product string  // the command
-	scratch string  // a folder that is deleted afterwards
+	music   string    // the recording that the inputs are made of
+	lengths []float64 // in seconds, at which the peer is raced
+	input   string    // the music, repeated
+	seconds float64   // its length
+	clip    string    // ten seconds of it
+	product string    // the command
+	scratch string    // a folder that is deleted afterwards
 }
 
 // A measurement prints one row of the table, or a few.
@@ -42,9 +45,9 @@ type measurement struct {
 
 // The commands come first: on Linux a child's peak memory is at least its parent's.
 var measurements = []measurement{
-	{"textbook", (*bench).textbook},
-	{"blind", (*bench).blind},
+	{"librosa", (*bench).againstLibrosa},
 	{"doors", (*bench).everyDoor},
+	{"served", (*bench).served},
 	{"hour", (*bench).hour},
 	{"cores", (*bench).cores},
 	{"calls", (*bench).goCalls},
@@ -62,10 +65,17 @@ func main() {
 	}
 	b := &bench{}
 	flag.StringVar(&b.python, "python", "python3", "a Python with librosa, soundfile and scikit-learn")
-	flag.StringVar(&b.input, "input", "", "a WAV file of 40 s or more to time (default: one made from testdata/mix.wav)")
-	flag.Float64Var(&b.seconds, "seconds", 240, "the length of the file that is made")
+	flag.StringVar(&b.music, "input", "testdata/song.wav", "a stereo recording, which is repeated in other keys to each length")
+	flag.Func("length", "`seconds` at which to race librosa; repeat it (default 110, 215 and 600)", func(text string) error {
+		seconds, err := strconv.ParseFloat(text, 64)
+		b.lengths = append(b.lengths, seconds)
+		return err
+	})
 	rows := flag.String("rows", strings.Join(names, ","), "what to measure")
 	flag.Parse()
+	if b.lengths == nil {
+		b.lengths = []float64{110, 215, 600}
+	}
 	picked := strings.Split(*rows, ",")
 	for _, name := range picked {
 		if !slices.Contains(names, name) {
@@ -83,12 +93,9 @@ func (b *bench) run(picked []string) (err error) {
 	if b.scratch, err = os.MkdirTemp("", "bench"); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(b.scratch) }()
-	if b.input == "" {
-		b.input = filepath.Join(b.scratch, "mix.wav")
-		if err := lengthen(ctx, b.input, "testdata/mix.wav", b.seconds); err != nil {
-			return err
-		}
+	defer os.RemoveAll(b.scratch)
+	if b, err = b.lasting(ctx, 240); err != nil {
+		return err
 	}
 	b.clip, b.product = filepath.Join(b.scratch, "clip.wav"), filepath.Join(b.scratch, "separate")
 	if err := runAll(ctx, []string{"go", "build", "-o", b.product, "./cmd/separate"},

@@ -44,7 +44,8 @@ def even(samples: Samples) -> Samples:
 
 def read_part(path: Path) -> Stem:
     table = path.with_suffix(".csv")
-    rows = np.loadtxt(table, delimiter=",", ndmin=2) if table.exists() and "drum" not in path.name else []
+    pitched = table.exists() and "drum" not in path.name
+    rows = np.loadtxt(table, delimiter=",", ndmin=2) if pitched else np.zeros((0, 4))
     return Stem(even(read_mono(path)), [Note(a, b, int(pitch), int(force)) for a, b, pitch, force in rows])
 
 

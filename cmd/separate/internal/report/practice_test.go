@@ -49,6 +49,7 @@ func typeAPassage(p tab) {
 		p.typeInto("#to", text)
 		p.hit(" ", " ")
 		p.Expect(fmt.Sprintf(`$("#passage-fault").textContent.startsWith(%q) && $("#clear").disabled && $("#play").textContent === "Play"`, fault))
+		p.Click("h1") // a click in a field that has the focus only places the caret
 	}
 	p.typeInto("#to", "0:10"+kb.Enter)
 	p.typeInto("#from", "9,5")

@@ -66,8 +66,11 @@ func cutIntoMany(t *testing.T) *figures.Overview {
 	for c, stem := range o.Model.Stem {
 		for _, at := range []float64{0.3, 0.6, 0.9} {
 			from := noteSeconds*float64(c) + at
-			cuts = append(cuts, separate.MovePassage([]int{c}, from, from+0.3, stemNames[stem]))
+			cuts = append(cuts, separate.MovePassage([]int{c}, from, from+0.3, fmt.Sprint("cut", stem)))
 		}
+	}
+	for stem, name := range stemNames {
+		cuts = append(cuts, separate.Merge([]string{fmt.Sprint("cut", stem)}, name))
 	}
 	m, err := o.Model.Regroup(cuts...)
 	check(t, err)

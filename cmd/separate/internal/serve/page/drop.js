@@ -29,7 +29,7 @@ async function follow(title, start) {
   const row = make("li", { className: "job" }, make("b", {}, title));
   jobList.prepend(row);
   const view = new JobView(row, "");
-  view.button.focus();
+  if (unfinished > 0) view.button.focus(); // but not for the jobs of an earlier visit
   const job = await view.follow(start);
   if (job?.State !== "done") return undefined;
   const report = `${job.Folder}report.html`;
