@@ -71,8 +71,11 @@ func newCase(ctx context.Context, d dice, l *library) (*lesson, error) {
 	}
 	s := newStudio(d, l, other.To*window.Hop, pick(d, 1, 1, 2))
 	takes := s.arrange(l)
-	for chamber := d.chance(0.22); chamber && slices.ContainsFunc(takes, func(t take) bool { return t.role != "line" && t.kind != "keys" }); {
-		takes = s.arrange(l)
+	if d.chance(0.22) { // chamber music, of which a small library may have none
+		outside := func(t take) bool { return t.role != "line" && t.kind != "keys" }
+		for tries := 0; tries < 200 && slices.ContainsFunc(takes, outside); tries++ {
+			takes = s.arrange(l)
+		}
 	}
 	c := d.cast(takes, pick(d, 1, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 4, 4, 5, 5, 6))
 	withRest := draw > 0.9 && len(instrumentsOf(takes)) > 2

@@ -87,7 +87,7 @@ def loss_of(logits: Tensor, clip: Clip) -> Tensor:
 
 def main() -> None:
     args = arguments(__doc__).parse_args()
-    held_out = list(itertools.islice(clips(args.work, "valid", 0), min(HELD_OUT, args.steps)))
+    held_out = list(itertools.islice(clips(args.work, "valid", 0), min(HELD_OUT, 4 * args.steps)))
 
     def losses(network: UNet, seed: int) -> Iterator[Tensor]:
         random.seed(seed)
