@@ -18,6 +18,8 @@ func TestTutorial(t *testing.T) { checkLesson(t, runPage(t, "../../docs/tutorial
 
 func TestRecipes(t *testing.T) { runPage(t, "../../docs/recipes.md") }
 
+func TestSongs(t *testing.T) { runPage(t, "../../docs/songs.md") }
+
 // runPage runs the commands of a page, and returns its lines with the figures of this run.
 // Each line of output that the page shows must be printed, in that order, but for its
 // figures, which differ a little between processors.

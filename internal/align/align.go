@@ -1,4 +1,14 @@
 // Package align finds when a recording plays each note of a score.
+//
+// Both become spectra in bands of a semitone, which are compared by what stands out and by what has just begun.
+//
+//  1. The tuning is measured from the recording's partials.
+//  2. A coarse search through the whole score tries each transposition of up to an octave. It may start
+//     and end anywhere, and jump to follow a repeat or a cut. The tempo may be half to twice the written one.
+//  3. Ever finer searches near that route bring it down to single frames.
+//  4. If the written times fit about as well, they are kept, and with them each player's own timing.
+//
+// All parts share one transposition and one tuning. Where only drums play, their times must be nearly right already.
 package align
 
 import (

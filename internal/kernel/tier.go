@@ -6,7 +6,10 @@
 // written by the program in gen, where a new kernel is a few lines of formula.
 //
 // The environment variable SEPARATE_KERNEL selects a tier (go, avx2, avx512,
-// neon) if the processor has it.
+// neon) if the processor has it. The tests run every tier that it has, and NEON under qemu.
+//
+// To add a kernel, write its formula in gen/kernels.go, its field in tier.go and its twin in
+// plain.go, and run go generate.
 package kernel
 
 import "os"

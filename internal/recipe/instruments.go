@@ -22,7 +22,7 @@ var askables = []askable{
 	{describe.Voice, 1 << namer.Voice, false, "vocals vocal voices vox singer", "soprano alto tenor choir"},
 	{describe.Drums, namer.Drums, false, "drum", "percussion tom toms"},
 	{describe.Bass, 1 << namer.Bass, false, "", ""},
-	{describe.Guitar, 1 << namer.Guitar, true, "guitars", "banjo mandolin ukulele"},
+	{describe.Guitar, 1 << namer.Guitar, false, "guitars", "banjo mandolin ukulele"},
 	{describe.Keys, 1 << namer.Keys, true, "piano keyboard keyboards", "organ harpsichord rhodes accordion vibraphone marimba harp"},
 	{describe.Strings, 1 << namer.Strings, true, "string", "violin violins viola violas cello cellos fiddle"},
 	{describe.Winds, namer.Winds, true, "wind", "flute piccolo recorder oboe clarinet bassoon saxophone sax trumpet trombone horn horns tuba brass woodwind woodwinds harmonica"},
