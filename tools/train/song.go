@@ -55,7 +55,7 @@ func (s *studio) arrange(l *library) []take {
 	if collection == "played" && plays(takes, "line") && s.chance(0.2) {
 		swap("", "solos/strings", -9, 2)
 	}
-	sung := map[string]float64{"played": 0.35, "songs": 0.7, "frets": 0.8, "backings": 0.8}[collection]
+	sung := map[string]float64{"played": 0.35, "songs": 0.7, "frets": 0.7, "backings": 0.7}[collection]
 	switch {
 	case !plays(takes, "chords"):
 	case s.chance(sung):
@@ -67,8 +67,13 @@ func (s *studio) arrange(l *library) []take {
 		default:
 			swap("voice", pick(s.dice, "songs/voice", "sung/voice", "talk/voice"), -3, 5)
 		}
-	case s.chance(0.25), collection != "played" && s.chance(0.6): // an instrument takes the singer's place
-		swap("voice", pick(s.dice, leads...), -4, 3)
+	case s.chance(0.35), collection != "played" && s.chance(0.8):
+		// An instrument takes the singer's place, with the singer's reverb and echo, or those would give a voice away.
+		if from := pick(s.dice, leads...); l.parts[from] != nil {
+			swap("voice", from, -4, 3)
+			takes[len(takes)-1].role = "voice"
+			return takes
+		}
 	}
 	if plays(takes, "voice") && s.chance(0.2) {
 		swap("", pick(s.dice, "played/voice", "played/voice", "phrases/voice"), -2, 4)
@@ -77,7 +82,9 @@ func (s *studio) arrange(l *library) []take {
 }
 
 // leads are the instruments that are most easily taken for a singer.
-var leads = []string{"played/brass", "played/brass", "played/woodwind", "played/woodwind", "played/winds", "played/strings", "solos/strings"}
+var leads = []string{
+	"played/brass", "played/brass", "played/brass", "played/winds", "played/winds", "played/woodwind", "played/woodwind", "played/strings", "solos/strings",
+}
 
 func plays(takes []take, role string) bool {
 	return slices.ContainsFunc(takes, func(t take) bool { return t.role == role })
