@@ -62,8 +62,10 @@ func (s *studio) arrange(l *library) []take {
 		switch draw := s.Float64(); {
 		case draw < 0.5:
 			swap("voice", "phrases/voice", -3, 4)
-		case draw < 0.85:
+		case draw < 0.78:
 			swap("voice", "played/voice", -2, 3)
+		case draw < 0.86: // without these, a voice that has no pitch is taken for a snare
+			swap("voice", "growled/voice", -5, 6)
 		default:
 			swap("voice", pick(s.dice, "songs/voice", "sung/voice", "talk/voice"), -3, 5)
 		}

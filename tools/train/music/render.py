@@ -230,11 +230,13 @@ def main(source: Path, folder: Path, pieces: int) -> None:
         for track in material.some(source.glob("solos/*/*")):
             jobs.append(partial(gather, track, SOLOS[track.stem], folder / name / "solos" / track.stem))
         band = Band(material, sampler, songs, scores)
-        talkers = [*material.actors(), *(sorted(f.iterdir()) for f in material.some(source.glob("singing/growls")))]
+        growls = [sorted(f.iterdir()) for f in material.some(source.glob("singing/growls"))]
+        talkers = [*material.actors(), *growls]
         makers: dict[str, tuple[Callable[[random.Random], Tracks], int]] = {
             "played": (band.play, count),
             "sung": (band.solo, 1 + count // 20),
             "talk": (partial(talk, talkers), 1 + count // 20 if talkers else 0),
+            "growled": (partial(talk, growls), 1 + count // 40 if growls else 0),
             "noise": (hiss_and_hum, 1 + count // 60),
         }
         for collection, (make, number) in makers.items():
