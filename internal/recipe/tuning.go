@@ -29,7 +29,7 @@ const (
 	labelSeconds  = 2.5 // the length of each
 	labelChoices  = 60  // the most excerpts that they are chosen from
 
-	namerPower   = 0.7  // softens the namer's masks for the refiner, as it is too sure of itself on real music
+	namerPower   = 0.9  // softens the namer's masks for the refiner, as it is too sure of itself on real music
 	refinedShare = 0.04 // the share of a window from which a named stem is refined
 	absent       = 0.01 // the share of the energy under which a named stem is said to be absent
 	absentDrum   = 2e-4 // that share for a snare or cymbals, which hold little energy

@@ -26,6 +26,7 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("steps", type=int)
     parser.add_argument("--start", type=Path, help="weights to go on from, unless there is a checkpoint")
     parser.add_argument("--stay", type=float, default=0, help="the share of the start that is mixed back in at the end")
+    parser.add_argument("--earlier", type=Path, help="weights to mix in, in place of the start")
     parser.add_argument("--seed", type=int, default=0, help="of what the network is shown")
     parser.add_argument("--rate", type=float, default=2.5e-3)
     return parser
@@ -73,12 +74,15 @@ def fit(
     """Train on the losses, which begin anew from a seed. WORK/NAME.bin gets the running average of the weights."""
     torch.set_flush_denormal(True)
     checkpoint, step = args.work / f"{name}.pt", 0
+    start = copy.deepcopy(network)
     if args.start:
         weights.load(network, args.start)
+        weights.load(start, args.earlier or args.start)
     network.to(DEVICE)
+    start.to(DEVICE)
     if DEVICE != "cpu":  # this slows every call a little
         torch.set_default_device(DEVICE)
-    start, average, optimiser = copy.deepcopy(network), copy.deepcopy(network), Optimiser(network)
+    average, optimiser = copy.deepcopy(network), Optimiser(network)
     if checkpoint.exists():
         step, *states = torch.load(checkpoint, DEVICE)
         for part, state in zip((network, average, optimiser.adam), states, strict=True):
