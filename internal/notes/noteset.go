@@ -15,8 +15,7 @@ type NoteSet struct {
 
 	templates   *Templates
 	activations *matrix.Matrix // H transposed
-	ratio       *matrix.Matrix // Y ⊘ WH
-	together    []*matrix.Matrix
+	ratio       *matrix.Matrix // Y ⊘ WH, only while the notes are described
 }
 
 // A description is what the features of a note and of its pairs are made from.
@@ -53,7 +52,7 @@ func (t *Templates) Cut(p *Passage, h *matrix.Matrix, budget int) *NoteSet {
 		n.features = slices.Concat(set.describeTiming(n), set.describeTimbre(n), motion.describe(n),
 			concurrent.describe(n), places.describe(n), n.classes)
 	}
-	set.together = set.relateInTime()
+	set.ratio = nil
 	return set
 }
 

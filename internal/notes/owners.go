@@ -97,9 +97,6 @@ func (set *NoteSet) Foremost(n int) *NoteSet {
 		}
 	}
 	few, best := *set, matrix.Falling(worth)[:n]
-	few.Notes, few.together = matrix.Pick(set.Notes, best), nil
-	for _, m := range set.together {
-		few.together = append(few.together, m.PickCols(best).PickRows(best))
-	}
+	few.Notes = matrix.Pick(set.Notes, best)
 	return &few
 }

@@ -71,8 +71,8 @@ func NewScene(sets ...*NoteSet) Scene {
 
 func (s Scene) pair(a, b int) []float32 { return s.Pairs.Col(a*s.Notes.Cols + b) }
 
-// relateInTime returns the features from overlap to wobbleAlike, each as notes × notes.
-func (set *NoteSet) relateInTime() []*matrix.Matrix {
+// relateInTime sets the features from overlap to wobbleAlike, in the pairs of the set's notes.
+func (set *NoteSet) relateInTime(pair func(a, b int) []float32) {
 	curves := func(of func(n *Note) []float32) (units [][]float32) {
 		for i := range set.Notes {
 			units = append(units, unit(slices.Clone(of(&set.Notes[i]))))
@@ -88,22 +88,17 @@ func (set *NoteSet) relateInTime() []*matrix.Matrix {
 		overlap: {shapes, shapes}, startTogether: {rises, rises}, stopTogether: {falls, falls},
 		aAfterB: {rises, falls}, bAfterA: {falls, rises}, rippleAlike: {ripples, ripples}, wobbleAlike: {wobbles, wobbles},
 	}
-	n, features := len(set.Notes), make([]*matrix.Matrix, len(factors))
-	for feature := range features {
-		features[feature] = matrix.New(n, n)
-	}
 	// Each is a dot product over the frames that two notes share, and most share none.
-	for a := range n {
-		for b := range n {
+	for a := range set.Notes {
+		for b := range set.Notes {
 			startA, startB := set.Notes[a].From, set.Notes[b].From
 			from, to := max(startA, startB), min(startA+len(shapes[a]), startB+len(shapes[b]))
-			for feature := 0; from < to && feature < len(features); feature++ {
+			for feature := 0; from < to && feature < len(factors); feature++ {
 				ofA, ofB := factors[feature][0][a], factors[feature][1][b]
-				features[feature].Data[a*n+b] = kernel.Dot(ofA[from-startA:to-startA], ofB[from-startB:to-startB])
+				pair(a, b)[feature] = kernel.Dot(ofA[from-startA:to-startA], ofB[from-startB:to-startB])
 			}
 		}
 	}
-	return features
 }
 
 // near falls from 1 at no distance to a half at the distance half.
@@ -112,12 +107,10 @@ func near(distance, half float32) float32 { return half / (half + abs(distance))
 func (s Scene) relateWithinSets(sets []*NoteSet) {
 	first := 0
 	for _, set := range sets {
+		set.relateInTime(func(a, b int) []float32 { return s.pair(first+a, first+b) })
 		for i := range set.Notes {
 			for j := range set.Notes {
 				a, b, pair := &set.Notes[i], &set.Notes[j], s.pair(first+i, first+j)
-				for feature, m := range set.together {
-					pair[feature] = m.Data[i*m.Rows+j]
-				}
 				pair[nearInTime] = near(a.start+a.end-b.start-b.end, 2)
 				pair[succession] = near(min(abs(a.start-b.end), abs(b.start-a.end)), 0.12)
 			}
