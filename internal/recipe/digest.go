@@ -46,6 +46,7 @@ func (s *noteSorter) run(ctx context.Context) (d *division, loss []float64, err 
 		return nil, nil, err
 	}
 	sorted := digest{fit: fits[0], profile: refiner.NewProfile(sets[0].Excerpts, masks), instruments: len(masks)}
+	d.profile = sorted.profile
 	excerpts, own := sets[0].Excerpts, perExcerpt(sets[0].Excerpts, masks)
 	parallel.Each(len(excerpts), func(i int) { sorted.profile.Refine(excerpts[i], own[i]) })
 	sorted.known = settled(sets[0], masks)
@@ -100,7 +101,7 @@ func (s *noteSorter) sortWindow(ctx context.Context, d *division, g *digest, win
 		return err
 	}
 	defer sets[0].Free()
-	shares := sorter.ShareOut(g.instruments, sets[0], []*notes.NoteSet{g.known})
+	shares := sorter.ShareOut(g.instruments, true, sets[0], []*notes.NoteSet{g.known})
 	masks, err := s.masksOf(ctx, g.fit, sets, []*matrix.Matrix{shares})
 	if err != nil {
 		return err

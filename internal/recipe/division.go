@@ -41,6 +41,8 @@ type division struct {
 	hearing
 	stems  int
 	sounds []describe.Sound // of each stem
+	// profile is of the instruments that were sorted, if any were.
+	profile *refiner.Profile
 	// shares are in 255ths, by frame, layer and row, and all zero where nothing was decided.
 	// The layers are the stems, and then the namer's opinions, whichever stems those classes are in.
 	shares spill

@@ -35,9 +35,15 @@ func (g gathering) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*F
 		return nil, err
 	}
 	defer sorted.close()
-	makeups, err := makeupsOf(h.spec, sorted.stems, sorted.inBins(h.spec))
+	makeups, err := makeupsOf(h.spec, sorted.stems, sorted.inBins(h.spec), familySeconds)
 	if err != nil {
 		return nil, err
+	}
+	// A mask can blunt a piano's attacks until it sounds bowed, so the namer must hear the class in the mix too.
+	for stem, makeup := range makeups {
+		for class, share := range sorted.profile.Makeup(stem) {
+			makeup[class] *= share + unheardClass
+		}
 	}
 	h.opinions = h.opinions[:len(kit)]
 	d, err := h.divide(t.stems)

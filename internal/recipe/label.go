@@ -13,14 +13,14 @@ import (
 )
 
 // makeupsOf returns each class's share of each stem. The namer tells instruments apart far better alone than
-// in a mix, so it hears each stem's own sound, in the few seconds where that is loudest.
-func makeupsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([][]float32, error) {
+// in a mix, so it hears each stem's own sound, in a few excerpts of so many seconds where that is loudest.
+func makeupsOf(mix *stft.Spectrogram, stems int, masks stemMasks, seconds float64) ([][]float32, error) {
 	usual, err := stft.New(mix.Source(), stft.Settings{})
 	if err != nil {
 		return nil, err
 	}
 	const probes = 6 // frames that tell how loud a stem is in an excerpt
-	excerpts := split(usual, []cells.Span{cells.Whole(usual)}, labelSeconds)
+	excerpts := split(usual, []cells.Span{cells.Whole(usual)}, seconds)
 	excerpts = matrix.Pick(excerpts, matrix.Spread(len(excerpts), labelChoices))
 	levels := matrix.New(len(excerpts), stems)
 	for i, e := range excerpts {
@@ -63,7 +63,7 @@ func makeupsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([][]float32, 
 
 // soundsOf says what each stem is.
 func soundsOf(mix *stft.Spectrogram, stems int, masks stemMasks) ([]describe.Sound, error) {
-	makeups, err := makeupsOf(mix, stems, masks)
+	makeups, err := makeupsOf(mix, stems, masks, labelSeconds)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"separate/stft"
 )
 
-// Two windows must pass into each other: against one window that holds both, no frame may leap.
+// Two windows must pass into each other: against one window that holds both, the frames at a seam may not leap.
 func TestWindowsMeetWithoutASeam(t *testing.T) {
 	mix, err := audiofile.Open(t.Context(), "../../testdata/song.wav")
 	if err != nil {
@@ -27,10 +27,10 @@ func TestWindowsMeetWithoutASeam(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const seam = 200
+	const frames = 400
 	voice, _ := instrumentsOf([]string{"voice"})
-	// shares returns the voice's in the frames on either side of the seam.
-	shares := func(windows ...cells.Span) *matrix.Matrix {
+	// voiceIn returns the voice's shares when the song is heard in some windows.
+	voiceIn := func(windows ...cells.Span) *matrix.Matrix {
 		d, err := h.divide(2)
 		if err != nil {
 			t.Fatal(err)
@@ -41,21 +41,27 @@ func TestWindowsMeetWithoutASeam(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		masks, _, err := d.masks(spec, matrix.Range(0, cells.Rows), []int{seam - 1, seam})
+		masks, _, err := d.masks(spec, matrix.Range(0, cells.Rows), matrix.Range(0, frames))
 		if err != nil {
 			t.Fatal(err)
 		}
 		return masks[0]
 	}
-	one, two := shares(cells.Span{To: 2 * seam}), shares(cells.Span{To: seam}, cells.Span{From: seam, To: 2 * seam})
-	moved := func(m *matrix.Matrix) (sum float64) {
+	moved := func(m *matrix.Matrix, seam int) (sum float64) {
 		for row := range m.Rows {
-			sum += math.Abs(m.At(row, 1) - m.At(row, 0))
+			sum += math.Abs(m.At(row, seam) - m.At(row, seam-1))
 		}
 		return sum
 	}
-	if across, along := moved(two), moved(one); across > 1.1*along {
-		t.Errorf("the shares move by %.1f at the seam, and by %.1f without it", across, along)
+	// The namer hears all of its window, so a single frame may differ by chance. Without the fade, the sum is half as high again.
+	one := voiceIn(cells.Span{To: frames})
+	var across, along float64
+	for seam := 136; seam <= 264; seam += 32 {
+		across += moved(voiceIn(cells.Span{To: seam}, cells.Span{From: seam, To: frames}), seam)
+		along += moved(one, seam)
+	}
+	if across > 1.05*along {
+		t.Errorf("the shares move by %.1f at the seams, and by %.1f without them", across, along)
 	}
 }
 

@@ -104,7 +104,8 @@ func (s *noteSorter) newWorkingFit(ctx context.Context, start int, mix *notes.Pa
 func (s *noteSorter) settle(fits []*workingFit, sets []*notes.NoteSet) []*matrix.Matrix {
 	stems, shares := s.stems, make([]*matrix.Matrix, len(sets))
 	gathers := len(s.solos) > 0 && stems == len(s.solos)+1
-	if stems == 0 || gathers {
+	counts := stems == 0 || gathers
+	if counts {
 		stems = max(stems, sorter.Count(sets...))
 	}
 	for _, fit := range fits {
@@ -119,7 +120,7 @@ func (s *noteSorter) settle(fits []*workingFit, sets []*notes.NoteSet) []*matrix
 	for {
 		distinct := make([]int, len(sets))
 		parallel.Each(len(sets), func(i int) {
-			shares[i] = sorter.ShareOut(stems, sets[i], fits[i].exampleNotes)
+			shares[i] = sorter.ShareOut(stems, !counts, sets[i], fits[i].exampleNotes)
 			distinct[i] = sorter.Distinct(sets[i], shares[i])
 		})
 		if len(s.solos) > 0 || slices.Max(distinct) == stems {

@@ -27,6 +27,7 @@ const (
 
 	labelExcerpts = 3   // how many of its loudest excerpts say what a stem is
 	labelSeconds  = 2.5 // the length of each
+	familySeconds = 4   // that length where a stem is given to a family, for which a mistake costs more
 	labelChoices  = 60  // the most excerpts that they are chosen from
 
 	namerPower   = 0.9  // softens the namer's masks for the refiner, as it is too sure of itself on real music
@@ -34,8 +35,9 @@ const (
 	absent       = 0.01 // the share of the energy under which a named stem is said to be absent
 	absentDrum   = 2e-4 // that share for a snare or cymbals, which hold little energy
 
-	cellWeight = 0.2 // the power of the namer's opinion of a cell, where a sorted stem is shared among families
-	stemWeight = 2.5 // the power of its opinion of the whole stem
+	cellWeight   = 0.2  // the power of the namer's opinion of a cell, where a sorted stem is shared among families
+	stemWeight   = 2.5  // the power of its opinion of the whole stem
+	unheardClass = 0.01 // is added to a class's share of a stem in the mix, which so cannot veto it
 )
 
 // The NMF of each stem's share: chosen on 22 of those, where none changes the mean by 0.1 dB.

@@ -69,3 +69,6 @@ func NewProfile(excerpts []*namer.Excerpt, masks []*matrix.Matrix) *Profile {
 	}
 	return p
 }
+
+// Makeup returns each class's share of a stem, as the namer hears it in the mix.
+func (p *Profile) Makeup(stem int) []float32 { return p.makeup.Col(stem) }

@@ -22,12 +22,17 @@ func Count(sets ...*notes.NoteSet) int {
 }
 
 // ShareOut returns each note's share in each stem, stems × notes, in keeping with the notes that are known.
-func ShareOut(stems int, set *notes.NoteSet, known []*notes.NoteSet) *matrix.Matrix {
+// The network is told the number of stems only if that is sure: told too many, it parts an instrument.
+func ShareOut(stems int, sure bool, set *notes.NoteSet, known []*notes.NoteSet) *matrix.Matrix {
 	if stems == 1 || len(set.Notes) == 0 {
 		return matrix.Filled(stems, len(set.Notes), 1)
 	}
 	view := notes.NewScene(append([]*notes.NoteSet{set}, known...)...)
-	c := clustering{same: Ask(view, stems).Same, weight: view.Weight, settled: matrix.New(stems, 0)}
+	told := 0
+	if sure {
+		told = stems
+	}
+	c := clustering{same: Ask(view, told).Same, weight: view.Weight, settled: matrix.New(stems, 0)}
 	for _, k := range known {
 		for _, note := range k.Notes {
 			c.settled.Cols, c.settled.Data = c.settled.Cols+1, append(c.settled.Data, note.Known...)

@@ -42,7 +42,7 @@ const (
 const (
 	leastStart = 0.6  // of a note in chords
 	sureStart  = 0.7  // under it, a note must last and must not start beside a likelier one
-	sureOctave = 0.92 // under it, the upper note of an octave needs a component of its own
+	sureOctave = 0.95 // under it, the upper note of an octave needs a component of its own
 	leastSound = 0.3  // a note ends under it
 	clearSound = 0.6  // without a start, a note must sound above this
 	swellArea  = 0.05 // by so much, times seconds
