@@ -104,7 +104,8 @@ class Band:
             return additive.play(rng, line, SECONDS, part.program == BOWED), line
         if draw < 0.04:
             return additive.sing(rng, line, SECONDS), line
-        return rng.choice(m.singers if draw < 0.2 else m.soloists if draw < 0.6 else m.speakers).sing(rng, line, SECONDS)
+        voices = m.singers if draw < 0.2 else m.soloists if draw < 0.6 else m.speakers
+        return rng.choice(voices).sing(rng, line, SECONDS)
 
     def sample(self, rng: random.Random, part: Part, notes: list[Note]) -> Samples:
         real = part.program in players.NOTES and not self.material.held_out and rng.random() < 0.45
