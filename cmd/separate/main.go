@@ -31,7 +31,7 @@ const memoryLimit = 750<<20 + ballastSize
 
 // The collector runs when the garbage is a share of the heap. Matrices hold no pointers, so that share can
 // be small. The ballast is never touched and takes no memory, but spares a small heap hundreds of collections.
-const garbagePercent, ballastSize = 7, 160 << 20
+const garbagePercent, ballastSize = 9, 160 << 20
 
 var ballast []byte //nolint:unused // see above
 

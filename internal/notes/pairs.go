@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"separate/internal/kernel"
+	"separate/internal/parallel"
 	"separate/matrix"
 )
 
@@ -89,7 +90,7 @@ func (set *NoteSet) relateInTime(pair func(a, b int) []float32) {
 		aAfterB: {rises, falls}, bAfterA: {falls, rises}, rippleAlike: {ripples, ripples}, wobbleAlike: {wobbles, wobbles},
 	}
 	// Each is a dot product over the frames that two notes share, and most share none.
-	for a := range set.Notes {
+	parallel.Each(len(set.Notes), func(a int) {
 		for b := range set.Notes {
 			startA, startB := set.Notes[a].From, set.Notes[b].From
 			from, to := max(startA, startB), min(startA+len(shapes[a]), startB+len(shapes[b]))
@@ -98,7 +99,7 @@ func (set *NoteSet) relateInTime(pair func(a, b int) []float32) {
 				pair(a, b)[feature] = kernel.Dot(ofA[from-startA:to-startA], ofB[from-startB:to-startB])
 			}
 		}
-	}
+	})
 }
 
 // near falls from 1 at no distance to a half at the distance half.
@@ -108,13 +109,13 @@ func (s Scene) relateWithinSets(sets []*NoteSet) {
 	first := 0
 	for _, set := range sets {
 		set.relateInTime(func(a, b int) []float32 { return s.pair(first+a, first+b) })
-		for i := range set.Notes {
+		parallel.Each(len(set.Notes), func(i int) {
 			for j := range set.Notes {
 				a, b, pair := &set.Notes[i], &set.Notes[j], s.pair(first+i, first+j)
 				pair[nearInTime] = near(a.start+a.end-b.start-b.end, 2)
 				pair[succession] = near(min(abs(a.start-b.end), abs(b.start-a.end)), 0.12)
 			}
-		}
+		})
 		first += len(set.Notes)
 	}
 }
@@ -149,7 +150,8 @@ func (s Scene) relateSounds(notes []*Note, sets []*NoteSet) {
 	envelopes := distances(n, func(i int) []float32 { return notes[i].envelope })
 	classes := gram(n, func(i int) []float32 { return notes[i].classes })
 	family := gram(n, func(i int) []float32 { return families(notes[i].classes) })
-	for i, a := range notes {
+	parallel.Each(n, func(i int) {
+		a := notes[i]
 		for j, b := range notes {
 			pair, semitones := s.pair(i, j), traits[a.Component].pitch-traits[b.Component].pitch
 			pair[sameComponent] = flag(a.Component == b.Component)
@@ -165,7 +167,7 @@ func (s Scene) relateSounds(notes []*Note, sets []*NoteSet) {
 				pair[knownAlike] = 2*kernel.Dot(a.Known, b.Known) - 1
 			}
 		}
-	}
+	})
 }
 
 func (s Scene) relatePlaces(notes []*Note) {
@@ -181,7 +183,7 @@ func (s Scene) relatePlaces(notes []*Note) {
 		}
 		return squares
 	}))
-	for i := range n {
+	parallel.Each(n, func(i int) {
 		for j := range n {
 			pair, at := s.pair(i, j), i*n+j
 			apart := max(0, own.Data[at]+own.Data[j*n+i]-2*agree.Data[at]) / (shared.Data[at] + 1e-3)
@@ -189,5 +191,5 @@ func (s Scene) relatePlaces(notes []*Note) {
 			pair[delayAlike] = 2*delays.Data[at] - 1
 			pair[zonesAlike] = (2*near(sqrt(apart), 0.3) - 1) * (1 - near(shared.Data[at], 0.05))
 		}
-	}
+	})
 }

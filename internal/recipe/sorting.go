@@ -119,10 +119,10 @@ func (s *noteSorter) settle(fits []*workingFit, sets []*notes.NoteSet) []*matrix
 	}
 	for {
 		distinct := make([]int, len(sets))
-		parallel.Each(len(sets), func(i int) {
-			shares[i] = sorter.ShareOut(stems, !counts, sets[i], fits[i].exampleNotes)
-			distinct[i] = sorter.Distinct(sets[i], shares[i])
-		})
+		for i, set := range sets { // in turn, since the pairs of one set take up to 200 MB
+			shares[i] = sorter.ShareOut(stems, !counts, set, fits[i].exampleNotes)
+			distinct[i] = sorter.Distinct(set, shares[i])
+		}
 		if len(s.solos) > 0 || slices.Max(distinct) == stems {
 			return shares
 		}

@@ -12,6 +12,7 @@ import (
 	"separate/internal/kernel"
 	"separate/internal/nn"
 	"separate/internal/notes"
+	"separate/internal/parallel"
 	"separate/matrix"
 )
 
@@ -85,28 +86,32 @@ func (n *network) readPairs(s notes.Scene, share []float32) (around, steers *mat
 	notes := s.Notes.Cols
 	steer := n.steer.Weights.Transposed()
 	around, steers = matrix.New(s.Pairs.Rows, notes), matrix.New(notes*notes, steer.Cols)
-	hidden, steered := matrix.New(steer.Rows, notes), matrix.New(notes, steer.Cols)
-	for a := range notes {
-		pairs := s.Pairs.Slice(a*notes, (a+1)*notes)
-		kernel.Scale(around.Col(a), matrix.Product(pairs, column(share)).Data, 8)
-		matrix.ProductTAInto(steered, rectify(n.pair.ApplyInto(hidden, pairs)), steer)
-		for i, b := range n.steer.Bias {
-			kernel.AddConst(steers.Col(i)[a*notes:][:notes], steered.Col(i), b)
+	const run = 32 // notes for one worker at a time
+	parallel.Each((notes+run-1)/run, func(part int) {
+		hidden, steered := matrix.New(steer.Rows, notes), matrix.New(notes, steer.Cols)
+		for a := part * run; a < min((part+1)*run, notes); a++ {
+			pairs := s.Pairs.Slice(a*notes, (a+1)*notes)
+			kernel.Scale(around.Col(a), matrix.Product(pairs, column(share)).Data, 8)
+			matrix.ProductTAInto(steered, rectify(n.pair.ApplyInto(hidden, pairs)), steer)
+			for i, b := range n.steer.Bias {
+				kernel.AddConst(steers.Col(i)[a*notes:][:notes], steered.Col(i), b)
+			}
 		}
-	}
+	})
 	return around, steers
 }
 
 // update lets each note, a column of x, attend to the others and then think.
 func (b block) update(x, steer *matrix.Matrix, share []float32) {
 	parts, size := b.attend.Apply(normal(x)), x.Rows/heads
-	heard, attention := make([]*matrix.Matrix, heads), matrix.New(x.Cols, x.Cols)
-	for h := range heard {
+	heard := make([]*matrix.Matrix, heads)
+	parallel.Each(heads, func(h int) {
 		query, key, value := rows(parts, h*size, size), rows(parts, x.Rows+h*size, size), rows(parts, 2*x.Rows+h*size, size)
 		kernel.Scale(query.Data, query.Data, sharpness)
-		kernel.Add(attention.Data, matrix.ProductTAInto(attention, key, query).Data, steer.Col(h))
+		attention := matrix.ProductTA(key, query)
+		kernel.Add(attention.Data, attention.Data, steer.Col(h))
 		heard[h] = average(value, attention, share)
-	}
+	})
 	kernel.Axpy(1, b.merge.Apply(matrix.Below(heard...)).Data, x.Data)
 	kernel.Axpy(1, b.down.Apply(rectify(b.up.Apply(normal(x)))).Data, x.Data)
 }
