@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"separate/internal/recipe"
 	"separate/metric"
 	"separate/sound"
 )
 
 const rest = "rest"
-
-var synonyms = map[string]string{"vocals": "voice", "vocal": "voice", "piano": "keys", "other": rest, "accompaniment": rest}
 
 // meaning returns one word for all labels of the same thing. It is "" for a
 // numbered label such as stem2, as numbers agree only by chance.
@@ -20,7 +19,11 @@ func (r recording) meaning() string {
 	if strings.TrimRight(r.label, "0123456789") != r.label {
 		return ""
 	}
-	return cmp.Or(synonyms[r.label], r.label)
+	if recipe.IsRest(r.label) || r.label == "accompaniment" {
+		return rest
+	}
+	instrument, _ := recipe.Instrument(r.label) // any other label stands for itself
+	return cmp.Or(string(instrument), r.label)
 }
 
 // namesake returns the place of the only one among some recordings that is named as r is, or -1.

@@ -11,7 +11,7 @@ import (
 
 	"separate"
 	"separate/audiofile"
-	"separate/internal/kernel"
+	"separate/internal/level"
 	"separate/sound"
 )
 
@@ -31,48 +31,31 @@ func (r *results) recoverMix(ctx context.Context, file sound.Source, before *res
 	if dropped || before.encoding.Lossy() || r.encoding.Lossy() || !r.folder.Untouched(before.stemFiles()) {
 		return nil, fmt.Errorf("%s, and its stems can stand in for it only while they are unchanged, lossless and nothing is dropped: separate it again", why)
 	}
-	mix := &sum{gain: float32(math.Pow(10, -r.run.Output.GainDB/20))}
+	var stems recordings
+	var parts []sound.Source
 	for _, name := range before.stemFiles() {
 		stem, err := audiofile.Open(ctx, filepath.Join(r.folder.Path(), name))
 		if err == nil {
-			mix.parts = append(mix.parts, stem)
-			if stem.Len() != in.Samples || stem.Format() != mix.Format() {
+			stems, parts = append(stems, stem), append(parts, stem)
+			if stem.Len() != in.Samples || stem.Format() != stems[0].Format() {
 				err = errors.New("it has another length or format")
 			}
 		}
 		if err != nil {
-			return nil, errors.Join(fmt.Errorf("%s, and %s cannot stand in for it (%w): separate it again", why, name, err), mix.Close())
+			return nil, errors.Join(fmt.Errorf("%s, and %s cannot stand in for it (%w): separate it again", why, name, err), stems.Close())
 		}
 	}
-	r.mix, r.notes = mix, append(r.notes, why+", so the sum of the stems stands in for it")
-	return mix, nil
+	r.mix = level.Amplified(sound.Sum(parts...), math.Pow(10, -r.run.Output.GainDB/20))
+	r.notes = append(r.notes, why+", so the sum of the stems stands in for it")
+	return stems, nil
 }
 
-// A sum is some recordings of one length and format, added up and amplified.
-type sum struct {
-	parts []*audiofile.File
-	gain  float32
-}
+// recordings are open files that are closed together.
+type recordings []*audiofile.File
 
-func (s *sum) Format() sound.Format { return s.parts[0].Format() }
-
-func (s *sum) Len() int64 { return s.parts[0].Len() }
-
-func (s *sum) ReadAt(samples []float32, at int64) error {
-	clear(samples)
-	part := make([]float32, len(samples))
-	for _, p := range s.parts {
-		if err := p.ReadAt(part, at); err != nil {
-			return err
-		}
-		kernel.Axpy(s.gain, part, samples)
-	}
-	return nil
-}
-
-func (s *sum) Close() (err error) {
-	for _, p := range s.parts {
-		err = errors.Join(err, p.Close())
+func (all recordings) Close() (err error) {
+	for _, file := range all {
+		err = errors.Join(err, file.Close())
 	}
 	return err
 }
