@@ -104,8 +104,7 @@ func (s *noteSorter) newWorkingFit(ctx context.Context, start int, mix *notes.Pa
 func (s *noteSorter) settle(fits []*workingFit, sets []*notes.NoteSet) []*matrix.Matrix {
 	stems, shares := s.stems, make([]*matrix.Matrix, len(sets))
 	gathers := len(s.solos) > 0 && stems == len(s.solos)+1
-	counts := stems == 0 || gathers
-	if counts {
+	if stems == 0 || gathers {
 		stems = max(stems, sorter.Count(sets...))
 	}
 	for _, fit := range fits {
@@ -120,7 +119,7 @@ func (s *noteSorter) settle(fits []*workingFit, sets []*notes.NoteSet) []*matrix
 	for {
 		distinct := make([]int, len(sets))
 		for i, set := range sets { // in turn, since the pairs of one set take up to 200 MB
-			shares[i] = sorter.ShareOut(stems, !counts, set, fits[i].exampleNotes)
+			shares[i] = sorter.ShareOut(stems, !gathers, set, fits[i].exampleNotes)
 			distinct[i] = sorter.Distinct(set, shares[i])
 		}
 		if len(s.solos) > 0 || slices.Max(distinct) == stems {

@@ -22,14 +22,14 @@ func Count(sets ...*notes.NoteSet) int {
 }
 
 // ShareOut returns each note's share in each stem, stems × notes, in keeping with the notes that are known.
-// The network is told the number of stems only if that is sure: told too many, it parts an instrument.
-func ShareOut(stems int, sure bool, set *notes.NoteSet, known []*notes.NoteSet) *matrix.Matrix {
+// tell says whether the network is told the number of stems. Told too many, it takes notes from an example's instrument.
+func ShareOut(stems int, tell bool, set *notes.NoteSet, known []*notes.NoteSet) *matrix.Matrix {
 	if stems == 1 || len(set.Notes) == 0 {
 		return matrix.Filled(stems, len(set.Notes), 1)
 	}
 	view := notes.NewScene(append([]*notes.NoteSet{set}, known...)...)
 	told := 0
-	if sure {
+	if tell {
 		told = stems
 	}
 	c := clustering{same: Ask(view, told).Same, weight: view.Weight, settled: matrix.New(stems, 0)}
