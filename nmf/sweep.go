@@ -99,16 +99,15 @@ func (s *sweeper) band(packed []float32, top int) (band kernel.Block, rows int) 
 // eachBand visits the bands of W, in parallel if W is large.
 func (s *sweeper) eachBand(visit func(top int)) {
 	run := 4 * s.tileRows
-	serial := func(from, to int) {
-		for top := from; top < min(to, s.y.Rows); top += s.tileRows {
+	if len(s.packed) < 1<<15 {
+		run = max(run, s.y.Rows)
+	}
+	_ = parallel.Runs(s.y.Rows, run, func(from, to int) error {
+		for top := from; top < to; top += s.tileRows {
 			visit(top)
 		}
-	}
-	if len(s.packed) < 1<<15 {
-		serial(0, s.y.Rows)
-		return
-	}
-	parallel.Each((s.y.Rows+run-1)/run, func(i int) { serial(i*run, (i+1)*run) })
+		return nil
+	})
 }
 
 // setW lays W out for the kernels. It must be called whenever W has changed.

@@ -123,9 +123,9 @@ func (s *Spectrogram) Magnitudes(frames []int) (*matrix.Matrix, error) {
 // inParallel calls use with the spectra x of frames[t], for every t.
 func (s *Spectrogram) inParallel(frames []int, use func(r *Reader, t int, x [][]complex64)) error {
 	const run = 64 // frames for one worker at a time
-	return parallel.For((len(frames)+run-1)/run, func(i int) error {
+	return parallel.Runs(len(frames), run, func(from, to int) error {
 		r := s.NewReader()
-		for t := i * run; t < min((i+1)*run, len(frames)); t++ {
+		for t := from; t < to; t++ {
 			x, err := r.Frame(frames[t])
 			if err != nil {
 				return err

@@ -63,11 +63,10 @@ func (b *bank) sum(spectra *matrix.Matrix) *matrix.Matrix {
 func (b *bank) listen(ctx context.Context, spec *stft.Spectrogram) (*matrix.Matrix, error) {
 	const block = 256
 	bands := matrix.New(bandCount, spec.Frames())
-	return bands, parallel.For((bands.Cols+block-1)/block, func(i int) error {
+	return bands, parallel.Runs(bands.Cols, block, func(from, to int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		from, to := i*block, min((i+1)*block, bands.Cols)
 		y, err := spec.Magnitude(matrix.Range(from, to))
 		if err == nil {
 			copy(bands.Slice(from, to).Data, b.sum(y).Data)

@@ -35,9 +35,9 @@ func read(spec *stft.Spectrogram, bands *Bands, frames []int, stereo bool) (*Pas
 		p.place = matrix.New(3*p.Y.Rows, len(frames))
 	}
 	const run = 128 // frames for one worker at a time
-	err := parallel.For((len(frames)+run-1)/run, func(i int) error {
+	err := parallel.Runs(len(frames), run, func(from, to int) error {
 		reader, magnitude := spec.NewReader(), make([]float32, 2*spec.Bins())
-		for t := i * run; t < min((i+1)*run, len(frames)); t++ {
+		for t := from; t < to; t++ {
 			x, err := reader.Frame(frames[t])
 			if err != nil {
 				return err

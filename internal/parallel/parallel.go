@@ -29,6 +29,11 @@ func Each(n int, body func(i int)) {
 	_ = For(n, func(i int) error { body(i); return nil })
 }
 
+// Runs is For over runs of 0 … n-1, each of some size but the last. A run can reuse its working memory.
+func Runs(n, size int, body func(from, to int) error) error {
+	return For((n+size-1)/size, func(i int) error { return body(i*size, min((i+1)*size, n)) })
+}
+
 type loop struct {
 	n       int
 	body    func(int) error

@@ -3,6 +3,7 @@ package parallel_test
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -44,5 +45,23 @@ func TestBodiesRunTogetherAndTheLowestErrorWins(t *testing.T) {
 	})
 	if err == nil || err.Error() != "body 0" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRunsCoverEverythingOnce(t *testing.T) {
+	for n := range 12 {
+		visits := make([]int, n)
+		err := parallel.Runs(n, 4, func(from, to int) error {
+			if from%4 != 0 || to != min(from+4, n) {
+				return fmt.Errorf("a run from %d to %d", from, to)
+			}
+			for i := from; i < to; i++ {
+				visits[i]++
+			}
+			return nil
+		})
+		if err != nil || !slices.Equal(visits, slices.Repeat([]int{1}, n)) {
+			t.Errorf("of %d: %v, %v", n, visits, err)
+		}
 	}
 }

@@ -45,11 +45,10 @@ func (s *noteSorter) run(ctx context.Context) (d *division, loss []float64, err 
 	if d, err = s.divide(min(len(masks), cmp.Or(s.stems, len(masks)))); err != nil {
 		return nil, nil, err
 	}
-	sorted := digest{fit: fits[0], profile: refiner.NewProfile(sets[0].Excerpts, masks), instruments: len(masks)}
-	d.profile = sorted.profile
+	d.profile = refiner.NewProfile(sets[0].Excerpts, masks)
 	excerpts, own := sets[0].Excerpts, perExcerpt(sets[0].Excerpts, masks)
-	parallel.Each(len(excerpts), func(i int) { sorted.profile.Refine(excerpts[i], own[i]) })
-	sorted.known = settled(sets[0], masks)
+	parallel.Each(len(excerpts), func(i int) { d.profile.Refine(excerpts[i], own[i]) })
+	sorted := digest{fits[0], settled(sets[0], masks), len(masks)}
 	for i, e := range excerpts {
 		err = cmp.Or(err, d.set(inside[i], own[i], e))
 	}
@@ -70,7 +69,6 @@ func (s *noteSorter) run(ctx context.Context) (d *division, loss []float64, err 
 type digest struct {
 	fit         *workingFit
 	known       *notes.NoteSet
-	profile     *refiner.Profile
 	instruments int
 }
 
@@ -106,7 +104,7 @@ func (s *noteSorter) sortWindow(ctx context.Context, d *division, g *digest, win
 	if err != nil {
 		return err
 	}
-	g.profile.Refine(sets[0].Excerpts[0], masks)
+	d.profile.Refine(sets[0].Excerpts[0], masks)
 	return d.set(window, masks, sets[0].Excerpts[0])
 }
 

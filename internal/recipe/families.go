@@ -67,7 +67,7 @@ func (g gathering) learn(ctx context.Context, mix *stft.Spectrogram, t task) (*F
 }
 
 // gather returns the families' masks. Each sorted stem's mask is shared among them by the product of two
-// opinions: the namer's of the cell in the mix, and its opinion of the whole stem alone, which is the makeup.
+// opinions: the namer's of the cell, and the stem's makeup, which is its opinion of the whole stem.
 func gather(masks, opinions []*matrix.Matrix, makeups [][]float32, families []namer.Set) []*matrix.Matrix {
 	gathered, shares := make([]*matrix.Matrix, len(families)), make([][]float32, len(families))
 	for i, opinion := range opinions {

@@ -87,9 +87,9 @@ func (n *network) readPairs(s notes.Scene, share []float32) (around, steers *mat
 	steer := n.steer.Weights.Transposed()
 	around, steers = matrix.New(s.Pairs.Rows, notes), matrix.New(notes*notes, steer.Cols)
 	const run = 32 // notes for one worker at a time
-	parallel.Each((notes+run-1)/run, func(part int) {
+	_ = parallel.Runs(notes, run, func(from, to int) error {
 		hidden, steered := matrix.New(steer.Rows, notes), matrix.New(notes, steer.Cols)
-		for a := part * run; a < min((part+1)*run, notes); a++ {
+		for a := from; a < to; a++ {
 			pairs := s.Pairs.Slice(a*notes, (a+1)*notes)
 			kernel.Scale(around.Col(a), matrix.Product(pairs, column(share)).Data, 8)
 			matrix.ProductTAInto(steered, rectify(n.pair.ApplyInto(hidden, pairs)), steer)
@@ -97,6 +97,7 @@ func (n *network) readPairs(s notes.Scene, share []float32) (around, steers *mat
 				kernel.AddConst(steers.Col(i)[a*notes:][:notes], steered.Col(i), b)
 			}
 		}
+		return nil
 	})
 	return around, steers
 }
