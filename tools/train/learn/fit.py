@@ -2,8 +2,11 @@
 
 import argparse
 import copy
+import itertools
+import os
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,6 +21,7 @@ REPORT = 250  # steps from one checkpoint to the next
 MEMORY = 300  # steps that the average of the weights looks back over
 
 Network = TypeVar("Network", bound=nn.Module)
+Loss = Callable[[], Tensor]  # runs the network on one example
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
@@ -52,27 +56,34 @@ class Optimiser:
         others = [p for p in network.parameters() if p.dim() == 1 or len(p) < 16]
         self.adam = torch.optim.AdamW(others, betas=(0.9, 0.98))
 
-    @torch.no_grad()
-    def step(self, rate: float) -> None:
-        self.adam.param_groups[0]["lr"] = rate
-        self.adam.step()
-        for matrix, momentum in zip(self.matrices, self.momenta, strict=True):
+    def step(self, rate: float, cores: Executor) -> None:
+        @torch.no_grad()
+        def muon(matrix: Tensor, momentum: Tensor) -> None:
             if matrix.grad is not None:
                 update = orthogonal(matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.07), 0.93).reshape(len(matrix), -1))
                 size = 0.2 * rate * max(update.shape) ** 0.5
                 matrix.mul_(1 - 0.05 * rate).sub_(update.reshape(matrix.shape), alpha=size)
+
+        self.adam.param_groups[0]["lr"] = rate
+        self.adam.step()
+        list(cores.map(muon, self.matrices, self.momenta))
+
+
+def set_up_thread() -> None:
+    torch.set_flush_denormal(True)
+    if DEVICE != "cpu":  # this slows every call a little
+        torch.set_default_device(DEVICE)
 
 
 def fit(
     name: str,
     network: Network,
     args: argparse.Namespace,
-    losses: Callable[[Network, int], Iterator[Tensor]],
+    losses: Callable[[Network, int], Iterator[Loss]],
     batch: int,
     validate: Callable[[Network], str],
 ) -> None:
     """Train on the losses, which begin anew from a seed. WORK/NAME.bin gets the running average of the weights."""
-    torch.set_flush_denormal(True)
     checkpoint, step = args.work / f"{name}.pt", 0
     start = copy.deepcopy(network)
     if args.start:
@@ -80,23 +91,26 @@ def fit(
         weights.load(start, args.earlier or args.start)
     network.to(DEVICE)
     start.to(DEVICE)
-    if DEVICE != "cpu":  # this slows every call a little
-        torch.set_default_device(DEVICE)
+    set_up_thread()
+    cores = ThreadPoolExecutor(os.cpu_count(), initializer=set_up_thread)  # each takes an example of the batch
     average, optimiser = copy.deepcopy(network), Optimiser(network)
     if checkpoint.exists():
         step, *states = torch.load(checkpoint, DEVICE)
         for part, state in zip((network, average, optimiser.adam), states, strict=True):
             part.load_state_dict(state)
+
+    def learn(loss: Loss) -> float:
+        share = loss() / batch
+        torch.autograd.backward(share)
+        return share.item()
+
     stream, total, began = losses(network, args.seed + step + 1), 0.0, time.monotonic()
     while step < args.steps:
         step += 1
         network.zero_grad()
-        for _ in range(batch):
-            loss = next(stream) / batch
-            torch.autograd.backward(loss)
-            total += loss.item()
+        total += sum(cores.map(learn, itertools.islice(stream, batch)))
         nn.utils.clip_grad_norm_(network.parameters(), 5, error_if_nonfinite=True)
-        optimiser.step(args.rate * min(step / 100, 1, 0.02 + (1 - step / args.steps) / 0.7))
+        optimiser.step(args.rate * min(step / 100, 1, 0.02 + (1 - step / args.steps) / 0.7), cores)
         for mean, now in zip(average.parameters(), network.parameters(), strict=True):
             mean.data.lerp_(now.data, max(1 / MEMORY, 10 / (step + 9)))
         if step % REPORT == 0 or step == args.steps:

@@ -6,12 +6,13 @@ import subprocess
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from fit import DEVICE, arguments, fit
+from fit import DEVICE, Loss, arguments, fit
 from mask_losses import decibels, entropy, truth_of
 from torch import Tensor
 from unet import FEATURES, ROWS, UNet, mirrored
@@ -79,8 +80,8 @@ def errors(logits: Tensor, clip: Clip) -> tuple[Tensor, dict[int, Tensor], Tenso
     return wrong[:n], dict(zip(asked, wrong[n:], strict=True)), entropy(masks[:n], clip.power, clip.shares)
 
 
-def loss_of(logits: Tensor, clip: Clip) -> Tensor:
-    own, asked, surprise = errors(logits, clip)
+def loss_of(network: UNet, features: Tensor, clip: Clip) -> Tensor:
+    own, asked, surprise = errors(network(features[None], EVERY), clip)
     named = sum(WORTH.get(s, 1) * decibels(wrong) for s, wrong in asked.items()) / 5
     return named + 0.7 * decibels(own).mean() + 3 * surprise
 
@@ -89,14 +90,14 @@ def main() -> None:
     args = arguments(__doc__).parse_args()
     held_out = list(itertools.islice(clips(args.work, "valid", 0), min(HELD_OUT, 4 * args.steps)))
 
-    def losses(network: UNet, seed: int) -> Iterator[Tensor]:
+    def losses(network: UNet, seed: int) -> Iterator[Loss]:
         random.seed(seed)
         fresh, pool = clips(args.work, "train", seed), list[Clip]()
         while True:
             while len(pool) < min(POOL, args.steps) * USES:
                 pool += USES * [next(fresh)]
             clip = pool.pop(random.randrange(len(pool)))
-            yield loss_of(network(mirrored(clip.features)[None], EVERY), clip)
+            yield partial(loss_of, network, mirrored(clip.features), clip)
 
     def validate(network: UNet) -> str:
         gains: dict[int, list[float]] = {s: [] for s in ASKED.values()}

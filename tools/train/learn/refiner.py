@@ -2,12 +2,13 @@
 
 import random
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from fit import DEVICE, arguments, fit
+from fit import DEVICE, Loss, arguments, fit
 from mask_losses import decibels, entropy, truth_of
 from torch import Tensor
 from unet import FEATURES, ROWS, UNet
@@ -50,10 +51,15 @@ def error(masks: Tensor, case: Case) -> Tensor:
     return decibels((masks - case.shares).square() @ case.power).mean()
 
 
+def loss_of(network: UNet, case: Case) -> Tensor:
+    masks = masks_of(network, case.inputs)
+    return error(masks, case) + 1.5 * entropy(masks, case.power, case.shares)
+
+
 def main() -> None:
     args = arguments(__doc__).parse_args()
 
-    def losses(network: UNet, seed: int) -> Iterator[Tensor]:
+    def losses(network: UNet, seed: int) -> Iterator[Loss]:
         random.seed(seed)
         while True:
             paths = sorted(args.work.glob("cases/train/*.cells"))
@@ -61,8 +67,7 @@ def main() -> None:
                 case = read(path, FRAMES)
                 # The namer does better on its own music than on other people's: at times, blunt its opinion.
                 case.inputs[..., 1] *= random.choice((1, 1, random.random()))
-                masks = masks_of(network, case.inputs)
-                yield error(masks, case) + 1.5 * entropy(masks, case.power, case.shares)
+                yield partial(loss_of, network, case)
 
     def validate(network: UNet) -> str:
         gains = []

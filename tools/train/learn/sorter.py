@@ -2,9 +2,10 @@
 
 import random
 from collections.abc import Iterator
+from functools import partial
 
 import torch
-from fit import arguments, fit
+from fit import Loss, arguments, fit
 from sorter_cases import Case, read
 from sorter_losses import gain, pair_losses, share_out
 from sorter_network import Network
@@ -35,11 +36,12 @@ def main() -> None:
     some = [read(path) for path in sorted(args.work.glob("cases/train/*.notes"))[:100]]
     spread = torch.cat([case.notes for case in some]).std(0).clamp(min=0.15)
 
-    def losses(network: Network, seed: int) -> Iterator[Tensor]:
+    def losses(network: Network, seed: int) -> Iterator[Loss]:
         random.seed(seed)
         while True:
             paths = sorted(args.work.glob("cases/train/*.notes"))
-            yield from (loss_of(network, read(path), spread) for path in random.sample(paths, min(len(paths), 1000)))
+            for path in random.sample(paths, min(len(paths), 1000)):
+                yield partial(loss_of, network, read(path), spread)
 
     def validate(network: Network) -> str:
         rows = []

@@ -3,11 +3,12 @@
 import math
 import random
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from fit import DEVICE, HALF, arguments, fit
+from fit import DEVICE, HALF, Loss, arguments, fit
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -118,13 +119,13 @@ def loss(network: Transcriber, lines: Tensor) -> Tensor:
 def main() -> None:
     args = arguments(__doc__).parse_args()
 
-    def losses(network: Transcriber, seed: int) -> Iterator[Tensor]:
+    def losses(network: Transcriber, seed: int) -> Iterator[Loss]:
         random.seed(seed)
         while True:
             paths = sorted(args.work.glob("transcribed/train/*.npy"))
             others = paths + 25 * [path for path in paths if "drums" in path.name]
             for _ in range(500):
-                yield loss(network, torch.stack([clip(path, others) for path in random.sample(paths, CLIPS)]))
+                yield partial(loss, network, torch.stack([clip(path, others) for path in random.sample(paths, CLIPS)]))
 
     def validate(network: Transcriber) -> str:
         paths = sorted(args.work.glob("transcribed/valid/*.npy"))
