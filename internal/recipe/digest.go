@@ -99,7 +99,7 @@ func (s *noteSorter) sortWindow(ctx context.Context, d *division, g *digest, win
 		return err
 	}
 	defer sets[0].Free()
-	shares := sorter.ShareOut(g.instruments, true, sets[0], []*notes.NoteSet{g.known})
+	shares := sorter.ShareOut(g.instruments, false, sets[0], []*notes.NoteSet{g.known})
 	masks, err := s.masksOf(ctx, g.fit, sets, []*matrix.Matrix{shares})
 	if err != nil {
 		return err

@@ -119,7 +119,7 @@ func (s *noteSorter) settle(fits []*workingFit, sets []*notes.NoteSet) []*matrix
 	for {
 		distinct := make([]int, len(sets))
 		for i, set := range sets { // in turn, since the pairs of one set take up to 200 MB
-			shares[i] = sorter.ShareOut(stems, !gathers, set, fits[i].exampleNotes)
+			shares[i] = sorter.ShareOut(stems, gathers, set, fits[i].exampleNotes)
 			distinct[i] = sorter.Distinct(set, shares[i])
 		}
 		if len(s.solos) > 0 || slices.Max(distinct) == stems {

@@ -22,15 +22,16 @@ func Count(sets ...*notes.NoteSet) int {
 }
 
 // ShareOut returns each note's share in each stem, stems × notes, in keeping with the notes that are known.
-// tell says whether the network is told the number of stems. Told too many, it takes notes from an example's instrument.
-func ShareOut(stems int, tell bool, set *notes.NoteSet, known []*notes.NoteSet) *matrix.Matrix {
+// If loose, the number of stems is only a guess: the network is not told it, and the stems without known
+// notes give back what they have split off from the others.
+func ShareOut(stems int, loose bool, set *notes.NoteSet, known []*notes.NoteSet) *matrix.Matrix {
 	if stems == 1 || len(set.Notes) == 0 {
 		return matrix.Filled(stems, len(set.Notes), 1)
 	}
 	view := notes.NewScene(append([]*notes.NoteSet{set}, known...)...)
-	told := 0
-	if tell {
-		told = stems
+	told := stems
+	if loose {
+		told = 0
 	}
 	c := clustering{same: Ask(view, told).Same, weight: view.Weight, settled: matrix.New(stems, 0)}
 	for _, k := range known {
@@ -38,7 +39,11 @@ func ShareOut(stems int, tell bool, set *notes.NoteSet, known []*notes.NoteSet) 
 			c.settled.Cols, c.settled.Data = c.settled.Cols+1, append(c.settled.Data, note.Known...)
 		}
 	}
-	return c.solve().Slice(0, len(set.Notes))
+	shares := c.solve()
+	if loose {
+		c.rejoin(shares, len(known))
+	}
+	return shares.Slice(0, len(set.Notes))
 }
 
 // Distinct returns the number of stems that differ in their shares of a set's notes. Where there
@@ -141,6 +146,34 @@ func (c clustering) update(shares *matrix.Matrix) {
 		shares.Data[i] = max(1e-6, shares.Data[i]*numerator.Data[i]/(denominator.Data[i]+1e-9))
 	}
 	c.constrain(shares)
+}
+
+// rejoin moves a later stem's notes to one of the first few, which have the settled notes, if they are nearly
+// as like those as its own notes are. With a stem too many, a piano would be parted into its two hands.
+func (c clustering) rejoin(shares *matrix.Matrix, few int) {
+	const nearly = 0.6
+	open := c.same.Cols - c.settled.Cols
+	theirs, settled := shares.Transposed(), matrix.New(c.same.Cols, few)
+	for stem := range theirs.Cols {
+		own := theirs.Col(stem)
+		kernel.Mul(own, own, c.weight)
+		if stem < few {
+			copy(settled.Col(stem)[open:], own[open:])
+		}
+		clear(own[open:])
+	}
+	theirs.Normalise()
+	settled.Normalise()
+	likeness := matrix.ProductTA(matrix.Product(c.same, settled), theirs)
+	for stem := few; stem < shares.Rows; stem++ {
+		like := likeness.Col(stem)
+		if to := slices.Index(like, slices.Max(like)); like[to] > nearly*likeness.Col(to)[to] {
+			for n := range open {
+				own := shares.Col(n)
+				own[to], own[stem] = own[to]+own[stem], 0
+			}
+		}
+	}
 }
 
 // constrain makes each note's shares add up to 1, and restores the settled ones.

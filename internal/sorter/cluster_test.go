@@ -70,3 +70,34 @@ func TestSettledNotesNameTheStems(t *testing.T) {
 		}
 	})
 }
+
+func TestAStemTooManyIsGivenBackToTheSettledNotes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		stems := rapid.IntRange(3, 6).Draw(t, "stems")
+		owner, c := planted(t, stems)
+		// The last note is settled in the first stem, and the owner of the first note is its other hand.
+		last := len(owner) - 1
+		for a := range owner {
+			for b := range owner {
+				if owner[a] == 0 && owner[b] == owner[last] {
+					c.same.Col(a)[b], c.same.Col(b)[a] = 0.7, 0.7
+				}
+			}
+		}
+		c.settled = matrix.New(stems, 1)
+		shares := matrix.New(stems, len(owner))
+		for n := range owner {
+			shares.Col(n)[(owner[n]+1)%stems] = 1
+		}
+		c.rejoin(shares, 1)
+		for n := range owner {
+			want := (owner[n] + 1) % stems
+			if owner[n] == 0 {
+				want = 0
+			}
+			if shares.Col(n)[want] != 1 {
+				t.Fatalf("note %d has the shares %v, and belongs in stem %d", n, shares.Col(n), want)
+			}
+		}
+	})
+}

@@ -59,7 +59,7 @@ func (c *lesson) forRefiner(d dice) ([]byte, error) {
 	set := c.sets[0]
 	shares := sharesOf(c.truths[0]) // as a score would give them
 	if d.chance(0.88) {
-		shares = sorter.ShareOut(len(c.stems), true, set, c.sets[1:])
+		shares = sorter.ShareOut(len(c.stems), false, set, c.sets[1:])
 	}
 	_, estimates := set.Divide(shares)
 	var values [][]float32
