@@ -53,12 +53,24 @@ func TestWindowsMeetWithoutASeam(t *testing.T) {
 		}
 		return sum
 	}
-	// The namer hears all of its window, so a single frame may differ by chance. Without the fade, the sum is half as high again.
+	// movedIn says how far the voice's mask of one window moves at its edge, before any fade.
+	movedIn := func(window cells.Span, seam int) float64 {
+		e, err := namer.Read(spec, window.Widened(refiner.Margin, cells.Whole(spec)), namer.Margin-refiner.Margin)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return moved(naming{voice}.masks(e)[0], seam-e.From)
+	}
+	// The namer hears all of its window, so each seam is held against its own two windows, and only their sum against the whole.
 	one := voiceIn(cells.Span{To: frames})
 	var across, along float64
 	for seam := 136; seam <= 264; seam += 32 {
-		across += moved(voiceIn(cells.Span{To: seam}, cells.Span{From: seam, To: frames}), seam)
-		along += moved(one, seam)
+		before, after := cells.Span{To: seam}, cells.Span{From: seam, To: frames}
+		leap, own := moved(voiceIn(before, after), seam), max(movedIn(before, seam), movedIn(after, seam))
+		if leap > 1.1*own {
+			t.Errorf("at frame %d the shares move by %.1f, and by at most %.1f in either window", seam, leap, own)
+		}
+		across, along = across+leap, along+moved(one, seam)
 	}
 	if across > 1.05*along {
 		t.Errorf("the shares move by %.1f at the seams, and by %.1f without them", across, along)
