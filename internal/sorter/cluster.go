@@ -151,7 +151,7 @@ func (c clustering) update(shares *matrix.Matrix) {
 // rejoin moves a later stem's notes to one of the first few, which have the settled notes, if they are nearly
 // as like those as its own notes are. With a stem too many, a piano would be parted into its two hands.
 func (c clustering) rejoin(shares *matrix.Matrix, few int) {
-	const nearly = 0.6
+	const nearly, least = 0.6, 0.3 // without the least, an instrument that does not play would take all
 	open := c.same.Cols - c.settled.Cols
 	theirs, settled := shares.Transposed(), matrix.New(c.same.Cols, few)
 	for stem := range theirs.Cols {
@@ -167,7 +167,7 @@ func (c clustering) rejoin(shares *matrix.Matrix, few int) {
 	likeness := matrix.ProductTA(matrix.Product(c.same, settled), theirs)
 	for stem := few; stem < shares.Rows; stem++ {
 		like := likeness.Col(stem)
-		if to := slices.Index(like, slices.Max(like)); like[to] > nearly*likeness.Col(to)[to] {
+		if to := slices.Index(like, slices.Max(like)); like[to] > max(nearly*likeness.Col(to)[to], least) {
 			for n := range open {
 				own := shares.Col(n)
 				own[to], own[stem] = own[to]+own[stem], 0

@@ -101,3 +101,11 @@ func TestAStemTooManyIsGivenBackToTheSettledNotes(t *testing.T) {
 		}
 	})
 }
+
+func TestAnInstrumentThatDoesNotPlayIsGivenNoStem(t *testing.T) {
+	c := clustering{same: matrix.Filled(3, 3, 0.1), weight: []float32{1, 1, 1}, settled: matrix.New(2, 1)}
+	shares := &matrix.Matrix{Rows: 2, Cols: 3, Data: []float32{1, 0, 0, 1, 1, 0}}
+	if c.rejoin(shares, 1); shares.Col(1)[1] != 1 {
+		t.Errorf("a note that is unlike the settled one has the shares %v", shares.Col(1))
+	}
+}
